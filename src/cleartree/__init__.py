@@ -1,0 +1,23 @@
+"""Single decision trees that people can read, check and ship."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from cleartree.errors import InputError as InputError
+
+# Each name is imported on first use, so that `import cleartree` loads nothing heavy.
+_HOMES = {
+    "InputError": "errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'cleartree' has no attribute {name!r}")
+    return getattr(import_module(f"cleartree.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""A tree written out as text or code. These modules only format conditions."""

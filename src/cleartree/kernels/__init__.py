@@ -1,0 +1,1 @@
+"""All the compiled code: arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""One grower, three recipes, and the pruners."""

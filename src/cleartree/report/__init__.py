@@ -1,0 +1,1 @@
+"""Holding rows out, scoring a tree on them, and reporting the result."""

@@ -1,0 +1,47 @@
+"""A tree together with the record of how it was learned."""
+
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from cleartree.errors import InputError, InputTypeError
+from cleartree.tree.tree import Tree
+
+
+@dataclass(frozen=True)
+class SizeCurve:
+    """How trees of each size did on rows that they were not grown on, largest tree first."""
+
+    alpha: tuple[float, ...]
+    leaves: tuple[int, ...]
+    score: tuple[float, ...]
+    """Accuracy, or R² for regression."""
+    standard_error: tuple[float, ...]
+    chosen: int
+    """The position of the size that was kept."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    tree: Tree
+    algorithm: str
+    """ "cart", "c45" or "id3"."""
+    parameters: dict[str, Any] = field(default_factory=dict)
+    """The estimator's parameters, by their names there; absent ones had their defaults."""
+    curve: SizeCurve | None = None
+
+
+class Fitted(Protocol):
+    """A fitted estimator."""
+
+    @property
+    def model_(self) -> Model: ...
+
+
+def model_of(model: Model | Fitted) -> Model:
+    """The model behind whatever the user passed as one."""
+    found = getattr(model, "model_", model)
+    if isinstance(found, Model):
+        return found
+    if type(model).__module__.startswith("cleartree.estimators"):
+        raise InputError(f"This {type(model).__name__} is not fitted yet: call fit first.")
+    raise InputTypeError(f"Expected a fitted cleartree model, not {type(model).__name__}.")

@@ -1,0 +1,171 @@
+"""The fitted tree: read-only arrays and a schema."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cleartree.tree.schema import Schema
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+Records = NDArray[Any]
+
+LEAF = -1
+
+# A route is a branch number, or one of these.
+SPREAD = -1
+"""Go down every branch, each with its share of the node's weight."""
+STOP = -2
+"""Answer with this node's own value."""
+
+CLASS_TIE = 1e-9
+"""Class shares this close are tied, so that rounding in a blend never picks the class."""
+
+NODE = np.dtype(
+    [
+        ("threshold", np.float64),  # branch 0 if value <= threshold; NaN for tables and leaves
+        ("feature", np.int32),  # the column tested, or LEAF
+        ("first_child", np.int32),
+        ("n_children", np.int32),
+        ("table_start", np.int32),  # this node's part of `Tree.table`
+        ("table_size", np.int32),
+        ("missing", np.int16),  # the route of a blank
+        ("unlisted", np.int16),  # the route of a category that the node's table lacks
+        ("rows", np.int64),  # training rows that came here whole, not as a spread share
+        ("weight", np.float64),
+        ("impurity", np.float64),
+    ],
+    align=True,
+)
+ENTRY = np.dtype([("category", np.int32), ("branch", np.int32)], align=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """Nodes in breadth-first order: siblings are adjacent, and so is each level.
+
+    A threshold of infinity parts known values from blanks. A multiway test stores only the
+    branches that training rows took. Its other categories are *empty branches*: they take the
+    `STOP` route, and count as leaves.
+    """
+
+    schema: Schema
+    nodes: Records
+    """One `NODE` each."""
+    value: Floats
+    """A row a node: its class shares or, for regression, its one mean."""
+    table: Records
+    """The `ENTRY`s of every category test, in node order and then in category order."""
+    counted: bool = True
+    """False for a tree that was written by hand, whose weights stand for no rows."""
+
+    def __post_init__(self) -> None:
+        for array in (self.nodes, self.value, self.table):
+            array.flags.writeable = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tree, (self.schema, self.nodes, self.value, self.table, self.counted)
+
+    @property
+    def feature(self) -> Ints:
+        return self.nodes["feature"]
+
+    @property
+    def threshold(self) -> Floats:
+        return self.nodes["threshold"]
+
+    @property
+    def weight(self) -> Floats:
+        return self.nodes["weight"]
+
+    @property
+    def impurity(self) -> Floats:
+        return self.nodes["impurity"]
+
+    @property
+    def is_leaf(self) -> Flags:
+        return np.equal(self.feature, LEAF)
+
+    @cached_property
+    def parent(self) -> Ints:
+        """Each node's parent; -1 for the root."""
+        return np.r_[-1, np.repeat(np.arange(len(self.nodes)), self.nodes["n_children"])]
+
+    @cached_property
+    def levels(self) -> list[slice]:
+        """The nodes at each depth."""
+        ends = 1 + np.cumsum(self.nodes["n_children"])
+        edges = [0, 1]
+        while edges[-1] < len(self.nodes):
+            edges.append(int(ends[edges[-1] - 1]))
+        return [slice(start, stop) for start, stop in pairwise(edges)]
+
+    @cached_property
+    def empty_branches(self) -> Ints:
+        """For each node, how many empty branches it has."""
+        declared = np.array([len(column.categories) for column in self.schema.columns] + [0])
+        multiway = (self.nodes["unlisted"] == STOP) & (self.nodes["table_size"] > 0)
+        return np.where(multiway, declared[self.feature] - self.nodes["table_size"], 0)
+
+    @cached_property
+    def majority(self) -> Ints:
+        """The class that each node predicts."""
+        return top_class(self.value)
+
+    @property
+    def node_count(self) -> int:
+        return len(self.nodes) + int(self.empty_branches.sum())
+
+    @property
+    def n_leaves(self) -> int:
+        return int(self.is_leaf.sum() + self.empty_branches.sum())
+
+    @property
+    def max_depth(self) -> int:
+        return len(self.levels) - 1
+
+    def children(self, node: int) -> range:
+        record = self.nodes[node]
+        return range(record["first_child"], record["first_child"] + record["n_children"])
+
+    def entries(self, node: int) -> Records:
+        record = self.nodes[node]
+        return self.table[record["table_start"] : record["table_start"] + record["table_size"]]
+
+    def walk(self) -> Iterator[tuple[int, int]]:
+        """Each stored node and its depth, in reading order: a branch ends before the next starts."""
+        stack = [(0, 0)]
+        while stack:
+            node, depth = stack.pop()
+            yield node, depth
+            stack.extend((child, depth + 1) for child in reversed(self.children(node)))
+
+    def sum_upward(self, amounts: NDArray[Any]) -> Floats:
+        """For each node, the sum of `amounts` over it and all the nodes below it."""
+        totals = amounts.astype(np.float64)
+        for level in self.levels[:0:-1]:
+            np.add.at(totals, self.parent[level], totals[level].copy())
+        return totals
+
+    def gains(self) -> Floats:
+        """The impurity that each node's test removes, per unit of the root's weight."""
+        cost = self.weight / self.weight[0] * self.impurity
+        below = np.bincount(self.parent[1:], cost[1:], minlength=len(cost))
+        return np.where(self.is_leaf, 0.0, np.maximum(cost - below, 0.0))
+
+    def importances(self) -> Floats:
+        """Each column's share of all the impurity removed."""
+        inner = ~self.is_leaf
+        removed = np.bincount(self.feature[inner], self.gains()[inner], len(self.schema.columns))
+        return removed / (removed.sum() or 1.0)
+
+
+def top_class(shares: Floats) -> Ints:
+    """The likeliest class of each row of shares; the first one wins a tie."""
+    return np.asarray((shares >= shares.max(axis=-1, keepdims=True) - CLASS_TIE).argmax(axis=-1))
