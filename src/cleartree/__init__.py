@@ -4,11 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from cleartree.data.files import read_table as read_table
     from cleartree.errors import InputError as InputError
 
 # Each name is imported on first use, so that `import cleartree` loads nothing heavy.
 _HOMES = {
     "InputError": "errors",
+    "read_table": "data.files",
 }
 __all__ = list(_HOMES)
 

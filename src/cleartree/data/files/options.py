@@ -1,0 +1,56 @@
+"""What a user can say about a file where the file itself is ambiguous."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cleartree.data.names import quoted
+from cleartree.errors import InputError
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """The options of `read_table`, which describes them."""
+
+    sheet: str | int | None = None
+    encoding: str | None = None
+    missing: Sequence[str] = ()
+    date_order: str | None = None
+    decimal: str | None = None
+    categorical: Sequence[str] = ()
+    target: str | None = None
+    delimiter: str | None = None
+    header_row: int | None = None
+    skip_rows: Sequence[int] = ()
+
+    def __post_init__(self) -> None:
+        for name in ("missing", "categorical"):
+            given = getattr(self, name) or ()
+            several = [given] if isinstance(given, str | int | float) else given
+            object.__setattr__(self, name, tuple(str(one).strip() for one in several))
+        if self.delimiter in ("tab", "\\t"):
+            object.__setattr__(self, "delimiter", "\t")
+        _check("date_order", self.date_order in (None, "dmy", "mdy", "ymd"), "dmy, mdy or ymd")
+        _check("decimal", self.decimal in (None, ".", ","), "'.' or ','")
+        mark = "," if self.delimiter is None else self.delimiter
+        usable = len(mark) == 1 and mark.isascii() and mark not in '"\r\n\0'
+        _check("delimiter", usable, "one ASCII character, or tab")
+        row = self.header_row or 0
+        _check("header_row", isinstance(row, int) and row >= 0, "a row number, or 0 for none")
+        rows = [self.skip_rows] if isinstance(self.skip_rows, int) else list(self.skip_rows or ())
+        _check("skip_rows", all(isinstance(row, int) for row in rows), "row numbers")
+        object.__setattr__(self, "skip_rows", tuple(rows))
+
+
+def option(name: str, value: object = None) -> str:
+    """An option as a message names it: for the command line, and for Python."""
+    flag = "--" + name.replace("_", "-")
+    if value is not None:
+        text = str(value)
+        bare = text.isalnum() and len(text) <= 60
+        flag += f"{'=' if text.startswith('-') else ' '}{text if bare else quoted(text)}"
+    return f"`{flag}` (`{name}=` in Python)"
+
+
+def _check(name: str, valid: bool, expected: str) -> None:
+    if not valid:
+        raise InputError(f"{option(name)} must be {expected}.")
