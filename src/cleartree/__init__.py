@@ -6,10 +6,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from cleartree.data.files import read_table as read_table
     from cleartree.errors import InputError as InputError
+    from cleartree.export.nested import export_dict as export_dict
+    from cleartree.export.text import export_text as export_text
 
 # Each name is imported on first use, so that `import cleartree` loads nothing heavy.
 _HOMES = {
     "InputError": "errors",
+    "export_dict": "export.nested",
+    "export_text": "export.text",
     "read_table": "data.files",
 }
 __all__ = list(_HOMES)

@@ -1,5 +1,6 @@
 """What the columns and the target of a tree are."""
 
+import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -39,7 +40,7 @@ class Column:
     def moment(self, encoded: float) -> datetime:
         """The point in time that a value of a date or datetime column stands for."""
         unit = MICROSECONDS_A_DAY if self.kind is Kind.DATE else 1
-        return EPOCH + timedelta(microseconds=int(encoded) * unit)
+        return EPOCH + timedelta(microseconds=math.floor(encoded) * unit)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,37 @@
+"""The one place that puts conditions, labels and amounts in words, in English and Chinese.
+
+Everything returned is one line of plain text, safe for a terminal. A page, a picture or a
+program still has to quote it in its own way.
+"""
+
+from cleartree.explain.wording.conditions import condition_text, route_notes
+from cleartree.explain.wording.names import Names, class_labels, column_names
+from cleartree.explain.wording.phrases import LANGUAGES, check_language, counted, say
+from cleartree.explain.wording.values import (
+    amount_text,
+    label_text,
+    number_text,
+    plain,
+    share_text,
+    value_text,
+    weight_text,
+)
+
+__all__ = [
+    "LANGUAGES",
+    "Names",
+    "amount_text",
+    "check_language",
+    "class_labels",
+    "column_names",
+    "condition_text",
+    "counted",
+    "label_text",
+    "number_text",
+    "plain",
+    "route_notes",
+    "say",
+    "share_text",
+    "value_text",
+    "weight_text",
+]

@@ -1,0 +1,77 @@
+"""Every phrase about a tree, in each language."""
+
+from cleartree.errors import InputError
+from cleartree.explain.wording.values import weight_text
+
+LANGUAGES = ("en", "zh")
+
+_PHRASES = {
+    "in": ("{name} in {{{items}}}", "{name} 属于 {{{items}}}"),
+    "not in": ("{name} not in {{{items}}}", "{name} 不属于 {{{items}}}"),
+    "comma": (", ", "、"),
+    "and more": ("{items} and {count:,} more", "{items}及另外 {count:,} 项"),
+    "or blank": ("{test} or blank", "{test} 或空白"),
+    "missing": ("{name} is missing", "{name} 缺失"),
+    "not missing": ("{name} is not missing", "{name} 未缺失"),
+    "anything": ("{name} is anything", "{name} 为任意值"),
+    "unseen": ("{name} is an unseen category", "{name} 为未见过的类别"),
+    "nothing": ("{name} has no possible value", "{name} 无可能的取值"),
+    "all rows": ("all rows", "所有行"),
+    "no rows": ("no rows", "无样本"),
+    "share of": ("{share} of {rows}", "{rows}中占 {share}"),
+    "aside": ("{text} ({aside})", "{text}（{aside}）"),
+    "folded": ("{text} ... {leaves} not shown", "{text} ... 另有 {leaves}未显示"),
+    "depth": ("[depth {depth}]", "[第 {depth} 层]"),
+    "blanks go heavier": (
+        "Where no branch mentions blanks, a blank takes the branch with more rows "
+        "(the first on a tie).",
+        "若各分支均未注明空白，空白值走样本较多的分支（相同时走第一个）。",
+    ),
+    "blanks spread": (
+        "A blank goes down every branch of a test, shared out by the branches' sizes.",
+        "空白值按各分支的大小，分摊到该判断的所有分支。",
+    ),
+    "blanks stop": (
+        "A blank that no branch takes gets the answer of the test where it stops.",
+        "没有分支可走的空白值，取其所停节点的结果。",
+    ),
+    "unseen go heavier": (
+        "A category not seen in training takes the branch with more rows (the first on a tie).",
+        "训练中未见过的类别走样本较多的分支（相同时走第一个）。",
+    ),
+    "unseen stop": (
+        "A category with no branch gets the answer of the test where it stops.",
+        "没有对应分支的类别，取其所停节点的结果。",
+    ),
+    "unseen are blank": (
+        "A value outside a column's order counts as blank.",
+        "不在该列顺序中的值视为空白。",
+    ),
+}
+
+# One, several, and Chinese.
+_NOUNS = {
+    "row": ("row", "rows", "行"),
+    "leaf": ("leaf", "leaves", "个叶节点"),
+    "column": ("column", "columns", "列"),
+    "class": ("class", "classes", "个类别"),
+}
+
+
+def check_language(lang: str) -> None:
+    if lang not in LANGUAGES:
+        raise InputError(f"lang must be {' or '.join(map(repr, LANGUAGES))}, not {lang!r}.")
+
+
+def say(phrase: str, lang: str = "en", /, **parts: object) -> str:
+    """A phrase in one language, with its gaps filled."""
+    check_language(lang)
+    return _PHRASES[phrase][LANGUAGES.index(lang)].format(**parts)
+
+
+def counted(count: float, noun: str, lang: str = "en") -> str:
+    """`1 leaf`, `1,250 rows`."""
+    check_language(lang)
+    one, several, chinese = _NOUNS[noun]
+    text = weight_text(count)
+    return f"{text} {chinese if lang == 'zh' else one if text == '1' else several}"

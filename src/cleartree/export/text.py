@@ -1,0 +1,97 @@
+"""A tree as indented text, one line a branch."""
+
+from collections.abc import Iterator
+from numbers import Integral
+
+from cleartree.errors import InputError
+from cleartree.explain.wording import (
+    Names,
+    amount_text,
+    class_labels,
+    column_names,
+    condition_text,
+    counted,
+    label_text,
+    route_notes,
+    say,
+    share_text,
+)
+from cleartree.tree.condition import Branch, branches
+from cleartree.tree.model import Fitted, Model, model_of
+from cleartree.tree.tree import Tree
+
+INDENT = "|   "
+DEEPEST_INDENT = 40
+"""Deeper lines state their depth instead, or a long chain would take space by its square."""
+
+
+def export_text(
+    model: Model | Fitted,
+    *,
+    class_names: Names = None,
+    feature_names: Names = None,
+    max_depth: int | None = None,
+    max_categories: int | None = None,
+    lang: str = "en",
+) -> str:
+    """The tree as text, with footnotes on where blanks and unseen categories go.
+
+    `class_names` and `feature_names` are lists in the model's order, or dicts from old to new.
+    `max_depth` folds what lies below that many tests, and `max_categories` cuts longer lists
+    short; by default nothing is left out. `lang` is "en" or "zh".
+    """
+    tree = model_of(model).tree
+    for name, limit, least in (("max_depth", max_depth, 0), ("max_categories", max_categories, 1)):
+        if limit is not None and not (isinstance(limit, Integral) and limit >= least):
+            raise InputError(f"{name} must be a whole number from {least} up, not {limit!r}.")
+    classes = [label_text(label) for label in class_labels(tree.schema, class_names)]
+    names = column_names(tree.schema, feature_names)
+    leaves = tree.sum_upward(tree.is_leaf + tree.empty_branches)
+
+    def ending(node: int, empty: bool = False) -> str:
+        text = _answer(tree, node, classes, empty, lang)
+        if empty or not tree.children(node):
+            return text
+        return say("folded", lang, text=text, leaves=counted(leaves[node], "leaf", lang))
+
+    lines = []
+    for branch, depth, ends in _shown_branches(tree, max_depth):
+        condition = branch.condition
+        test = condition_text(condition, lang, name=names[condition.feature], most=max_categories)
+        if depth > DEEPEST_INDENT:
+            test = f"{say('depth', lang, depth=depth)} {test}"
+        line = INDENT * (min(depth, DEEPEST_INDENT) - 1) + test
+        lines.append(f"{line} -> {ending(branch.node, branch.empty)}" if ends else line)
+    if not lines:
+        lines.append(f"{say('all rows', lang)} -> {ending(0)}")
+    elif notes := route_notes(tree, lang):
+        lines += ["", *notes]
+    return "\n".join(lines) + "\n"
+
+
+def _shown_branches(tree: Tree, max_depth: int | None) -> Iterator[tuple[Branch, int, bool]]:
+    """Each branch in reading order, its depth, and whether nothing is shown under it."""
+    is_leaf = tree.is_leaf.tolist()
+    top = [] if max_depth == 0 else branches(tree, 0, with_empty=True)
+    stack = [(branch, 1) for branch in reversed(top)]
+    while stack:
+        branch, depth = stack.pop()
+        ends = branch.empty or is_leaf[branch.node] or depth == max_depth
+        yield branch, depth, ends
+        if not ends:
+            below = branches(tree, branch.node, with_empty=True)
+            stack.extend((child, depth + 1) for child in reversed(below))
+
+
+def _answer(tree: Tree, node: int, classes: list[str], empty: bool, lang: str) -> str:
+    """What a node predicts, and on how many rows."""
+    rows = counted(float(tree.weight[node]), "row", lang)
+    if classes:
+        top = int(tree.majority[node])
+        text = classes[top]
+        rows = say("share of", lang, share=share_text(float(tree.value[node, top])), rows=rows)
+    else:
+        text = amount_text(float(tree.value[node, 0]))
+    if not tree.counted:
+        return text
+    return say("aside", lang, text=text, aside=say("no rows", lang) if empty else rows)
