@@ -1,0 +1,1 @@
+"""Timings of cleartree beside its peers, taken in one run on one machine."""
