@@ -111,7 +111,7 @@ def test_a_bad_value_is_named_with_its_first_row(learner, name, value):
     table.loc[[16, 30], name] = value
     with pytest.raises(ct.InputError, match=name) as caught:
         unpruned(learner).fit(table[["age", "height"]], table["outcome"], table["weight"])
-    caught.match(r"[Rr]ow 17\b")
+    caught.match(r"row 16\b")
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
