@@ -12,6 +12,7 @@ from cleartree.explain.wording import (
     condition_text,
     counted,
     label_text,
+    plain,
     route_notes,
     say,
     share_text,
@@ -67,6 +68,19 @@ def export_text(
     elif notes := route_notes(tree, lang):
         lines += ["", *notes]
     return "\n".join(lines) + "\n"
+
+
+def headline(model: Model, lang: str = "en") -> str:
+    """`CART tree for left: 21 leaves, depth 6`."""
+    tree = model.tree
+    return say(
+        "headline" if tree.schema.target is None else "headline with target",
+        lang,
+        algorithm={"c45": "C4.5"}.get(model.algorithm, model.algorithm.upper()),
+        target=plain(tree.schema.target or ""),
+        leaves=counted(tree.n_leaves, "leaf", lang),
+        depth=tree.max_depth,
+    )
 
 
 def _shown_branches(tree: Tree, max_depth: int | None) -> Iterator[tuple[Branch, int, bool]]:

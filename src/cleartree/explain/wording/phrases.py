@@ -16,6 +16,14 @@ _PHRASES = {
     "anything": ("{name} is anything", "{name} 为任意值"),
     "unseen": ("{name} is an unseen category", "{name} 为未见过的类别"),
     "nothing": ("{name} has no possible value", "{name} 无可能的取值"),
+    "headline": (
+        "{algorithm} tree: {leaves}, depth {depth}",
+        "{algorithm} 决策树：{leaves}，深度 {depth}",
+    ),
+    "headline with target": (
+        "{algorithm} tree for {target}: {leaves}, depth {depth}",
+        "预测 {target} 的 {algorithm} 决策树：{leaves}，深度 {depth}",
+    ),
     "all rows": ("all rows", "所有行"),
     "no rows": ("no rows", "无样本"),
     "share of": ("{share} of {rows}", "{rows}中占 {share}"),
