@@ -20,6 +20,7 @@ class Attribute:
     kind: str
     """numeric, nominal, string or date."""
     categories: tuple[str, ...] = ()
+    date_order: str | None = None
 
 
 def parse_arff(text: str) -> tuple[list[Attribute], list[list[str | None]], list[int]]:
@@ -68,7 +69,9 @@ def _attribute(tokens: list[str], number: int) -> Attribute:
             f"Line {number} gives column {quoted(name)} the type {quoted(kind)}; only numeric, "
             "nominal, string and date columns can be read."
         )
-    return Attribute(name, "numeric" if kind in _NUMERIC else kind)
+    letters = "".join(dict.fromkeys(re.findall("[yMd]", "".join(tokens[2:])))).lower()
+    order = letters if letters in ("dmy", "mdy", "ymd") else None
+    return Attribute(name, "numeric" if kind in _NUMERIC else kind, date_order=order)
 
 
 def _dense(tokens: list[str], attributes: list[Attribute], number: int) -> list[str | None]:

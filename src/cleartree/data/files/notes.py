@@ -14,6 +14,7 @@ class NoteKind(StrEnum):
     SHORT_ROWS = "short_rows"
     SIDE_NOTES = "side_notes"
     NO_HEADER = "no_header"
+    MERGED_CELLS = "merged_cells"
     UNNAMED = "unnamed"
     BLANKS = "blanks"
     MERGED = "merged"

@@ -22,8 +22,8 @@ class Source:
     """None for standard input."""
     line: Callable[[int], int]
     """The file's line or the sheet's row (from 1) of a row of the table (from 0)."""
-    cells: Callable[[], dict[str, Any]]
-    """Each column as the file has it: an Arrow array, or a list of a workbook's values."""
+    cells: Callable[[], list[tuple[str, Any]]]
+    """Each column's heading and cells as in the file: an Arrow array, or a list of a workbook's values."""
     notes: list[Note] = field(default_factory=list)
     delimiter: str = ","
     decimal: str = "."

@@ -1,0 +1,68 @@
+"""Which spellings are one category."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cleartree.data.files.cells import Arrow, Rows, as_mask, cell_text, matches, rewrite
+from cleartree.tree.schema import Label
+
+_SHORT_ANSWERS = ({"y", "n"}, {"m", "f"}, {"t", "f"})
+_SHORT_WORDS = ("no", "ok", "si", "ja", "on", "up")
+_TYPOGRAPHY = str.maketrans("‘’“”–—_", "''\"\"-- ", "\u200b\ufeff")
+
+
+def _plain(text: str) -> str:
+    words = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).split()
+    return re.sub(r"(?<=\w\w)[.。]$|(?<=^\d)\.0+$|(?<=^\d\d)\.0+$", "", " ".join(words)) or text
+
+
+def _is_code(key: str, short_column: bool) -> bool:
+    """Whether case carries meaning: in short codes, genotypes (AaBb) and keys such as a3X9."""
+    if not key.isascii() or key in _SHORT_WORDS:
+        return False
+    mixed = re.search(r"\d", key) and re.fullmatch(r"(?!.*[a-z]{3})[a-z\d]+", key)
+    return bool((short_column and len(key) <= 2) or mixed or re.fullmatch(r"(([a-z])\2)+", key))
+
+
+def same_categories(texts: Arrow) -> Rows:
+    """A group number for each text, shared by those that differ only in case, spacing or width."""
+    plain = rewrite(texts, matches(texts, r"(?s).*([^ -^`-~]|  ).*|.*\.0*"), _plain)
+    keys = pc.utf8_lower(plain)
+    encoded = pc.dictionary_encode(keys)
+    groups, distinct = np.array(encoded.indices, dtype=np.int64), encoded.dictionary
+    if len(distinct) == len(texts):
+        return groups
+    short = distinct.filter(as_mask(pc.less_equal(pc.utf8_length(distinct), 2)))
+    letters = set(short.filter(matches(short, "[a-z]+")).to_pylist())
+    short_column = len(short) * 2 > len(distinct) and letters not in _SHORT_ANSWERS
+    cased: dict[str, int] = {}
+    for i in np.flatnonzero(np.bincount(groups)[groups] > 1):
+        if _is_code(keys[i].as_py(), short_column):
+            groups[i] = cased.setdefault(plain[i].as_py(), len(distinct) + len(cased))
+    return groups
+
+
+def commonest_spellings(texts: Arrow, counts: Rows) -> Rows:
+    """For each text, the position of its category's commonest spelling (of equals, the first)."""
+    return _leaders(same_categories(texts), np.argsort(-counts, kind="stable"))
+
+
+def known_categories(texts: Arrow, categories: Sequence[Label]) -> Rows:
+    """For each text, its position among a model's categories, or -1."""
+    known = pa.array([cell_text(label).strip() for label in categories], texts.type)
+    both = pa.concat_arrays([known, texts])
+    first = _leaders(same_categories(both), np.arange(len(both)))[len(known) :]
+    exact = np.asarray(pc.index_in(texts, known).fill_null(-1))
+    return np.where(exact >= 0, exact, np.where(first < len(known), first, -1))
+
+
+def _leaders(groups: Rows, ranked: Rows) -> Rows:
+    """For each member, the one of its group that comes first in `ranked`."""
+    places = np.full(groups.max(initial=0) + 1, len(ranked))
+    np.minimum.at(places, groups[ranked], np.arange(len(ranked)))
+    return np.asarray(ranked[places[groups]])

@@ -1,0 +1,131 @@
+"""Cells before they are typed: what text files and workbooks both turn into."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from cleartree.data.files.options import ReadOptions
+
+Arrow = Any
+"""An Arrow array, chunked or not."""
+Mask = NDArray[np.bool_]
+Rows = NDArray[np.int64]
+
+ERRORS = frozenset({"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv"})
+ALWAYS_BLANK = ERRORS | {"", "?", "？"}
+BLANK_AMONG_VALUES = ALWAYS_BLANK | {
+    *("na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "none", "\\n"),
+    *("-", "--", "---", "–", "—", "——", "－", "/", ".", "..", "...", "…"),
+}
+UNKNOWN_WORDS = frozenset({"unknown", "missing", "tbd", "未知", "不详", "缺失", "暂无", "无"})
+"""Likely blanks, but only the user can say so."""
+
+_SPACES = " \t\r\n\v\f\xa0\u2009\u200b\u202f\u3000\ufeff"
+_VALUE = re.compile(
+    r"[-+−(（$€£¥￥\s]*[.,]?\d(?:[-\d\s.,．:/'%％)）+eETZ年月日$€£元]*|[\d.,]* [^\W\d]{1,3})"
+)
+
+
+@dataclass
+class Grid:
+    """The rows from a header down. A column is text with "" for empty, or float64 with nulls."""
+
+    headings: list[str]
+    header_line: int
+    """0 if there is no header."""
+    columns: list[Arrow]
+    lines: Rows
+    originals: Callable[[], list[Any]]
+    """The same columns just as the file has them."""
+    delimiter: str = ","
+    widths: Rows | None = None
+    """How many cells each row of a text file has."""
+    decimal: str | None = None
+    """The decimal mark of a text file's float64 columns."""
+    stored_numbers: dict[int, frozenset[str]] = field(default_factory=dict)
+    """In each column of mixed cells, the spellings of those that a workbook stores as numbers."""
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What the caller knows of the table."""
+
+    options: ReadOptions
+    model_names: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.model_names or ((self.options.target,) if self.options.target else ())
+
+
+def cell_text(value: object) -> str:
+    """A workbook's value as a CSV file saved from it would spell it."""
+    if value is None:
+        return ""
+    if isinstance(value, bool | np.bool_):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, float):
+        return "" if value != value else str(value).removesuffix(".0")
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+    return str(value)
+
+
+def tidy_name(heading: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", heading).strip(_SPACES).split())
+
+
+def looks_like_value(text: str) -> bool:
+    """A loose test for a number or a date, enough to tell data from headings."""
+    return _VALUE.fullmatch(text) is not None
+
+
+def is_word(text: str) -> bool:
+    return text.lower() not in BLANK_AMONG_VALUES and not looks_like_value(text)
+
+
+def is_text(column: Arrow) -> bool:
+    return bool(pa.types.is_string(column.type) or pa.types.is_large_string(column.type))
+
+
+def trimmed(texts: Arrow) -> Arrow:
+    return pc.utf8_trim(texts, _SPACES)
+
+
+def as_mask(flags: Arrow) -> Mask:
+    return np.array(flags.fill_null(False), dtype=bool)
+
+
+def filled(column: Arrow) -> Mask:
+    return as_mask(pc.not_equal(trimmed(column), "") if is_text(column) else pc.is_valid(column))
+
+
+def matches(texts: Arrow, pattern: str) -> Mask:
+    return as_mask(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
+
+
+def among(texts: Arrow, words: frozenset[str]) -> Mask:
+    return as_mask(pc.is_in(texts, pa.array(list(words), texts.type)))
+
+
+def rewrite(texts: Arrow, chosen: Mask, change: Callable[[str], str]) -> Arrow:
+    """Apply a Python function to the few texts that need it."""
+    if not chosen.any():
+        return texts
+    changed = [change(text) for text in texts.filter(chosen).to_pylist()]
+    return pc.replace_with_mask(texts, pa.array(chosen), pa.array(changed, texts.type))
+
+
+def normalized(texts: Arrow, form: Any = "NFKC") -> Arrow:
+    """NFKC turns full-width digits and letters, and odd spaces, into the usual ones."""
+    wide = ~as_mask(pc.string_is_ascii(texts))
+    return rewrite(texts, wide, lambda text: unicodedata.normalize(form, text))

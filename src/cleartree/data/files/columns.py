@@ -1,0 +1,67 @@
+"""Typing all the columns of a table, guided by the options and by a model's schema."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
+
+import pyarrow as pa
+
+from cleartree.data.files.cells import tidy_name
+from cleartree.data.files.column_types import AmbiguityError, Context, Untyped, type_column
+from cleartree.data.files.notes import Note
+from cleartree.data.files.options import ReadOptions
+from cleartree.data.names import find_name, unknown_name
+from cleartree.errors import InputError
+from cleartree.tree.schema import Column
+
+_ROWS_WORTH_THREADS = 20_000
+
+
+def with_roles(
+    columns: list[Untyped], options: ReadOptions, model: Sequence[Column]
+) -> list[Untyped]:
+    """Mark the columns that the options or the model speak of; the latter take its spelling."""
+    by_name = {column.name: column for column in columns}
+    names = list(by_name)
+    for asked in (*options.categorical, *filter(None, [options.target])):
+        name = find_name(asked, names)
+        if name is None and not model:
+            raise InputError(unknown_name(asked, names))
+        if name is not None and asked in options.categorical:
+            by_name[name] = replace(by_name[name], categorical=True)
+    for known in sorted(model, key=lambda known: known.name not in by_name):
+        name = known.name if known.name in by_name else find_name(tidy_name(known.name), names)
+        if name is not None and by_name[name].model is None:
+            by_name[name] = replace(by_name[name], name=known.name, model=known, categorical=False)
+    return list(by_name.values())
+
+
+def type_columns(
+    columns: list[Untyped], context: Context, has_model: bool, notes: list[Note]
+) -> dict[str, Any]:
+    target = find_name(context.options.target or "", [column.name for column in columns])
+
+    def attempt(column: Untyped) -> tuple[Any, list[Note]] | None:
+        bystander = has_model and column.model is None and column.name != target
+        try:
+            values, said = type_column(column, context)
+        except InputError as error:
+            if isinstance(error, AmbiguityError) and not context.complete:
+                return None
+            if not bystander:
+                raise
+            values, said = type_column(replace(column, categorical=True), context)
+        return values, [] if bystander else said
+
+    threads = pa.cpu_count() if len(context.lines) > _ROWS_WORTH_THREADS else 1
+    with ThreadPoolExecutor(threads) as pool:
+        results = list(pool.map(attempt, columns))
+    context.complete = True
+    table = {}
+    for column, result in zip(columns, results, strict=True):
+        result = result or attempt(column)
+        assert result is not None
+        table[column.name] = result[0]
+        notes += result[1]
+    return table

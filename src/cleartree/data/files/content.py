@@ -1,0 +1,80 @@
+"""A file's bytes, and its text."""
+
+import gzip
+import io
+import re
+import sys
+import zlib
+from itertools import islice
+from pathlib import Path
+
+from cleartree.data.files.limits import GZIP_ALLOWANCE, GZIP_RATIO
+from cleartree.data.files.notes import Note, NoteKind
+from cleartree.data.files.options import option
+from cleartree.data.names import quoted
+from cleartree.errors import InputError
+
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
+
+
+def load_bytes(path: Path | None) -> bytes:
+    """The content of a file or of standard input, unpacked if it is gzipped."""
+    try:
+        data = sys.stdin.buffer.read() if path is None else path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{error.strerror or error}.") from None
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    limit = max(GZIP_ALLOWANCE, GZIP_RATIO * len(data))
+    unpacked = io.BytesIO()
+    try:
+        with gzip.open(io.BytesIO(data)) as stream:
+            while unpacked.write(stream.read(2**22)):
+                if unpacked.tell() > limit:
+                    raise InputError(f"It unpacks to over {limit:,} bytes. Unpack it first.")
+    except (OSError, EOFError, zlib.error):
+        raise InputError("It is a gzip file that is damaged or cut short.") from None
+    return unpacked.getvalue()
+
+
+def as_utf8(data: bytes, encoding: str | None, notes: list[Note]) -> bytes:
+    """Text in UTF-8, with no byte-order mark."""
+    name = encoding or _detect(data)
+    try:
+        if name != "ascii" or encoding:
+            data = data.decode(name).removeprefix("\ufeff").encode()
+    except LookupError:
+        raise InputError(f"{option('encoding')} names no encoding: {quoted(name)}.") from None
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(
+            f"Line {line} isn't {name} text. Save the file as CSV UTF-8, or name its encoding "
+            f"with {option('encoding')}, such as gbk or cp1252."
+        ) from None
+    if b"\0" in data:
+        line = data.count(b"\n", 0, data.index(b"\0")) + 1
+        raise InputError(f"Line {line} has a zero byte: the file is damaged, or isn't text.")
+    if not encoding and not name.lower().startswith(("ascii", "utf")):
+        notes.append(Note(NoteKind.ENCODING, values=(name,)))
+    return data
+
+
+def _detect(data: bytes) -> str:
+    sample = _telling_bytes(data)
+    if not sample:
+        return "ascii"
+    import chardet
+
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="gb18030")
+    return found["encoding"] or "utf-8"
+
+
+def _telling_bytes(data: bytes) -> bytes:
+    """The distinct words that aren't ASCII: in a table, digits and repeats would drown them."""
+    if b"\0" in data[:4096]:
+        return data[:4096]  # UTF-16 can't be cut into words byte by byte.
+    if data.isascii():
+        return b""
+    lines = islice((line for line in io.BytesIO(data) if not line.isascii()), 5000)
+    words = dict.fromkeys(re.findall(rb"[0-9@-\xff]+", b"".join(lines)))
+    return b"".join(word + b" " for word in words if not word.isascii())

@@ -1,0 +1,156 @@
+"""Columns to CSV, xlsx and Parquet."""
+
+import math
+from datetime import date, datetime, time, timedelta
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cleartree.data.files.cells import Arrow, cell_text, is_text, matches
+from cleartree.data.files.source import Source
+from cleartree.errors import InputError
+
+Columns = list[tuple[str, Any]]
+"""Headings, each with an Arrow array or a list of a workbook's values."""
+
+# -5 and +86 10 are harmless; a call or a link after + - @ is not.
+_FORMULA = r"^\s*(=|[-+@].*([\pL\d]\(|\|.*!))"
+_PLAIN_NUMBER = r"-?(0|[1-9]\d*)([.,]\d+)?([eE][-+]?\d+)?"
+_BATCH_ROWS = 50_000
+_SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL = 1_048_576, 16_384, 32_767
+_TIME_FORMATS = {
+    datetime: "yyyy-mm-dd hh:mm:ss",
+    date: "yyyy-mm-dd",
+    time: "hh:mm:ss",
+    timedelta: "[h]:mm:ss",
+}
+
+
+def as_arrow(values: Any) -> Arrow:
+    """An array of the values' own type, or of text if they have several."""
+    if isinstance(values, pa.Array | pa.ChunkedArray):
+        return values
+    if isinstance(values, list) and len({type(v) for v in values} - {type(None)}) > 1:
+        if all(isinstance(value, date | None) for value in values):  # Midnight reads as a date.
+            return pa.array([v and datetime.fromisoformat(v.isoformat()) for v in values])
+        return _texts(values)
+    try:
+        return pa.array(values, from_pandas=True)
+    except (pa.ArrowException, OverflowError):
+        return _texts(list(values))
+
+
+def _texts(cells: Any) -> Arrow:
+    if not isinstance(cells, list):
+        if is_text(cells) or pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+            return cells.cast(pa.large_string()).fill_null("")
+        cells = cells.to_pylist()
+    return pa.array([cell_text(cell) for cell in cells], pa.large_string())
+
+
+def write_csv(own: Columns, new: Columns, file: BinaryIO, delimiter: str, decimal: str) -> int:
+    """Write the rows, and count the cells that had to be kept from running as formulas."""
+    escaped = 0
+
+    def fields(cells: Any) -> Arrow:
+        nonlocal escaped
+        texts = _texts(cells).cast(pa.string())
+        if delimiter != "," and not isinstance(cells, list) and pa.types.is_floating(cells.type):
+            texts = pc.replace_substring(texts, ".", decimal)
+        if count := pc.sum(formula := pc.match_substring_regex(texts, _FORMULA)).as_py():
+            escaped += count
+            texts = pc.if_else(formula, pc.binary_join_element_wise("'", texts, ""), texts)
+        if pc.any(special := pc.match_substring_regex(texts, f'[{delimiter}"\r\n]')).as_py():
+            doubled = pc.replace_substring(texts, '"', '""')
+            texts = pc.if_else(special, pc.binary_join_element_wise('"', doubled, '"', ""), texts)
+        return texts
+
+    headings, columns = zip(*own, *new, strict=True)
+    file.write(f"{delimiter.join(fields(list(headings)).to_pylist())}\n".encode())
+    for start in range(0, len(columns[0]), _BATCH_ROWS):
+        batch = [fields(cells[start : start + _BATCH_ROWS]) for cells in columns]
+        lines = pc.binary_join_element_wise(*batch, delimiter).to_pylist()
+        file.write("\n".join([*lines, ""]).encode())
+    return escaped
+
+
+def with_numbers(own: Columns, source: Source) -> Columns:
+    """A text file's plain numbers as numbers, so that a workbook can add them up."""
+    columns = []
+    for (heading, cells), (_, typed) in zip(own, source.table.items(), strict=True):
+        if not isinstance(cells, list) and is_text(cells) and typed.dtype.kind in "if":
+            plain = matches(cells, _PLAIN_NUMBER) & typed.notna().to_numpy()
+            triples = zip(plain, typed.tolist(), cells.to_pylist(), strict=True)
+            cells = [number if use else text for use, number, text in triples]
+        columns.append((heading, cells))
+    return columns
+
+
+def write_xlsx(columns: Columns, file: BinaryIO) -> None:
+    import xlsxwriter
+
+    if len(columns[0][1]) >= _SHEET_ROWS or len(columns) > _SHEET_COLUMNS:
+        raise InputError(
+            f"A sheet holds {_SHEET_ROWS - 1:,} rows and {_SHEET_COLUMNS:,} columns at most. "
+            "Write CSV or Parquet instead."
+        )
+    lists = [[h, *(cells if isinstance(cells, list) else cells.tolist())] for h, cells in columns]
+    with xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        formats = {kind: book.add_format({"num_format": f}) for kind, f in _TIME_FORMATS.items()}
+        for j, cells in enumerate(lists):  # Excel shows #### in a column too narrow for a date.
+            longest = max(len(cell_text(cell)) for cell in cells[:100])
+            sheet.set_column(j, j, min(40, max(10, longest + 3)))
+        for i, row in enumerate(zip(*lists, strict=True)):
+            for j, value in enumerate(row):
+                if isinstance(value, bool):
+                    sheet.write_boolean(i, j, value)
+                elif _fits_number_cell(value):
+                    sheet.write_number(i, j, value)
+                elif type(value) in formats and _fits_date_cell(value):
+                    sheet.write_datetime(i, j, value, formats[type(value)])
+                elif text := cell_text(value):
+                    _write_text(sheet, i, j, text)
+
+
+def _write_text(sheet: Any, i: int, j: int, text: str) -> None:
+    if len(text) > _SHEET_CELL:
+        raise InputError(
+            f"Row {i + 1} has a cell longer than the {_SHEET_CELL:,} characters that a sheet "
+            "allows. Write CSV or Parquet instead."
+        )
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would take it for its own markup and not escape it.
+        sheet.write_rich_string(i, j, text[0], text[1], text[2:])
+    else:
+        sheet.write_string(i, j, text)
+
+
+def _fits_number_cell(value: object) -> bool:
+    if isinstance(value, int):
+        return abs(value) < 10**15
+    return isinstance(value, float) and math.isfinite(value)
+
+
+def _fits_date_cell(value: object) -> bool:
+    return getattr(value, "tzinfo", None) is None and getattr(value, "year", 1900) >= 1900
+
+
+def write_parquet(own: Columns, new: Columns, source: Source, file: BinaryIO) -> None:
+    """A column of a text file stays text unless all its cells are plain numbers or empty."""
+    from pyarrow import parquet
+
+    arrays = []
+    for (_, cells), (_, typed) in zip(own, source.table.items(), strict=True):
+        array = as_arrow(cells)
+        if is_text(array) and typed.dtype.kind in "if":
+            plain = matches(array, _PLAIN_NUMBER) & typed.notna().to_numpy()
+            if (plain | matches(array.fill_null(""), "")).all():
+                array = as_arrow(typed)
+        arrays.append(array)
+    headings = [heading for heading, _ in own]
+    names = headings if all(headings) and len({*headings}) == len(own) else list(source.table)
+    names += [name for name, _ in new]
+    parquet.write_table(pa.table(arrays + [array for _, array in new], names=names), file)
