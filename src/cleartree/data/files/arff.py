@@ -1,7 +1,7 @@
 """ARFF, the format of Weka: a header that declares each column, then rows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from cleartree.data.names import quoted
@@ -23,10 +23,12 @@ class Attribute:
     date_order: str | None = None
 
 
-def parse_arff(text: str) -> tuple[list[Attribute], list[list[str | None]], list[int]]:
+def parse_arff(
+    text: str, skipped: Container[int]
+) -> tuple[list[Attribute], list[list[str | None]], list[int]]:
     """The declared columns, the rows' cells (None for a blank) and the rows' lines."""
-    lines = _tokens(text)
-    attributes = []
+    lines = (line for line in _tokens(text) if line[0] not in skipped)
+    attributes: list[Attribute] = []
     for number, tokens in lines:
         keyword = tokens[0].lower()
         if keyword == "@data" and attributes:

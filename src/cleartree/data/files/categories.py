@@ -18,15 +18,16 @@ _TYPOGRAPHY = str.maketrans("‘’“”–—_", "''\"\"-- ", "\u200b\ufeff")
 
 def _plain(text: str) -> str:
     words = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).split()
-    return re.sub(r"(?<=\w\w)[.。]$|(?<=^\d)\.0+$|(?<=^\d\d)\.0+$", "", " ".join(words)) or text
+    # Also a closing full stop, and the zeros of 1.0.
+    return re.sub(r"(?<=\w\w)[.。]$|^(-?\d+)\.0+$", r"\1", " ".join(words)) or text
 
 
-def _is_code(key: str, short_column: bool) -> bool:
+def _is_code(key: str, longest_code: int) -> bool:
     """Whether case carries meaning: in short codes, genotypes (AaBb) and keys such as a3X9."""
     if not key.isascii() or key in _SHORT_WORDS:
         return False
     mixed = re.search(r"\d", key) and re.fullmatch(r"(?!.*[a-z]{3})[a-z\d]+", key)
-    return bool((short_column and len(key) <= 2) or mixed or re.fullmatch(r"(([a-z])\2)+", key))
+    return bool(len(key) <= longest_code or mixed or re.fullmatch(r"(([a-z])\2)+", key))
 
 
 def same_categories(texts: Arrow) -> Rows:
@@ -39,10 +40,10 @@ def same_categories(texts: Arrow) -> Rows:
         return groups
     short = distinct.filter(as_mask(pc.less_equal(pc.utf8_length(distinct), 2)))
     letters = set(short.filter(matches(short, "[a-z]+")).to_pylist())
-    short_column = len(short) * 2 > len(distinct) and letters not in _SHORT_ANSWERS
+    longest_code = 0 if letters in _SHORT_ANSWERS else 2 if len(short) * 2 > len(distinct) else 1
     cased: dict[str, int] = {}
     for i in np.flatnonzero(np.bincount(groups)[groups] > 1):
-        if _is_code(keys[i].as_py(), short_column):
+        if _is_code(keys[i].as_py(), longest_code):
             groups[i] = cased.setdefault(plain[i].as_py(), len(distinct) + len(cased))
     return groups
 

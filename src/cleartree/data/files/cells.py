@@ -102,7 +102,7 @@ def trimmed(texts: Arrow) -> Arrow:
 
 
 def as_mask(flags: Arrow) -> Mask:
-    return np.array(flags.fill_null(False), dtype=bool)
+    return np.array(flags.fill_null(False) if flags.null_count else flags, dtype=bool)
 
 
 def filled(column: Arrow) -> Mask:

@@ -56,7 +56,7 @@ def type_column(column: Untyped, context: Context) -> tuple[Any, list[Note]]:
     kind = column.model.kind if column.model else None
     raw, missing = column.cells, context.options.missing
     if not column.categorical and kind in (None, Kind.NUMBER):
-        values = whole_numbers(raw) if cells.is_text(raw) else np.array(raw)
+        values: Any = whole_numbers(raw) if cells.is_text(raw) else np.array(raw)
         if values is not None:
             if missing:
                 values = np.where(np.isin(values, _missing_numbers(context)), np.nan, values)
@@ -66,9 +66,8 @@ def type_column(column: Untyped, context: Context) -> tuple[Any, list[Note]]:
         column = Untyped(
             column.name, raw, column.model, column.categorical, frozenset(raw.tolist())
         )
-    elif kind is None and not column.categorical and not missing:
-        if (moments := iso_moments(raw)) is not None:
-            return moments, []
+    elif not (kind or column.categorical or missing) and (moments := iso_moments(raw)) is not None:
+        return moments, []
     spellings = _Spellings(column, context)
     if column.model:
         typed = spellings.by_model(column.model)
@@ -92,9 +91,10 @@ class _Spellings:
         if isinstance(encoded, pa.ChunkedArray):
             encoded = encoded.combine_chunks()
         distinct = encoded.dictionary.cast(pa.large_string())
-        tidy = pc.dictionary_encode(cells.normalized(cells.trimmed(distinct), "NFC"))
+        distinct = pc.replace_substring(cells.trimmed(distinct), "\xa0", " ")
+        tidy = pc.dictionary_encode(cells.normalized(distinct, "NFC"))
         self.texts = tidy.dictionary
-        self.codes = np.asarray(tidy.indices)[np.asarray(encoded.indices)]
+        self.codes = np.asarray(tidy.indices.take(encoded.indices))
         self.counts = np.bincount(self.codes, minlength=len(self.texts))
         self.lower = pc.utf8_lower(cells.normalized(self.texts))
         declared = frozenset(word.lower() for word in context.options.missing)
@@ -163,7 +163,7 @@ class _Spellings:
         ]
         merged: dict[int, list[int]] = {}
         for i in np.flatnonzero(leaders != np.arange(len(blank))):
-            merged.setdefault(leaders[i], []).append(i)
+            merged.setdefault(leaders[i], []).append(int(i))
         for leader, others in merged.items():
             spellings = tuple(self.texts.take([leader, *others]).to_pylist())
             count = int(self.counts[others].sum())
@@ -193,7 +193,7 @@ class _Spellings:
         if len(texts) > 2 * _FEW and matches(texts, r"\pL.*\d.*").all():
             return False  # 536365, C536379
         rare = word_cells * 20 <= value_cells or (word_cells == 1 and value_cells > 2)
-        return rare or (values.sum() > _FEW and len(texts) * 2 <= _FEW)
+        return rare or (int(values.sum()) > _FEW and len(texts) * 2 <= _FEW)
 
     def _numbers(self) -> tuple[Floats, Arrow]:
         """Each text's value under the column's decimal mark, and its unit."""
@@ -274,17 +274,21 @@ class _Spellings:
             self._note(NoteKind.BLANKS, self.no_value & ~matches(self.texts, ""))
             return
         first, count = int(wrong.argmax()), self._cells(wrong)
+        line = self._line(first)
         advice = f"If it stands for a blank, use {option('missing', self.texts[first].as_py())}"
         if not self.column.model:
             advice += f"; if the column is categories, {option('categorical', self.column.name)}"
         more = f" ({count:,} cells don't fit)" if count > 1 else ""
         raise InputError(
             f"{self._cell(first)}, but the column holds {what}{more}. {advice}. "
-            "Otherwise correct the cell."
+            f"Otherwise correct it, or leave the line out with {option('skip_rows', line)}."
         )
 
+    def _line(self, text: int) -> int:
+        return int(self.context.lines[np.argmax(self.codes == text)])
+
     def _cell(self, text: int) -> str:
-        line = self.context.lines[np.argmax(self.codes == text)]
+        line = self._line(text)
         return f"Line {line} has {quoted(self.texts[text])} in column {quoted(self.column.name)}"
 
     def _cells(self, chosen: Mask) -> int:

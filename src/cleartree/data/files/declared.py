@@ -24,7 +24,7 @@ Declared = tuple[dict[str, Any], list[tuple[str, Arrow]], Rows]
 
 
 def read_arff(text: str, options: ReadOptions, model: Sequence[Column]) -> Declared:
-    attributes, rows, numbers = parse_arff(text)
+    attributes, rows, numbers = parse_arff(text, set(options.skip_rows))
     _check_shape([attribute.name for attribute in attributes], len(rows))
     own = [
         (attribute.name, pa.array(cells, pa.large_string()))
@@ -69,6 +69,10 @@ def read_parquet(data: bytes, options: ReadOptions, model: Sequence[Column]) -> 
         _check_shape(file.schema_arrow.names, file.metadata.num_rows)
         stored = file.read()
         stored.validate(full=True)
+        lines = np.arange(len(stored)) + 1
+        if options.skip_rows:
+            lines = np.setdiff1d(lines, options.skip_rows)
+            stored = stored.take(lines - 1)
         own = [
             (name, column)
             for name, column in zip(stored.column_names, stored.columns, strict=True)
@@ -79,7 +83,7 @@ def read_parquet(data: bytes, options: ReadOptions, model: Sequence[Column]) -> 
         raise
     except (pa.ArrowException, OSError, ValueError):
         raise InputError("It is a Parquet file that is damaged or cut short.") from None
-    context = Context(options, np.arange(len(stored)) + 1, complete=True)
+    context = Context(options, lines, complete=True)
     columns = with_roles([Untyped(*column) for column in own], options, model)
     table = {}
     for column, values in zip(columns, kept, strict=True):

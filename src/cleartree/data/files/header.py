@@ -147,13 +147,16 @@ def _likeliest(head: _Head) -> int:
 
 def _is_subheading(head: _Head, i: int) -> bool:
     """Whether the row under the header holds units or more headings."""
+    if set(head.rows[i].values()) == {"-"}:  # Units, where no column has one.
+        return 1 < len(head.rows[i]) < len(head.rows[i - 1])
     words = head.words(i)
     if not words or head.values(i):
         return False
     texts = [cell for j, cell in head.rows[i].items() if j not in head.numeric and is_word(cell)]
+    texts = [text for text in texts if text[0] not in "([（"]
     if not texts:
         return len(words) > 1 or len(head.rows[i]) < len(head.rows[i - 1])
-    return len(set(words)) > 1 and len(words) == len(head.numeric) and not head.recurring(i)
+    return len(set(words)) > 1 and len(words) * 2 > len(head.numeric) and not head.recurring(i)
 
 
 def _joined(upper: dict[int, str], lower: dict[int, str], width: int) -> list[str]:

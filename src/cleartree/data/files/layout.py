@@ -29,7 +29,7 @@ from cleartree.data.names import name_key, quoted
 from cleartree.errors import InputError
 
 _REMARK = re.compile(
-    r"# |//|\*|\(?\d+ rows|(notes?|sources?|generated|exported|printed)\b.*\W|备?注[:：]"
+    r"# |//|```|\*|\(?\d+ rows|(notes?|sources?|generated|exported|printed)\b.*\W|备?注[:：]"
     r"|(数据)?来源|说明|制表",
     re.IGNORECASE,
 )
@@ -103,11 +103,14 @@ def _without_side_notes(
 
 def _sparse_rows(columns: list[Arrow], most: int) -> Rows:
     """The rows with at most so many filled cells. Few survive the first columns."""
+    if sum(not is_text(column) and not column.null_count for column in columns) > most:
+        return np.arange(0)
     counts = np.zeros(len(columns[0]) if columns else 0, dtype=np.int32)
     rows = np.arange(len(counts))
     for column in sorted(columns, key=is_text):
         counts += filled(column if len(rows) == len(column) else column.take(rows))
-        rows, counts = rows[counts <= most], counts[counts <= most]
+        if not (few := counts <= most).all():
+            rows, counts = rows[few], counts[few]
         if not len(rows):
             break
     return rows

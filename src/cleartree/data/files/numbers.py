@@ -76,8 +76,15 @@ def whole_numbers(column: Arrow) -> NDArray[np.int64] | None:
         values = np.array(pc.cast(column, pa.int64()))
     except pa.ArrowInvalid:
         return None
-    padded = pc.sum(pc.starts_with(column, "0")).as_py() != pc.sum(pc.equal(column, "0")).as_py()
-    return None if padded or values.max() >= 10**15 or values.min() <= -(10**15) else values
+    least, most = values.min(), values.max()
+    if max(-int(least), most) >= 10**15:
+        return None
+    # Arrow also takes 007 and 0x1F, which are longer than the numbers that they stand for.
+    sizes = np.abs(values) if least < 0 else values
+    tens = (10**power for power in range(1, len(str(max(-least, most)))))
+    length = len(values) + sum(np.count_nonzero(sizes >= ten) for ten in tens)
+    length += np.count_nonzero(values < 0) if least < 0 else 0
+    return values if length == pc.sum(pc.binary_length(column)).as_py() else None
 
 
 def narrowed(values: Floats) -> Floats | NDArray[np.int64]:

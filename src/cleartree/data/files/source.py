@@ -23,7 +23,7 @@ class Source:
     line: Callable[[int], int]
     """The file's line or the sheet's row (from 1) of a row of the table (from 0)."""
     cells: Callable[[], list[tuple[str, Any]]]
-    """Each column's heading and cells as in the file: an Arrow array, or a list of a workbook's values."""
+    """Each column's heading and own cells: an Arrow array, or a list of a workbook's values."""
     notes: list[Note] = field(default_factory=list)
     delimiter: str = ","
     decimal: str = "."

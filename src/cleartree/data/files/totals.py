@@ -42,7 +42,7 @@ def total_rows(columns: list[Arrow], rows: Mask) -> Rows:
         return kept[:0]
     last = kept[-1]
     words = [text for c in columns if is_text(c) and is_word(text := c[last].as_py().strip())]
-    sure = any(matches(c.slice(last, 1), _SURE)[0] for c in columns if is_text(c))
+    sure = any(matches(c.slice(int(last), 1), _SURE)[0] for c in columns if is_text(c))
     candidates = np.flatnonzero(labelled)
     if not labelled[last] and (sure or not words):
         candidates = np.append(candidates, last)
@@ -59,7 +59,8 @@ def total_rows(columns: list[Arrow], rows: Mask) -> Rows:
         misses += ~agrees & ~np.isnan(own)
         if misses.all() and not labelled.any() and not sure:
             break
-    found = (hits > 0) & (hits >= misses)
+    outright = np.any([matches(c.take(candidates), _SURE) for c in columns if is_text(c)], axis=0)
+    found = (hits > 0) & (hits + outright > misses)
     if not labelled[last] and not sure and candidates[-1] == last:
         # With no label to go by, every figure must agree, and the text columns be empty.
         found[-1] = hits[-1] > 1 and not misses[-1] and len(kept) > 5
@@ -85,7 +86,9 @@ def _adds_up(values: NDArray[np.float64], summed: Mask, at: Rows, labelled: Mask
     """Whether each figure is the sum or the mean of all the rows above, or of its section."""
     known = summed & np.isfinite(values)
     with np.errstate(all="ignore"):
-        sums, counts = np.cumsum(np.where(known, values, 0))[at], np.cumsum(known)[at]
+        starts = np.append(0, at)
+        sums = np.add.reduceat(np.where(known, values, 0), starts)[:-1].cumsum()
+        counts = np.searchsorted(np.flatnonzero(known), at)
         agrees = np.zeros(len(at), dtype=bool)
         for total, count in (sums, counts), (np.diff(sums, prepend=0), np.diff(counts, prepend=0)):
             agrees |= np.isclose(values[at], total, rtol=1e-4, atol=0) & (count > 1)

@@ -1,0 +1,69 @@
+from datetime import datetime
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from cleartree import InputError
+from cleartree.data.files import NoteKind, read_source, write_predictions
+
+ADDED = {"prediction": np.array(["是", "否"]), "share": np.array([0.25, 1.0])}
+TEXT = 'id,pay,note|007,1.50,=1+1|008,-2," a,""b"""'
+
+
+def sheet_rows(path):
+    return [[cell.value for cell in row] for row in openpyxl.load_workbook(path).active]
+
+
+def test_csv_keeps_the_cells_and_escapes_formulas(csv, tmp_path):
+    (note,) = write_predictions(read_source(csv(TEXT)), ADDED, tmp_path / "out.csv")
+    assert (note.kind, note.count) == (NoteKind.ESCAPED, 1)
+    assert (tmp_path / "out.csv").read_text("utf-8").splitlines() == [
+        "\ufeffid,pay,note,prediction,share",
+        "007,1.50,'=1+1,是,0.25",
+        '008,-2," a,""b""",否,1',
+    ]
+
+
+def test_a_long_file_keeps_its_spelling(csv, capsys):
+    source = read_source(csv("x;prediction|" + "0,50;a|" * 300))
+    write_predictions(source, {"prediction": np.full(300, 1.5)}, None)
+    assert capsys.readouterr().out == "x;prediction;prediction_2\n" + "0,50;a;1,5\n" * 300
+
+
+def test_a_workbook_holds_numbers_as_numbers_and_text_as_text(csv, tmp_path):
+    write_predictions(read_source(csv(TEXT)), ADDED, tmp_path / "out.xlsx")
+    assert sheet_rows(tmp_path / "out.xlsx")[1] == ["007", 1.5, "=1+1", "是", 0.25]
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["C2"].data_type == "s"
+
+
+def test_a_workbooks_own_cells_come_back(xlsx, tmp_path):
+    rows = [
+        ["day", "x", "ok", "tag"],
+        [datetime(2024, 1, 2), 1.5, True, "<r><b</r>"],
+        [datetime(2024, 1, 3, 4), "NA", None, " yes"],
+    ]
+    source = read_source(xlsx(data=rows))
+    write_predictions(source, {}, tmp_path / "out.xlsx")
+    assert sheet_rows(tmp_path / "out.xlsx") == rows
+    write_predictions(source, {}, tmp_path / "out.csv")
+    assert read_source(tmp_path / "out.csv").table.equals(source.table)
+
+
+def test_parquet(csv, tmp_path):
+    write_predictions(read_source(csv(TEXT)), ADDED, tmp_path / "out.parquet")
+    first = pd.read_parquet(tmp_path / "out.parquet").iloc[0]
+    assert first.tolist() == ["007", 1.5, "=1+1", "是", 0.25]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("table.csv", "is the input"), ("out.doc", "must end in"), ("out.xlsx", "Row 2 has a cell")],
+)
+def test_a_refusal_leaves_the_folder_as_it_was(csv, tmp_path, name, message):
+    path = csv("a,b|1," + "x" * 40_000 + "|2,y")
+    before = path.read_bytes()
+    with pytest.raises(InputError, match=message):
+        write_predictions(read_source(path), ADDED, tmp_path / name)
+    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], before)
