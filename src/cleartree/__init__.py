@@ -6,11 +6,23 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from cleartree.data.files import read_table as read_table
     from cleartree.errors import InputError as InputError
+    from cleartree.estimators.c45 import C45Classifier as C45Classifier
+    from cleartree.estimators.cart import CARTClassifier as CARTClassifier
+    from cleartree.estimators.cart import CARTRegressor as CARTRegressor
+    from cleartree.estimators.id3 import ID3Classifier as ID3Classifier
+    from cleartree.estimators.saving import load as load
+    from cleartree.estimators.saving import save as save
     from cleartree.export.nested import export_dict as export_dict
     from cleartree.export.text import export_text as export_text
 
 # Each name is imported on first use, so that `import cleartree` loads nothing heavy.
 _HOMES = {
+    "C45Classifier": "estimators.c45",
+    "CARTClassifier": "estimators.cart",
+    "CARTRegressor": "estimators.cart",
+    "ID3Classifier": "estimators.id3",
+    "load": "estimators.saving",
+    "save": "estimators.saving",
     "InputError": "errors",
     "export_dict": "export.nested",
     "export_text": "export.text",

@@ -7,3 +7,18 @@ class InputError(ValueError):
 
 class InputTypeError(InputError, TypeError):
     """An input is of a type that has no meaning here."""
+
+
+class RowError(InputError):
+    """One row holds something that can't be used. The message names it between two parts."""
+
+    def __init__(self, before: str, row: int, after: str) -> None:
+        super().__init__(before, row, after)
+        self.row = row
+
+    def at(self, place: str) -> InputError:
+        """The same error, with the row called something else: a line of a file, say."""
+        return InputError(f"{self.args[0]} {place}{self.args[2]}")
+
+    def __str__(self) -> str:
+        return str(self.at(f"row {self.row} (counting from 0)"))

@@ -4,6 +4,11 @@ import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 Label = str | int | float | bool
 """A category or a class, with the type that it had in the user's table."""
@@ -55,3 +60,17 @@ class Schema:
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
+
+    @cached_property
+    def all_numbers(self) -> bool:
+        return all(column.kind is Kind.NUMBER for column in self.columns)
+
+    @cached_property
+    def class_array(self) -> NDArray[Any] | None:
+        """The classes in the array type that holds them as they are."""
+        if self.classes is None:
+            return None
+        kinds = {type(label) for label in self.classes}
+        array = np.array(self.classes, object)
+        plain = np.array(self.classes) if len(kinds) == 1 and str not in kinds else array
+        return plain if plain.tolist() == array.tolist() else array

@@ -118,6 +118,16 @@ class Tree:
         """The class that each node predicts."""
         return top_class(self.value)
 
+    @cached_property
+    def predictions(self) -> NDArray[Any]:
+        """What each node predicts: a class, or a number."""
+        labels = self.schema.class_array
+        return self.value[:, 0] if labels is None else labels[self.majority]
+
+    @cached_property
+    def features_used(self) -> frozenset[int]:
+        return frozenset(np.flatnonzero(np.bincount(self.feature[~self.is_leaf])).tolist())
+
     @property
     def node_count(self) -> int:
         return len(self.nodes) + int(self.empty_branches.sum())

@@ -1,0 +1,181 @@
+"""A table as one matrix of floats: typed afresh for training, or by a schema for prediction."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+import numpy as np
+
+from cleartree.data.containers import Raw, Table, open_table, raw_column
+from cleartree.data.labels import categorise, codes_among, with_labels
+from cleartree.data.names import listed, nearest_names, quoted, unknown_name
+from cleartree.data.quantities import as_moments, as_numbers, natural_kind
+from cleartree.errors import InputError, RowError
+from cleartree.kernels.compile import Array
+from cleartree.kernels.matrix import Matrix, all_finite, all_whole
+from cleartree.tree.schema import MICROSECONDS_A_DAY, UNSEEN, Column, Kind, Schema
+
+Mapper = Callable[[Callable[[int], Any], Sequence[int]], list[Any]]
+
+
+def _serially(function: Callable[[int], Any], items: Sequence[int]) -> list[Any]:
+    return [function(item) for item in items]
+
+
+def encode_table(
+    X: Any,
+    categorical: Any = "auto",
+    *,
+    few_values: int = 0,
+    rows: Array | None = None,
+    mapper: Mapper = _serially,
+) -> tuple[tuple[Column, ...], Matrix]:
+    """Type and encode the columns, from all rows or only from `rows`.
+
+    `categorical` has names, positions or a mask of further columns to take as nominal. Under
+    "auto", whole-number columns with at most `few_values` values are.
+    """
+    table = X if isinstance(X, Table) else open_table(X)
+    shape = f"(shape=({table.n_rows}, {table.n_columns})) while a minimum of 1 is required."
+    if not table.n_rows or not table.n_columns:
+        raise InputError(f"X has 0 {'feature' if table.n_rows else 'sample'}(s) {shape}")
+    names = table.names or [f"x{index}" for index in range(table.n_columns)]
+    automatic = categorical is None or (isinstance(categorical, str) and categorical == "auto")
+    forced = set() if automatic else column_positions(categorical, names, "categorical_features")
+    few_values = few_values if automatic else 0
+
+    if table.numbers is not None and not forced and not few_values:
+        matrix = Matrix.of(table.numbers if rows is None else table.numbers[rows])
+        blanks = _find_blanks(matrix, mapper)
+        if blanks is not None:
+            return tuple(map(_number_column, names, blanks)), matrix
+
+    def encode(index: int) -> tuple[Column, Array]:
+        raw = raw_column(table.column(index), f"column {quoted(names[index])}")
+        if rows is None:
+            return _type_column(names[index], raw, index in forced, few_values)
+        try:
+            return _type_column(names[index], raw.take(rows), index in forced, few_values)
+        except RowError as error:
+            raise RowError(error.args[0], int(rows[error.row]), error.args[2]) from None
+
+    columns, arrays = zip(*mapper(encode, range(table.n_columns)), strict=True)
+    return columns, _stack(arrays, len(arrays[0]), mapper)
+
+
+def encode_for(
+    schema: Schema, X: Any, used: Collection[int] | None = None, mapper: Mapper = _serially
+) -> Matrix:
+    """Encode a table as the training table was. Columns outside `used` may be left unread."""
+    table = X if isinstance(X, Table) else open_table(X)
+    places = _match_columns(schema, table)
+    if table.numbers is not None and places is None and schema.all_numbers:
+        matrix = Matrix.of(table.numbers)
+        if _find_blanks(matrix, mapper) is not None:
+            return matrix
+
+    def encode(index: int) -> Array | None:
+        if used is not None and index not in used:
+            return None
+        column = schema.columns[index]
+        what = f"column {quoted(column.name)}"
+        raw = raw_column(table.column(places[index] if places else index), what)
+        if column.kind is Kind.NUMBER:
+            return as_numbers(raw, what)
+        if column.kind in (Kind.DATE, Kind.DATETIME):
+            return as_moments(raw, what, column.kind)
+        raw = with_labels(raw)
+        codes = np.array([*codes_among(column.categories, raw.labels), np.nan], np.float32)  # type: ignore[arg-type]
+        if column.kind is Kind.ORDERED:
+            codes[codes == UNSEEN] = np.nan
+        return codes.take(raw.values)
+
+    return _stack(mapper(encode, range(len(schema.columns))), table.n_rows, mapper)
+
+
+def column_positions(given: Any, names: list[str], parameter: str) -> set[int]:
+    """The columns that a parameter picks by name, by position or with a mask."""
+    items = [given] if np.ndim(given) == 0 and not isinstance(given, Collection) else given
+    items = [items] if isinstance(items, str) else list(items)
+    if items and all(isinstance(item, bool | np.bool_) for item in items):
+        if len(items) != len(names):
+            raise InputError(f"{parameter} has {len(items)} flags for {len(names)} columns.")
+        return set(np.flatnonzero(items).tolist())
+    for item in items:
+        if isinstance(item, str) and item not in names:
+            raise InputError(f"{parameter}: {unknown_name(item, names)}")
+        if not isinstance(item, str) and not (
+            isinstance(item, int | np.integer) and 0 <= item < len(names)
+        ):
+            raise InputError(f"{parameter}: {item!r} is not one of the {len(names)} columns.")
+    return {names.index(item) if isinstance(item, str) else int(item) for item in items}
+
+
+def _number_column(name: str, has_blanks: bool) -> Column:
+    return Column(name, Kind.NUMBER, (), has_blanks)
+
+
+def _find_blanks(matrix: Matrix, mapper: Mapper) -> list[bool] | None:
+    """Which columns have blanks; None if any value is infinite."""
+    size = 1 << 21
+    starts = range(0, len(matrix.flat), size)
+    if all(mapper(lambda start: all_finite(matrix.flat[start : start + size]), starts)):
+        return [False] * matrix.n_columns
+    if any(mapper(lambda start: np.isinf(matrix.flat[start : start + size]).any(), starts)):
+        return None
+    some = np.isnan(matrix.values[:1000]).any(axis=0)
+    return (some if some.all() else np.isnan(matrix.values).any(axis=0)).tolist()  # type: ignore[no-any-return]
+
+
+def _type_column(name: str, raw: Raw, nominal: bool, few_values: int) -> tuple[Column, Array]:
+    what, kind = f"column {quoted(name)}", natural_kind(raw)
+    if nominal and kind is not Kind.ORDERED:
+        kind = Kind.NOMINAL
+    if kind is Kind.DATETIME:
+        values = as_moments(raw, what, kind)
+        if not (values % MICROSECONDS_A_DAY > 0).any():
+            kind, values = Kind.DATE, values / MICROSECONDS_A_DAY
+    elif kind is Kind.NUMBER:
+        values = as_numbers(raw, what)
+        if few_values and _has_few_whole_values(values, few_values):
+            kind, raw = Kind.NOMINAL, Raw(values)
+    categories: tuple[Any, ...] = ()
+    if kind in (Kind.NOMINAL, Kind.ORDERED):
+        values, categories = categorise(raw)
+        values = values.astype(np.float32) if len(categories) < 1 << 24 else values
+    return Column(name, kind, categories, bool(np.isnan(values).any())), values
+
+
+def _has_few_whole_values(values: Array, most: int) -> bool:
+    for part in (values[:1000], values):  # the start rules most columns out
+        distinct = np.unique(part[part == part])
+        if len(distinct) > most:
+            return False
+    return len(distinct) > 0 and all_whole(Matrix.of(distinct[:, None]), 0)
+
+
+def _stack(arrays: Sequence[Array | None], n_rows: int, mapper: Mapper) -> Matrix:
+    narrow = all(array is None or array.dtype == np.float32 for array in arrays)
+    stacked = np.zeros((len(arrays), n_rows), np.float32 if narrow else np.float64)
+    present = [index for index, array in enumerate(arrays) if array is not None]
+    mapper(lambda index: np.copyto(stacked[index], arrays[index]), present)  # type: ignore[arg-type]
+    return Matrix.of(stacked.T)
+
+
+def _match_columns(schema: Schema, table: Table) -> list[int] | None:
+    """Where each of the schema's columns is in the table; None if each is in its own place."""
+    if table.names is None or not schema.named:
+        if table.n_columns != len(schema.columns):
+            raise InputError(
+                f"X has {table.n_columns} features, but cleartree is expecting "
+                f"{len(schema.columns)} features as input: {listed(schema.names)}."
+            )
+        return None
+    if table.names == schema.names:
+        return None
+    places = {name: place for place, name in enumerate(table.names)}
+    absent = [name for name in schema.names if name not in places]
+    if absent:
+        nearest = nearest_names(absent[0], set(places) - set(schema.names), 1)
+        hint = f" Is {quoted(nearest[0])} meant to be {quoted(absent[0])}?" if nearest else ""
+        raise InputError(f"The table lacks columns that the model needs: {listed(absent)}.{hint}")
+    return [places[name] for name in schema.names]

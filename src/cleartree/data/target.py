@@ -1,0 +1,135 @@
+"""The target and the weights as checked arrays of floats."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cleartree.data.containers import Raw, raw_column
+from cleartree.data.labels import categorise, codes_among
+from cleartree.data.names import listed, quoted
+from cleartree.data.quantities import as_numbers, refuse
+from cleartree.errors import InputError
+from cleartree.kernels.compile import Array
+from cleartree.tree.schema import UNSEEN, Label, Schema
+
+_LARGEST_TARGET = 1e150
+"""Squares of anything larger overflow."""
+
+
+@dataclass(frozen=True)
+class Target:
+    values: Array
+    """The number, or the position in `classes`."""
+    classes: tuple[Label, ...] | None
+    name: str | None
+    declared_classes: int
+
+
+def encode_target(y: Any, n_rows: int, *, regression: bool) -> Target:
+    if y is None:
+        raise InputError("A tree requires y to be passed, but the target y is None.")
+    raw, name = _one_column(y, n_rows, "y")
+    what = f"the target {quoted(name or 'y')}"
+    if regression:
+        values, classes = as_numbers(raw, what).astype(np.float64), None
+    else:
+        values, classes = categorise(
+            raw, keep_declared=False, keep_floats=raw.values.dtype.kind == "f"
+        )
+    if np.isnan(values).any():
+        refuse(np.isnan(values), what, "a blank (NaN)", "Leave such rows out.")
+    if classes is None:
+        if n_rows and np.abs(values).max() > _LARGEST_TARGET:
+            refuse(np.abs(values) > _LARGEST_TARGET, what, "a value beyond 1e150", "Scale it down.")
+        return Target(values, None, name, 0)
+    if raw.values.dtype.kind == "f":
+        as_numbers(raw, what)  # refuses infinities
+    if not raw.declared and any(isinstance(label, float) and label % 1 for label in classes):
+        raise InputError(
+            f"Unknown label type: continuous; {what} has fractions, which suits "
+            "regression (CARTRegressor); if they are classes, make them text."
+        )
+    return Target(values, classes, name, len(raw.labels) if raw.declared else len(classes))  # type: ignore[arg-type]
+
+
+def encode_weights(sample_weight: Any, class_weight: Any, target: Target) -> Array | None:
+    """Each row's weight times its class's; None if there are neither."""
+    weights = None
+    if sample_weight is not None:
+        n_rows, what = len(target.values), "the sample_weight"
+        given = np.full(n_rows, sample_weight) if np.isscalar(sample_weight) else sample_weight
+        weights = as_numbers(_one_column(given, n_rows, "sample_weight")[0], what).astype(
+            np.float64
+        )
+        if not (weights >= 0).all():
+            refuse(~(weights >= 0), what, "a negative or blank (NaN) weight", "Use 0 or more.")
+    if class_weight is not None and target.classes:
+        labels = target.values.astype(np.intp)
+        by_class = _class_weights(class_weight, target.classes, labels, weights)[labels]
+        weights = by_class if weights is None else weights * by_class
+    if weights is not None:
+        with np.errstate(over="ignore"):
+            total = weights.sum()
+        if total == 0:
+            raise InputError("Every weight is zero (sample_weight, class_weight), from row 0 on.")
+        if not np.isfinite(total):
+            raise InputError("The sample_weight values add up to more than a float can hold.")
+    return weights
+
+
+def encode_held_out(
+    schema: Schema, y: Any, sample_weight: Any, class_weight: Any, n_rows: int
+) -> tuple[Array, Array | None]:
+    """The target in a fitted tree's encoding, with `UNSEEN` for a new class, and the weights."""
+    target = encode_target(y, n_rows, regression=schema.classes is None)
+    weights = encode_weights(sample_weight, class_weight, target)
+    if schema.classes is None or target.classes is None:
+        return target.values, weights
+    codes = np.array(codes_among(schema.classes, target.classes), np.float64)
+    return codes[target.values.astype(np.intp)], weights
+
+
+def _class_weights(
+    given: Any, classes: tuple[Label, ...], labels: Array, weights: Array | None
+) -> Array:
+    if not isinstance(given, Mapping):  # "balanced"
+        totals = np.bincount(labels, weights, len(classes))
+        return totals.sum() / np.count_nonzero(totals) / np.where(totals > 0, totals, np.inf)  # type: ignore[no-any-return]
+    codes = codes_among(classes, given)
+    # A class may be absent from one fold, so a stray key is a slip only if a class goes unnamed.
+    if UNSEEN in codes and len(set(codes) - {UNSEEN}) < len(classes):
+        stray = list(given)[codes.index(UNSEEN)]
+        raise InputError(f"class_weight names {stray!r}, but the classes are {listed(classes)}.")
+    found = np.ones(len(classes) + 1)
+    found[codes] = pd.to_numeric(list(given.values()), errors="coerce")
+    if not (np.isfinite(found) & (found >= 0)).all():
+        raise InputError(f"class_weight must hold numbers from 0 up, not {given!r}.")
+    return found
+
+
+def _one_column(values: Any, n_rows: int, parameter: str) -> tuple[Raw, str | None]:
+    if hasattr(values, "toarray"):
+        raise InputError(f"Sparse input is not supported: pass {parameter} as a plain array.")
+    if not hasattr(values, "shape") and not hasattr(values, "null_count"):
+        values = np.asarray(values, object if isinstance(values, list | tuple) else None)
+    shape = values.shape if hasattr(values, "shape") else (len(values),)
+    if len(shape) == 2 and shape[1] == 1:
+        values = (
+            values.squeeze(axis=1)
+            if isinstance(values, pd.DataFrame)
+            else np.asarray(values).ravel()
+        )
+    elif len(shape) != 1:
+        raise InputError(
+            f"{parameter} should be a 1d array, but its shape is {shape}. Multi-output input is "
+            "not supported: fit one tree per target."
+        )
+    if len(values) != n_rows:
+        raise InputError(
+            f"Inconsistent numbers of samples: X has {n_rows} rows and {parameter} has {len(values)}."
+        )
+    name = getattr(values, "name", None)
+    return raw_column(values, parameter), name if isinstance(name, str) and name else None

@@ -1,0 +1,112 @@
+"""What the four estimators share."""
+
+import warnings
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from scipy.sparse import csr_matrix
+from sklearn.base import BaseEstimator, ClassifierMixin, is_regressor
+from sklearn.exceptions import DataConversionWarning, NotFittedError
+
+from cleartree.kernels.compile import Array
+from cleartree.learn.parameters import DEFAULTS
+from cleartree.learn.predict import apply, predict, predict_values
+from cleartree.learn.train import train
+from cleartree.tree.model import Model
+from cleartree.tree.tree import Tree
+
+
+class TreeEstimator(BaseEstimator):  # type: ignore[misc]
+    algorithm: ClassVar[str]
+    n_jobs: int | None
+    model_: Model
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn a tree. `X` is a pandas, Polars or Arrow table, an array or a list of rows."""
+        return self._fit(X, y, sample_weight=sample_weight)
+
+    def predict(self, X: Any) -> Array:
+        return predict(self.tree_, X, self.n_jobs)
+
+    def apply(self, X: Any) -> Array:
+        """The node where each row ends. A row that blanks spread follows the heaviest branch."""
+        return apply(self.tree_, X, self.n_jobs)
+
+    def decision_path(self, X: Any) -> Any:
+        """A sparse matrix that marks, for each row, the nodes on its way to the one in `apply`."""
+        nodes = self.apply(X)
+        shape, rows, marked = (len(nodes), self.tree_.node_count), np.arange(len(nodes)), []
+        while not marked or len(rows):
+            marked.append((rows, nodes))
+            rows, nodes = rows[nodes > 0], self.tree_.parent[nodes[nodes > 0]]
+        places = np.concatenate(marked, axis=1)
+        return csr_matrix((np.ones(places.shape[1], np.intp), tuple(places)), shape)
+
+    def get_n_leaves(self) -> int:
+        return self.tree_.n_leaves
+
+    def get_depth(self) -> int:
+        return self.tree_.max_depth
+
+    @property
+    def tree_(self) -> Tree:
+        if not hasattr(self, "model_"):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet: call fit first.")
+        return self.model_.tree
+
+    @property
+    def feature_importances_(self) -> Array:
+        """Each column's share of all the impurity that the tree removes."""
+        return self.tree_.importances()
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.tree_.schema.columns)
+
+    @property
+    def feature_names_in_(self) -> Array:
+        if not self.tree_.schema.named:
+            raise AttributeError("The training table had no column names.")
+        return np.array(self.tree_.schema.names, object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _parameters(self) -> dict[str, Any]:
+        """Those that the algorithm knows; a subclass may have more."""
+        return {
+            name: value for name, value in vars(self).items() if name in DEFAULTS[self.algorithm]
+        }
+
+    def _fit(self, X: Any, y: Any, **data: Any) -> Self:
+        if getattr(y, "shape", ())[1:] == (1,):
+            warnings.warn(
+                "A column-vector y was passed when a 1d array was expected.",
+                DataConversionWarning,
+                stacklevel=3,
+            )
+        parameters = self._parameters()
+        self.model_ = train(
+            X, y, self.algorithm, regression=is_regressor(self), **data, **parameters
+        )
+        return self
+
+
+class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
+    def predict_proba(self, X: Any) -> Array:
+        """The share of each class in `classes_` for each row."""
+        return predict_values(self.tree_, X, self.n_jobs)
+
+    def predict_log_proba(self, X: Any) -> Array:
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
+
+    @property
+    def classes_(self) -> Any:
+        return self.tree_.schema.class_array
+
+    @property
+    def n_classes_(self) -> int:
+        return len(self.classes_)

@@ -1,0 +1,175 @@
+"""The best split on one nominal column: a branch per category, or two subsets."""
+
+import numpy as np
+
+from cleartree.kernels.cells import BLANK_RANK, ROW, ROW_BITS
+from cleartree.kernels.compile import Array, Record, inlined, pasted, step
+from cleartree.kernels.criteria import (
+    ROWS,
+    SLOTS,
+    WEIGHT,
+    add_row,
+    add_sums,
+    both_enough,
+    clear,
+    is_enough,
+    n_log_n,
+    purity_of,
+    split_gain,
+)
+from cleartree.kernels.ordering import sort_by
+from cleartree.kernels.records import Bench
+
+EXHAUSTIVE_CATEGORIES = 12
+_STARTS = 8
+"""Above that many categories, the search starts from each of this many classes."""
+
+CODE, ORDER, SIDE = range(3)
+"""The rows of `Bench.items`."""
+
+
+@pasted
+def _tally_of(bench: Bench, item: int, width: int) -> Array:
+    return bench.tallies[item * width : (item + 1) * width]
+
+
+@step
+def tally(cells: Array, targets: Array, bench: Bench, width: int) -> int:
+    """Sum up each category present, blank last; return how many there are."""
+    count, code = np.int64(0), -1
+    sums = _tally_of(bench, count, width)
+    for cell in cells:
+        if cell >> ROW_BITS != code:
+            bench.items[CODE, count] = code = cell >> ROW_BITS
+            sums = _tally_of(bench, count, width)
+            clear(sums)
+            count += 1
+        add_row(sums, targets[cell & ROW])
+    return count  # type: ignore[return-value]
+
+
+@step
+def score_multiway(count: int, bench: Bench, width: int, goal: Record, best: Record) -> None:
+    """Score a branch for each of the tallied categories."""
+    gain, spread, large, smallest = -goal.base, 0.0, 0, np.inf
+    for item in range(count):
+        sums = _tally_of(bench, item, width)
+        gain += purity_of(sums, goal.criterion)
+        spread += n_log_n(sums[WEIGHT])
+        large += is_enough(sums[ROWS], sums[WEIGHT], goal)
+        smallest = min(smallest, sums[ROWS])
+    if large >= 2 and (goal.min_rows <= 1 or smallest >= goal.min_rows) and gain > goal.bar:
+        best.gain, best.split_information = gain, -spread
+
+
+@step
+def _best_prefix(count: int, bench: Bench, total: Array, goal: Record, best: Record) -> bool:
+    """Order the categories by `bench.keys` and try each head of that order as one side.
+
+    Returns whether a head that was too small, or left too little, would have done better.
+    """
+    order, left = bench.items[ORDER, :count], bench.sums[0, : len(total)]
+    for item in range(count):
+        order[item] = item
+    sort_by(bench.keys[:count], order)
+    clear(left)
+    size, refused = 0, -np.inf
+    for place in range(count - 1):
+        add_sums(left, _tally_of(bench, order[place], len(total)), 1.0)
+        gain = split_gain(left, total, goal)
+        if not both_enough(left, total, goal):
+            refused = max(refused, gain)
+        elif gain > best.gain + goal.margin:
+            best.gain, size = gain, place + 1
+    if size:
+        for place in range(count):
+            bench.items[SIDE, order[place]] = place >= size
+    return bool(refused > best.gain + goal.margin)
+
+
+@inlined
+def _best_of_all(count: int, bench: Bench, total: Array, goal: Record, best: Record) -> None:
+    """Try every subset, in an order that moves one category at a time (a Gray code)."""
+    left = bench.sums[0, : len(total)]
+    clear(left)
+    subset = chosen = 0
+    for number in range(1, 1 << count - 1):
+        item = np.int64(0)
+        while not number >> item & 1:
+            item += 1
+        subset ^= 1 << item
+        add_sums(left, _tally_of(bench, item, len(total)), 1.0 if subset >> item & 1 else -1.0)
+        if both_enough(left, total, goal):
+            gain = split_gain(left, total, goal)
+            if gain > best.gain + goal.margin:
+                best.gain, chosen = gain, subset
+    if chosen:
+        for place in range(count):
+            bench.items[SIDE, place] = chosen >> place & 1
+
+
+@inlined
+def _sum_first_side(count: int, bench: Bench, left: Array) -> None:
+    clear(left)
+    for item in range(count):
+        add_sums(left, _tally_of(bench, item, len(left)), 1.0 - bench.items[SIDE, item])
+
+
+@inlined
+def _best_by_climbing(count: int, bench: Bench, total: Array, goal: Record, best: Record) -> None:
+    """Order by the share of each of the largest classes in turn; then, while that helps, by how
+    much more a category resembles one side of the best split than the other."""
+    width = len(total)
+    direction, used = bench.sums[1, :width], bench.sums[2, :width]
+    clear(used)
+    starts = min(_STARTS, width - SLOTS)
+    for attempt in range(starts + 20):
+        if attempt < starts:
+            largest, most = SLOTS, -1.0
+            for slot in range(SLOTS, width):
+                if not used[slot] and total[slot] > most + goal.margin:
+                    largest, most = slot, total[slot]
+            clear(direction)
+            used[largest] = direction[largest] = 1.0
+        else:
+            _sum_first_side(count, bench, direction)
+            for slot in range(SLOTS, width):
+                direction[slot] -= total[slot] * direction[WEIGHT] / total[WEIGHT]
+        for item in range(count):
+            sums, key = _tally_of(bench, item, width), 0.0
+            for slot in range(SLOTS, width):
+                key += direction[slot] * sums[slot]
+            bench.keys[item] = key / sums[WEIGHT]
+        before = best.gain
+        _best_prefix(count, bench, total, goal, best)
+        if attempt >= starts - 1 and (
+            best.gain == -np.inf or (attempt >= starts and best.gain == before)
+        ):
+            return
+
+
+@step
+def score_subsets(count: int, bench: Bench, total: Array, goal: Record, best: Record) -> None:
+    """Part the tallied categories in two. `bench.items[SIDE]` gets the branch of each."""
+    width, sides = len(total), bench.items[SIDE]
+    has_blank = bench.items[CODE, count - 1] == BLANK_RANK
+    few = count - has_blank <= EXHAUSTIVE_CATEGORIES
+    unsure = width > SLOTS + 2
+    if not unsure:
+        # The best subset is a head of the order by mean, unless a size limit rules that one out.
+        for item in range(count):
+            sums = _tally_of(bench, item, width)
+            bench.keys[item] = sums[-1] / sums[WEIGHT]
+        unsure = _best_prefix(count, bench, total, goal, best)
+    elif not few:
+        _best_by_climbing(count, bench, total, goal, best)
+    if unsure and few:
+        _best_of_all(count, bench, total, goal, best)
+    if best.gain > -np.inf:
+        flip = sides[0]  # the first category takes the first branch
+        for item in range(count):
+            sides[item] ^= flip
+        left = bench.sums[0, :width]
+        _sum_first_side(count, bench, left)
+        best.left_weight = left[WEIGHT]
+        best.missing = sides[count - 1] if has_blank else -1

@@ -1,0 +1,102 @@
+"""Sorting the columns.
+
+A *cell* is one int64: the rank of a value in its column (for a category, its code) above the
+number of its row. Sorted cells are all that a search needs; it never looks at a value again.
+"""
+
+import numpy as np
+
+from cleartree.kernels.compile import Array, inlined, kernel
+from cleartree.kernels.matrix import Matrix, value_at
+from cleartree.kernels.ordering import sort_by
+
+ROW_BITS = 32
+ROW = (1 << ROW_BITS) - 1
+BLANK_RANK = (1 << 31) - 1
+FIRST_BLANK = BLANK_RANK << ROW_BITS
+"""Blanks sort last: every cell from this one up is blank."""
+
+_LARGEST = np.iinfo(np.int64).max
+_SPARE_FLOAT32_BITS = 29
+
+
+@inlined
+def differ(cell: int, later: int) -> bool:
+    """Whether a cell and a later one hold different values."""
+    return later > (cell | ROW)
+
+
+@inlined
+def count_known(cells: Array) -> int:
+    count = len(cells)
+    while count > 0 and cells[count - 1] >= FIRST_BLANK:
+        count -= 1
+    return count
+
+
+@kernel
+def pack_keys(matrix: Matrix, rows: Array, first_column: int, keys: Array, row_bits: int) -> None:
+    """Fill a row of `keys` per column with the top bits of each value, and its place in `rows`.
+
+    Sorting the keys as integers orders the values, but for those that agree in the top bits.
+    """
+    top = -1 << row_bits
+    for start in range(0, len(rows), 64):  # tiles keep both layouts of the matrix in cache
+        tile = rows[start : start + 64]
+        for column in range(len(keys)):
+            packed = keys[column, start:]
+            for place in range(len(tile)):
+                value = value_at(matrix, tile[place], first_column + column)
+                bits = np.float64(value + 0.0).view(np.int64)  # adding zero turns -0.0 into 0.0
+                key = bits ^ ((bits >> 63) & _LARGEST) if value == value else _LARGEST
+                packed[place] = key & top | start + place
+
+
+@kernel
+def rank_keys(
+    matrix: Matrix,
+    rows: Array,
+    first_column: int,
+    keys: Array,
+    row_bits: int,
+    columns: Array,
+    spare: Array,
+) -> None:
+    """Turn sorted keys into cells, in place. `spare` has room for a column of values."""
+    place = (1 << row_bits) - 1
+    exact = matrix.flat.itemsize == 4 and row_bits <= _SPARE_FLOAT32_BITS
+    for offset in range(len(keys)):
+        cells, column = keys[offset, : len(rows)], first_column + offset
+        nominal = columns[column].nominal
+        stop = len(cells)
+        while stop > 0 and cells[stop - 1] | place == _LARGEST:
+            stop -= 1
+            cells[stop] = FIRST_BLANK | cells[stop] & place
+        if exact and not nominal:
+            rank, previous = 0, 0
+            for at in range(stop):
+                key = cells[at]
+                rank += key | place != previous
+                previous = key | place
+                cells[at] = rank << ROW_BITS | key & place
+            continue
+        start = rank = 0
+        while start < stop:
+            end = start + 1
+            while end < stop and cells[end] | place == cells[start] | place:
+                end += 1
+            if nominal:
+                rank = int(value_at(matrix, rows[cells[start] & place], column))
+            run, values = cells[start:end], spare[: end - start]
+            tied = True
+            for at in range(len(run)):
+                run[at] &= place
+                if len(run) > 1 and not nominal:
+                    values[at] = value_at(matrix, rows[run[at]], column)
+                    tied &= values[at] == values[0]
+            if not tied:
+                sort_by(values, run)
+            for at in range(len(run)):
+                rank += not tied and at > 0 and values[at] != values[at - 1]
+                run[at] |= rank << ROW_BITS
+            start, rank = end, rank + 1

@@ -1,0 +1,53 @@
+"""The Numba options of every kernel."""
+
+from collections.abc import Callable
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from numba import njit
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Record = Any
+"""One element of a structured array. Kernels receive it by reference."""
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+
+# Without its runtime Numba counts no references, which would cost more than a small node does.
+# The price is that kernels can't allocate: they fill the arrays that they are given.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+
+_PACKAGE = Path(__file__).parents[1]
+_SOURCES = [*sorted(_PACKAGE.glob("kernels/*.py")), _PACKAGE / "tree" / "tree.py"]
+_DIGEST = sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:12]
+
+
+def kernel(function: _F, **overrides: bool) -> _F:
+    """A function that Python calls. It compiles on first use and is cached on disk."""
+    # The cache notices changes to a function's own file only, so its name carries the rest.
+    function.__qualname__ += f"_{_DIGEST}"
+    try:
+        return cast(_F, njit(function, cache=True, **_OPTIONS | overrides))
+    except RuntimeError:  # no folder is writable
+        return cast(_F, njit(function, **_OPTIONS | overrides))
+
+
+def allocating_kernel(function: _F) -> _F:
+    """A kernel that may make arrays and lists."""
+    return kernel(function, _nrt=True)
+
+
+def step(function: _F) -> _F:
+    """A function that only kernels call."""
+    return cast(_F, njit(function, no_cpython_wrapper=True, **_OPTIONS))
+
+
+def inlined(function: _F) -> _F:
+    """A step so short, or so often called, that the call itself would show."""
+    return cast(_F, njit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS))
+
+
+def pasted(function: _F) -> _F:
+    """A step that is compiled as part of its caller, which lets it return a slice."""
+    return cast(_F, njit(function, inline="always", **_OPTIONS))

@@ -1,0 +1,132 @@
+"""A large node in a few cells, on which the ordinary search finds the same split.
+
+Undecided bins give their real cells. Every other stretch of a column shrinks to one stand-in per
+class, which carries the stretch's sums and has its upper edge for a value. The bins on both sides
+of the winning cut are always undecided, so the cut has its true neighbours.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cleartree.kernels.bins import BINS, BLANK_BIN
+from cleartree.kernels.cells import FIRST_BLANK, ROW, ROW_BITS
+from cleartree.kernels.compile import Array, inlined, kernel
+from cleartree.kernels.criteria import clear
+from cleartree.kernels.histograms import REGRESSION_LANES, Binned
+from cleartree.kernels.matrix import value_at
+
+
+class Digest(NamedTuple):
+    """Arrays with a place per cell, in no particular order."""
+
+    values: Array
+    owners: Array
+    """The column of each."""
+    targets: Array
+
+
+@inlined
+def _count(lanes: Array) -> int:
+    rows = 0.0
+    for label in range(len(lanes)):
+        rows += lanes[label, 0]
+    return int(rows)
+
+
+@kernel
+def choose_bins(
+    histogram: Array, bounds: Array, floor: float, single: Array, wanted: Array, columns: Array
+) -> tuple[int, int, int]:
+    """Mark as `wanted` the undecided bins that hold rows and may hold more than one value.
+
+    Returns how many `columns` (listed there) have one, how many cells those bins hold, and at
+    most how many stretches are left.
+    """
+    n_columns = n_cells = n_stretches = 0
+    for column in range(len(wanted)):
+        before = n_cells
+        for code in range(BINS):
+            wanted[column, code] = False
+            rows = _count(histogram[column, code]) if bounds[column, code] >= floor else 0
+            n_stretches += 2 * (rows > 0)
+            if rows and not single[column, code]:
+                wanted[column, code] = True
+                n_cells += rows
+        columns[n_columns] = column
+        n_columns += n_cells > before
+    return n_columns, n_cells, n_stretches + len(wanted)
+
+
+@kernel
+def read_cells(
+    data: Binned, found: Array, slots: Array, centre: float, digest: Digest, start: int
+) -> None:
+    """Put the collected cells into the digest. `slots` has each class's; none for regression."""
+    for place in range(len(found)):
+        row, column = found[place] >> 32, found[place] & ROW
+        digest.values[start + place] = value_at(data.matrix, row, column)
+        digest.owners[start + place] = column
+        target, y = digest.targets[start + place], data.y[row]
+        target.rows, target.weight = 1, data.weights[row] if len(data.weights) else 1.0
+        target.slot = slots[int(y)] if len(slots) else 0
+        target.amount = target.weight * (target.slot if len(slots) else y - centre)
+
+
+@kernel
+def add_stand_ins(
+    histogram: Array,
+    classes: Array,
+    bounds: Array,
+    floor: float,
+    wanted: Array,
+    edges: Array,
+    stretch: Array,
+    digest: Digest,
+    count: int,
+) -> int:
+    """Append to a digest of `count` cells the stand-ins for all bins not `wanted`.
+
+    Returns the new count. `stretch` has room for one bin.
+    """
+    n_lanes, sums = histogram.shape[3], stretch.reshape(-1)
+    clear(sums)
+    for column in range(len(wanted)):
+        bins, limits = histogram[column].reshape(BINS, -1), bounds[column]
+        for code in range(BINS):
+            if wanted[column, code]:
+                continue
+            for lane in range(len(sums)):
+                sums[lane] += bins[code, lane]
+            if limits[code] < floor and limits[code + 1] < floor:
+                continue
+            for slot in range(len(classes)):
+                lanes, target = stretch[classes[slot]], digest.targets[count]
+                if lanes[0] > 0:
+                    digest.values[count] = np.nan if code == BLANK_BIN else edges[column, code]
+                    digest.owners[count], target.slot = column, slot
+                    target.rows, target.weight = lanes[0], max(lanes[min(n_lanes - 1, 1)], 1e-300)
+                    target.amount = (
+                        lanes[2] if n_lanes == REGRESSION_LANES else target.weight * slot
+                    )
+                    count += 1
+            clear(sums)
+    return count
+
+
+@kernel
+def deal_cells(mixed: Array, digest: Digest, columns: Array, cells: Array, spans: Array) -> None:
+    """Deal the cells of a digest, all sorted together, to their own columns."""
+    clear(spans.reshape(-1))
+    for place in range(len(mixed)):
+        spans[digest.owners[place], 1] += 1
+    start = 0
+    for span in spans:
+        span[0], span[1], start = start, start, start + span[1]
+    for cell in mixed:
+        place = cell & ROW
+        column = digest.owners[place]
+        if columns[column].nominal and cell < FIRST_BLANK:
+            cell = int(digest.values[place]) << ROW_BITS | place
+        cells[spans[column, 1]] = cell
+        spans[column, 1] += 1

@@ -1,0 +1,52 @@
+"""Two processor instructions that Numba has no word for."""
+
+from typing import TYPE_CHECKING, Any
+
+from llvmlite import ir
+from numba import types
+from numba.core.cgutils import get_or_insert_function, unpack_tuple
+from numba.extending import intrinsic
+
+from cleartree.kernels.compile import Array
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    return builder.gep(
+        array.data, [context.cast(builder, arguments[1], signature.args[1], types.intp)]
+    )
+
+
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        word, pointer = ir.IntType(32), ir.IntType(8).as_pointer()
+        kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+        address = builder.bitcast(_address(context, builder, signature, arguments), pointer)
+        function = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, word(0), word(3), word(1)])  # read, keep, data
+
+    return types.void(array, index), generate
+
+
+def _add_lanes(_: Any, array: Any, index: Any, amounts: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        kind = ir.VectorType(ir.DoubleType(), amounts.count)
+        vector = ir.Constant(kind, ir.Undefined)
+        for lane, amount in enumerate(unpack_tuple(builder, arguments[2])):
+            vector = builder.insert_element(vector, amount, ir.IntType(32)(lane))
+        place = builder.bitcast(_address(context, builder, signature, arguments), kind.as_pointer())
+        builder.store(builder.fadd(builder.load(place, align=8), vector), place, align=8)
+
+    return types.void(array, index, amounts), generate
+
+
+if TYPE_CHECKING:
+
+    def prefetch(array: Array, index: int) -> None:
+        """Start loading `array[index]` into the cache."""
+
+    def add_lanes(array: Array, index: int, amounts: tuple[float, ...]) -> None:
+        """`array[index : index + len(amounts)] += amounts`, as one instruction."""
+
+else:
+    prefetch, add_lanes = intrinsic(_prefetch), intrinsic(_add_lanes)

@@ -1,0 +1,74 @@
+"""The encoded table, in a form that compiles once for row and column order alike."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cleartree.kernels.compile import Array, inlined, kernel
+
+
+class Matrix(NamedTuple):
+    flat: Array
+    n_rows: int
+    n_columns: int
+    row_step: int
+    column_step: int
+
+    @classmethod
+    def of(cls, values: Array) -> "Matrix":
+        """Wrap a 2-D float32 or float64 array. Only a strided one is copied."""
+        n_rows, n_columns = values.shape
+        by_column = values.flags.f_contiguous
+        flat = values.ravel("F" if by_column else "C")
+        flat = flat.view() if flat.flags.aligned else flat.copy()
+        flat.flags.writeable = False
+        steps = (1, n_rows) if by_column else (n_columns, 1)
+        return cls(flat, n_rows, n_columns, *steps)
+
+    @property
+    def values(self) -> Array:
+        order = "F" if self.row_step == 1 else "C"
+        return self.flat.reshape((self.n_rows, self.n_columns), order=order)  # type: ignore[call-overload,no-any-return]
+
+
+@inlined
+def value_at(matrix: Matrix, row: int, column: int) -> float:
+    # An unsigned index spares the check for a negative one.
+    return np.float64(matrix.flat[np.uint64(row * matrix.row_step + column * matrix.column_step)])
+
+
+@kernel
+def all_whole(matrix: Matrix, column: int) -> bool:
+    for row in range(matrix.n_rows):
+        value = value_at(matrix, row, column)
+        if value > np.floor(value):
+            return False
+    return True
+
+
+@kernel
+def all_finite(values: Array) -> bool:
+    finite = True
+    for place in range(len(values)):  # with no early exit, this runs as vector instructions
+        finite &= values[place] - values[place] == 0
+    return finite
+
+
+@inlined
+def scramble(seed: np.uint64) -> np.uint64:
+    """Mix the bits well (SplitMix64)."""
+    seed += np.uint64(0x9E3779B97F4A7C15)
+    seed = (seed ^ seed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    seed = (seed ^ seed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return seed ^ seed >> np.uint64(31)
+
+
+@kernel
+def hash_rows(matrix: Matrix, hashes: Array) -> None:
+    for row in range(matrix.n_rows):
+        mixed = np.uint64(0)
+        for column in range(matrix.n_columns):
+            value = value_at(matrix, row, column)
+            bits = np.float64(value + 0.0 if value == value else np.inf).view(np.uint64)
+            mixed += scramble(bits ^ scramble(np.uint64(column)))
+        hashes[row] = mixed

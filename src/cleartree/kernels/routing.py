@@ -1,0 +1,102 @@
+"""Sending rows down a fitted tree."""
+
+import numpy as np
+
+from cleartree.kernels.compile import Array, Record, inlined, kernel
+from cleartree.kernels.matrix import Matrix, value_at
+from cleartree.tree.tree import LEAF, SPREAD
+
+BATCH = 256
+
+
+@inlined
+def route(node: Record, table: Array, value: float) -> int:
+    """The branch that a value takes, or `SPREAD` or `STOP`."""
+    if (value == value) & (node.threshold == node.threshold):
+        return np.int64(value > node.threshold)  # type: ignore[return-value]
+    if value != value:
+        return np.int64(node.missing)  # type: ignore[return-value]
+    at, size = np.int64(node.table_start), np.int64(node.table_size)
+    while size > 1:
+        half = size >> 1
+        at += half * (table[np.uint64(at + half)].category <= value)
+        size -= half
+    entry = table[at]
+    return np.int64(entry.branch if entry.category == value else node.unlisted)  # type: ignore[return-value]
+
+
+@kernel
+def descend(
+    matrix: Matrix, nodes: Array, table: Array, start: int, ends: Array, moving: Array
+) -> int:
+    """Fill `ends` with the node at which each row from `start` on comes to rest.
+
+    A row that a blank would spread gets the complement (~) of the node where that happens; the
+    count of those is returned. Rows go down a level at a time in batches, listed in `moving`, so
+    that the processor works on many at once.
+    """
+    n_spread = 0
+    for first in range(0, len(ends), BATCH):
+        batch = ends[first : first + BATCH]
+        for place in range(len(batch)):
+            batch[place], moving[place] = 0, place
+        count = np.uint64(len(batch) if nodes[0].feature != LEAF else 0)
+        while count:
+            active, count = moving[: np.int64(count)], np.uint64(0)
+            for place in active:
+                node = nodes[np.uint64(batch[place])]
+                value = value_at(matrix, start + first + place, np.int64(node.feature))  # type: ignore[arg-type]
+                branch = route(node, table, value)
+                if branch >= 0:
+                    batch[place] = child = node.first_child + branch
+                    moving[count] = place
+                    count += np.uint64(nodes[np.uint64(child)].feature != LEAF)
+                elif branch == SPREAD:
+                    batch[place] = ~batch[place]
+                    n_spread += 1
+    return n_spread
+
+
+@kernel
+def blend(
+    matrix: Matrix,
+    nodes: Array,
+    table: Array,
+    values: Array,
+    rows: Array,
+    blends: Array,
+    ends: Array,
+    stack: Array,
+    shares: Array,
+) -> None:
+    """For each of `rows`, mix the values of all the nodes that it reaches into `blends`.
+
+    `ends` gets the node reached by always taking the heaviest branch at a spread. `stack` and
+    `shares` have a place per node.
+    """
+    for place in range(len(rows)):
+        stack[0], shares[0], size = 0, 1.0, 1
+        heaviest = 0
+        while size:
+            size -= 1
+            index, share = stack[size], shares[size]
+            node = nodes[index]
+            branch = SPREAD - 1
+            if node.feature != LEAF:
+                value = value_at(matrix, rows[place], np.int64(node.feature))  # type: ignore[arg-type]
+                branch = route(node, table, value)
+            if branch < SPREAD:
+                for label in range(values.shape[1]):
+                    blends[place, label] += share * values[index, label]
+                continue
+            first = node.first_child + max(branch, 0)
+            on_heaviest, most = index == heaviest, -1.0
+            for child in range(
+                first + (node.n_children if branch == SPREAD else 1) - 1, first - 1, -1
+            ):
+                part = nodes[child].weight / node.weight if branch == SPREAD else 1.0
+                stack[size], shares[size] = child, share * part
+                size += 1
+                if on_heaviest and part >= most * (1.0 - 1e-9):
+                    heaviest, most = child, max(most, part)
+        ends[place] = heaviest

@@ -1,0 +1,128 @@
+"""Deciding from a histogram which bins could hold the best cut.
+
+The best cut between two bins is a floor for the best cut of all. A bin whose bound stays under
+that floor is *decided*: no cut inside it or at its edges can win.
+"""
+
+import math
+
+import numpy as np
+
+from cleartree.kernels.bins import BINS, BLANK_BIN
+from cleartree.kernels.compile import Array, Record, inlined, kernel, step
+from cleartree.kernels.criteria import (
+    ROWS,
+    SLOTS,
+    WEIGHT,
+    add_sums,
+    both_enough,
+    clear,
+    purity,
+    split_gain,
+    term,
+)
+from cleartree.kernels.histograms import REGRESSION_LANES
+from cleartree.kernels.records import ENTROPY, Bench
+from cleartree.kernels.search import set_goal
+
+_SLACK = 16
+"""Bounds must miss the floor by this many tie margins, which covers ties and rounding."""
+
+
+@inlined
+def read_bin(lanes: Array, classes: Array, sums: Array) -> None:
+    """Fill `sums` from one bin of a histogram. `classes` are those present in the node."""
+    n_lanes = lanes.shape[1]
+    rows = weight = 0.0
+    for slot in range(len(classes)):
+        own = lanes[np.uint64(classes[slot])]
+        # Subtracting histograms can leave a trace of weight where no row is left.
+        amount = max(own[min(n_lanes - 1, 1)], 0.0) if own[0] else 0.0
+        rows, weight = rows + own[0], weight + amount
+        sums[SLOTS + slot] = own[2] if n_lanes == REGRESSION_LANES else amount
+    sums[ROWS], sums[WEIGHT] = rows, weight
+
+
+@inlined
+def _bound_by_deviation(
+    left: Array, own: Array, squares: float, total: Array, criterion: int
+) -> float:
+    """A bound from how far each slot can stray from its fair share. Tight when gains are small."""
+    before, after = left[WEIGHT], total[WEIGHT] - left[WEIGHT] - own[WEIGHT]
+    if before <= 0.0 or after <= 0.0:
+        return np.inf
+    bound, per_weight = 0.0, 1.0 / total[WEIGHT]
+    for slot in range(SLOTS, len(total)):
+        share = total[slot] * per_weight
+        start = left[slot] - share * before
+        if len(total) == SLOTS + 1:
+            # No part of the bin strays further from the bin's mean than this (Cauchy-Schwarz).
+            sway = math.sqrt(max(squares * own[WEIGHT] - own[slot] ** 2, 0.0)) / 2
+            most = max(abs(start), abs(start + own[slot] - share * own[WEIGHT])) + sway
+        else:
+            rise, fall = own[slot] * (1.0 - share), (own[WEIGHT] - own[slot]) * share
+            most = max(abs(start + rise), abs(start - fall))
+        low, high = before, after
+        if criterion == ENTROPY:
+            # o log(o / e) - o + e is at most (o - e)² over both e and 2 min(o, e).
+            low, high, rest = share * before, share * after, total[slot] - left[slot] - own[slot]
+            low = max(low, 2 * min(low, left[slot])) * math.log(2.0)
+            high = max(high, 2 * min(high, rest)) * math.log(2.0)
+        bound += most * most * (low + high) / (low * high)
+    return bound
+
+
+@step
+def _bound_by_purity(left: Array, own: Array, squares: float, total: Array, goal: Record) -> float:
+    """The gain if the bin's rows could be set apart and made pure. Tight when gains are large."""
+    criterion, before, after = goal.criterion, 0.0, 0.0
+    for slot in range(SLOTS, len(total)):
+        before += term(left[slot], criterion)
+        after += term(total[slot] - left[slot] - own[slot], criterion)
+    bound = purity(before, left[WEIGHT], criterion) - goal.base
+    if total[ROWS] > left[ROWS] + own[ROWS]:
+        bound += purity(after, total[WEIGHT] - left[WEIGHT] - own[WEIGHT], criterion)
+    if criterion != ENTROPY:
+        bound += squares if len(total) == SLOTS + 1 else own[WEIGHT]
+    return np.float64(bound)
+
+
+@kernel
+def screen_bins(
+    histogram: Array,
+    classes: Array,
+    total: Array,
+    node: Record,
+    task: Record,
+    columns: Array,
+    rules: Record,
+    bench: Bench,
+    bounds: Array,
+) -> float:
+    """Bound the gain in each bin, and return the gain under which a bin is decided."""
+    goal, floor = bench.goal[0], -np.inf
+    left, own = bench.sums[0, : len(total)], bench.sums[1, : len(total)]
+    set_goal(goal, total, node, task, rules)
+    for column in range(len(columns)):
+        bins, goal.direction = histogram[column], columns[column].direction
+        for code in range(BINS):
+            bounds[column, code] = np.inf if columns[column].nominal else -np.inf
+        bounds[column, BLANK_BIN] = np.inf
+        read_bin(bins[BLANK_BIN], classes, left)
+        for blanks_left in range(0 if columns[column].nominal else 1 + (left[ROWS] > 0)):
+            clear(left)
+            if blanks_left:
+                read_bin(bins[BLANK_BIN], classes, left)
+            for code in range(BLANK_BIN):
+                read_bin(bins[code], classes, own)
+                if own[ROWS] == 0:
+                    continue
+                squares = bins[code, 0, -1]
+                bound = _bound_by_deviation(left, own, squares, total, goal.criterion)
+                if not bound < floor:
+                    bound = min(_bound_by_purity(left, own, squares, total, goal), bound)
+                    bounds[column, code] = max(bounds[column, code], bound)
+                add_sums(left, own, 1.0)
+                if bound >= floor and both_enough(left, total, goal):
+                    floor = max(floor, split_gain(left, total, goal) - _SLACK * goal.margin)
+    return floor

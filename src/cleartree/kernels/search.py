@@ -1,0 +1,200 @@
+"""The best split of one node, over all columns and for every algorithm."""
+
+import math
+
+import numpy as np
+
+from cleartree.kernels.categories import CODE, SIDE, score_multiway, score_subsets, tally
+from cleartree.kernels.cells import ROW, count_known, differ
+from cleartree.kernels.compile import Array, Record, inlined, kernel
+from cleartree.kernels.criteria import (
+    SLOTS,
+    TIE,
+    WEIGHT,
+    add_row,
+    clear,
+    n_log_n,
+    purity_of,
+)
+from cleartree.kernels.cuts import admitted_cells, scan_many_sums, scan_one_sum
+from cleartree.kernels.matrix import scramble
+from cleartree.kernels.records import Bench
+from cleartree.tree.tree import LEAF, SPREAD, STOP
+
+C45_SLACK = 1e-6
+"""C4.5 counts weights and gains this close as equal."""
+C45_AVERAGE_SLACK = 1e-3
+
+
+@inlined
+def set_goal(goal: Record, total: Array, node: Record, task: Record, rules: Record) -> None:
+    goal.criterion, goal.bar, goal.direction = rules.criterion, -np.inf, 0
+    goal.base = purity_of(total, goal.criterion)
+    goal.margin = node.weight * (TIE if rules.n_classes else TIE * node.impurity)
+    goal.min_rows, goal.min_weight = rules.min_rows, rules.min_weight
+    goal.lower, goal.upper = task.lower - task.centre, task.upper - task.centre
+    if rules.gain_ratio:
+        goal.margin = node.weight * C45_SLACK
+        goal.min_weight -= C45_SLACK
+
+
+@inlined
+def _search_cuts(
+    cells: Array, known: int, targets: Array, left: Array, total: Array, goal: Record, best: Record
+) -> None:
+    """Find the best threshold with the blanks, `cells[known:]`, on the right and on the left."""
+    bar = goal.bar
+    for blanks_left in range(1 + (known < len(cells))):
+        clear(left)
+        gain, low = best.gain, best.low
+        stop = len(cells)
+        if blanks_left:
+            for cell in cells[known:]:
+                add_row(left, targets[cell & ROW])
+            stop, goal.bar = known, max(bar, gain - goal.margin)
+        high, left_weight, middle = best.high, best.left_weight, best.middle
+        admitted = admitted_cells(cells[:stop], targets, left, goal)
+        if len(total) <= SLOTS + 2:
+            scan_one_sum(admitted, targets, left, total, goal, best)
+        else:
+            scan_many_sums(admitted, targets, left, total, goal, best)
+        if blanks_left:
+            best.missing = 0
+            if best.gain <= gain + goal.margin and best.low >= low:  # the lower cut wins a tie
+                best.gain, best.low, best.high, best.missing = gain, low, high, 1
+                best.left_weight, best.middle = left_weight, middle
+
+
+@inlined
+def _charge_for_cuts(cells: Array, targets: Array, left: Array, goal: Record, best: Record) -> None:
+    """C4.5: take from the gain the bits that naming one of the admitted cuts would need."""
+    clear(left)
+    admitted = admitted_cells(cells, targets, left, goal)
+    for at in range(len(admitted) - 1):
+        best.cuts += differ(admitted[at], admitted[at + 1])
+    best.gain -= math.log2(best.cuts)
+    if best.gain <= goal.margin:
+        best.gain = -np.inf
+
+
+@inlined
+def _highest_ratio(candidates: Array, columns: Array, weight: float) -> int:
+    """C4.5's winner: the highest gain ratio among the tests with at least the average gain."""
+    total, count = 0.0, 0
+    for column in range(len(columns)):
+        if candidates[column].gain > -np.inf and not columns[column].many_valued:
+            total, count = total + candidates[column].gain, count + 1
+    winner, highest = LEAF, 0.0
+    for column in range(len(columns)):
+        found = candidates[column]
+        above = count > 0 and found.gain >= total / count - C45_AVERAGE_SLACK * weight
+        if above and found.gain > C45_SLACK and found.split_information > C45_SLACK:
+            ratio = found.gain / found.split_information
+            if ratio > highest + C45_SLACK:
+                winner, highest = column, ratio
+    return winner
+
+
+@inlined
+def _shuffle(visits: Array, seed: np.uint64) -> None:
+    for place in range(len(visits)):
+        seed = scramble(seed)
+        other = np.int64(seed % np.uint64(place + 1))
+        visits[place] = visits[other]
+        visits[other] = place
+
+
+@inlined
+def _note_routes(node: Record, best: Record, entries: Array, rules: Record) -> None:
+    if rules.multiway:
+        node.missing, node.unlisted = SPREAD, STOP
+        return
+    heavier = 1 if best.left_weight < node.weight * (0.5 - TIE) else 0
+    node.missing = heavier if best.missing < 0 else best.missing
+    node.unlisted = 0  # stays so if the test only asks whether the value is blank
+    for place in range(node.table_size):
+        if entries[place].branch == 1:
+            node.unlisted = heavier
+
+
+@kernel
+def find_split(
+    cells: Array,
+    targets: Array,
+    total: Array,
+    node: Record,
+    task: Record,
+    columns: Array,
+    rules: Record,
+    bench: Bench,
+    entries: Array,
+) -> None:
+    """Write the winning test to `node` and `task`, and a subset test's table to `entries`.
+
+    A later column or cut wins only if it beats the best so far by more than the tie margin.
+    """
+    goal, width = bench.goal[0], len(total)
+    left, known_total = bench.sums[0, :width], bench.sums[1, :width]
+    set_goal(goal, total, node, task, rules)
+    base, min_weight, bar, winner = goal.base, goal.min_weight, -np.inf, LEAF
+    if rules.max_features < len(columns):
+        _shuffle(bench.visits, task.seed)
+    for visit in range(len(columns)):
+        if bar > node.weight * node.impurity or (visit >= rules.max_features and winner != LEAF):
+            break
+        column = bench.visits[visit]
+        kind, best = columns[column], bench.candidates[column]
+        best.gain, best.missing, best.cuts = -np.inf, -1, 0
+        own = cells[bench.spans[column, 0] + task.start : bench.spans[column, 1] + task.stop]
+        if not differ(own[0], own[-1]):
+            continue
+        known, sums = count_known(own), total
+        goal.base, goal.bar, goal.min_weight, goal.direction = base, bar, min_weight, kind.direction
+        if rules.multiway and known < len(own):
+            own, sums = own[:known], known_total
+            clear(sums)
+            for cell in own:
+                add_row(sums, targets[cell & ROW])
+            goal.base = purity_of(sums, goal.criterion)
+
+        count = np.int64(0)
+        if not kind.nominal:
+            if rules.gain_ratio:
+                tenth = 0.1 * sums[WEIGHT] / rules.declared_classes
+                if tenth > rules.min_weight + C45_SLACK:
+                    goal.min_weight = min(tenth, 25.0) - C45_SLACK
+                goal.bar = goal.margin
+            _search_cuts(own, known, targets, left, sums, goal, best)
+            if rules.gain_ratio and best.gain > -np.inf:
+                _charge_for_cuts(own, targets, left, goal, best)
+                right_weight = sums[WEIGHT] - best.left_weight
+                best.split_information = -n_log_n(best.left_weight) - n_log_n(right_weight)
+        elif rules.multiway:
+            score_multiway(tally(own, targets, bench, width), bench, width, goal, best)
+        else:
+            count = tally(own, targets, bench, width)  # type: ignore[assignment]
+            score_subsets(count, bench, total, goal, best)  # type: ignore[arg-type]
+
+        credit = best.gain
+        if kind.many_valued and count and credit > -np.inf:
+            # So many categories would gain up to this much even if they meant nothing.
+            chance = node.weight * node.impurity * (count - 1) / (node.rows - 1)
+            credit = max(credit - chance, 0.0)
+        if rules.gain_ratio:
+            best.split_information += n_log_n(node.weight) - n_log_n(node.weight - sums[WEIGHT])
+        elif credit > bar:
+            winner, bar = column, credit + goal.margin
+            node.table_size = count - (count > 0 and best.missing >= 0)
+            for item in range(node.table_size):
+                entries[item].category = bench.items[CODE, item]
+                entries[item].branch = bench.items[SIDE, item]
+
+    if rules.gain_ratio:
+        winner = _highest_ratio(bench.candidates, columns, node.weight)
+    if winner == LEAF or bench.candidates[winner].gain + goal.margin < rules.min_gain:
+        node.table_size = 0
+        return
+    best = bench.candidates[winner]
+    node.feature, task.gain, task.middle = winner, best.gain, task.centre + best.middle
+    task.low, task.high = best.low, best.high
+    _note_routes(node, best, entries, rules)

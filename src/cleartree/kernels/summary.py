@@ -1,0 +1,134 @@
+"""A node's weight, value and impurity, and whether it may be split."""
+
+from cleartree.kernels.compile import Array, Record, inlined, kernel, step
+from cleartree.kernels.criteria import ROWS, SLOTS, WEIGHT, clear, n_log_n
+from cleartree.kernels.histograms import REGRESSION_LANES
+from cleartree.kernels.records import ENTROPY
+from cleartree.kernels.search import C45_SLACK
+from cleartree.tree.tree import LEAF
+
+
+@step
+def describe(
+    total: Array, squares: float, node: Record, task: Record, value: Array, rules: Record
+) -> None:
+    """Make `node` a leaf with these sums.
+
+    For classes, `value` comes in holding their weights. For regression, `squares` is the weighted
+    sum of squares around `task.centre`.
+    """
+    weight = total[WEIGHT]
+    node.rows, node.weight, node.threshold = total[ROWS], weight, float("nan")
+    node.feature = LEAF
+    node.first_child = node.n_children = node.table_start = node.table_size = 0
+    node.missing = node.unlisted = 0
+    impurity = 0.0
+    if rules.n_classes == 0:
+        offset = total[SLOTS] / weight
+        value[0], impurity = task.centre + offset, squares / weight - offset * offset
+    for label in range(rules.n_classes):
+        if value[label] > 0.0:
+            value[label] = share = value[label] / weight
+            impurity += -n_log_n(share) if rules.criterion == ENTROPY else share * (1.0 - share)
+    node.impurity = max(impurity, 0.0)
+    allowed = min(max(value[-1], task.lower), task.upper)
+    if allowed != value[-1]:
+        value[0] = 1.0 - allowed  # monotonic constraints allow two classes at most
+        value[-1] = allowed
+
+
+@step
+def summarise(
+    listing: Array,
+    targets: Array,
+    total: Array,
+    node: Record,
+    task: Record,
+    value: Array,
+    rules: Record,
+) -> int:
+    """Describe the node that has the listed rows, and ready their targets for its search.
+
+    Returns how many sums `total` now holds.
+    """
+    clear(value)
+    rows, weight, amount, squares = 0, 0.0, 0.0, 0.0
+    first = targets[listing[0]].y  # measuring from a real value keeps a constant mean exact
+    for row in listing:
+        target = targets[row]
+        rows += target.rows
+        if rules.n_classes:
+            value[int(target.y)] += target.weight
+        else:
+            weight += target.weight
+            amount += target.weight * (target.y - first)
+    width = SLOTS + 1
+    if rules.n_classes:
+        width = SLOTS
+        for label in range(rules.n_classes):
+            if value[label] > 0.0:
+                weight += value[label]
+                total[width], value[label] = value[label], width  # for now, where its sum is
+                width += 1
+        for row in listing:
+            target = targets[row]
+            target.slot = max(value[int(target.y)] - SLOTS, 0)
+            target.amount = target.weight * target.slot
+        for label in range(rules.n_classes):
+            if value[label] > 0.0:
+                value[label] = total[int(value[label])]
+    else:
+        task.centre, amount = first + amount / weight, 0.0
+        for row in listing:
+            target = targets[row]
+            target.slot, target.amount = 0, target.weight * (target.y - task.centre)
+            amount += target.amount
+            squares += target.amount * (target.y - task.centre)
+        total[SLOTS] = amount
+    total[ROWS], total[WEIGHT] = rows, weight
+    describe(total, squares, node, task, value, rules)
+    return width
+
+
+@inlined
+def may_split(node: Record, task: Record, rules: Record) -> bool:
+    slack = C45_SLACK if rules.gain_ratio else 0.0
+    return bool(
+        (node.impurity > 0.0)
+        & (task.depth < rules.max_depth)
+        & (node.rows >= rules.min_split_rows)
+        & (node.weight + slack >= 2 * rules.min_weight)
+    )
+
+
+@kernel
+def describe_histogram(
+    bins: Array,
+    total: Array,
+    classes: Array,
+    node: Record,
+    task: Record,
+    value: Array,
+    rules: Record,
+) -> tuple[int, float, bool]:
+    """Describe a node from the bins of any one column, and list the `classes` present in it.
+
+    Returns how many they are, the sum of squares for regression, and whether it may be split.
+    """
+    clear(total)
+    count, squares, n_lanes = 0, 0.0, bins.shape[2]
+    for label in range(bins.shape[1]):
+        rows = weight = amount = 0.0
+        for lanes in bins[:, label]:
+            if lanes[0]:
+                rows, weight = rows + lanes[0], weight + lanes[min(n_lanes - 1, 1)]
+                if n_lanes == REGRESSION_LANES:
+                    amount, squares = amount + lanes[2], squares + lanes[3]
+        value[label] = weight
+        if rows:
+            total[ROWS] += rows
+            total[WEIGHT] += weight
+            total[SLOTS + count], classes[count] = weight if rules.n_classes else amount, label
+            count += 1
+    describe(total, squares, node, task, value, rules)
+    return count, squares, may_split(node, task, rules)

@@ -1,0 +1,88 @@
+"""The alpha at which cost-complexity pruning removes each split."""
+
+import numpy as np
+
+from cleartree.kernels.compile import Array, inlined, kernel
+
+LINK = np.dtype(
+    [("gain", np.float64), ("size", np.float64), ("left", np.int32), ("right", np.int32)],
+    align=True,
+)
+"""A group of splits that go together, as a member of a heap."""
+
+_NONE = -1
+
+
+@inlined
+def _merge(first: int, second: int, links: Array, alphas: Array) -> int:
+    """Merge two skew heaps that have their greatest alpha on top."""
+    top = tail = _NONE
+    while first != _NONE or second != _NONE:
+        if first == _NONE or (second != _NONE and alphas[second] > alphas[first]):
+            first, second = second, first
+        if tail == _NONE:
+            top = first
+        else:
+            links[tail].left = first
+        if second == _NONE:
+            break
+        tail, link = first, links[first]
+        first, link.right = link.right, link.left
+    return top
+
+
+@kernel
+def collapse_alphas(nodes: Array, gains: Array, links: Array, alphas: Array) -> None:
+    """Fill `alphas` with the least alpha at which each node is a leaf or gone; 0 for leaves.
+
+    From the bottom up, a split takes into its group every group below that gains more per leaf
+    than its own does: those can only be removed together with it.
+    """
+    for index in range(len(nodes) - 1, -1, -1):
+        node, link = nodes[index], links[index]
+        alphas[index] = 0.0
+        if node.n_children == 0:
+            continue
+        below = np.int64(_NONE)
+        for child in range(node.first_child, node.first_child + node.n_children):
+            if nodes[child].n_children:
+                below = _merge(below, child, links, alphas)  # type: ignore[arg-type,assignment]
+        link.gain, link.size = gains[index], node.n_children - 1
+        while below != _NONE and alphas[below] >= link.gain / link.size:
+            group = links[below]
+            link.gain += group.gain
+            link.size += group.size
+            below = _merge(np.int64(group.left), np.int64(group.right), links, alphas)  # type: ignore[arg-type,assignment]
+        alphas[index], link.left, link.right = link.gain / link.size, below, _NONE
+    for index in range(len(nodes)):
+        node = nodes[index]
+        for child in range(node.first_child, node.first_child + node.n_children):
+            alphas[child] = min(alphas[child], alphas[index])
+
+
+@kernel
+def held_out_losses(
+    parents: Array,
+    values: Array,
+    ends: Array,
+    y: Array,
+    weights: Array,
+    guesses: Array,
+    losses: Array,
+) -> None:
+    """Add to each node's `losses` those of the held-out rows that pass it, were it a leaf.
+
+    The two losses are wrong guesses and squared error; for classes, that of the shares (Brier).
+    """
+    for place in range(len(ends)):
+        index, truth, weight = ends[place], y[place], weights[place]
+        while index >= 0:
+            squared = 0.0
+            if len(guesses):
+                losses[index, 0] += weight * (guesses[index] != truth)
+                for label in range(values.shape[1]):
+                    squared += (values[index, label] - (label == truth)) ** 2
+            else:
+                squared = (values[index, 0] - truth) ** 2
+            losses[index, 1] += weight * squared
+            index = parents[index]

@@ -1,0 +1,65 @@
+"""Putting every value into one of 256 bins, once for a whole fit."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cleartree.kernels.bins import BINS, BLANK_BIN, GUIDE, TILE, assign_bins, make_guides
+from cleartree.kernels.compile import Array
+from cleartree.kernels.histograms import Binned
+from cleartree.learn.training import Training
+
+_EDGES = BLANK_BIN - 1
+_SAMPLE = 16 * BINS
+_CELLS_PER_JOB = 500_000
+
+
+class Bins(NamedTuple):
+    data: Binned
+    edges: Array
+    single: Array
+    """Whether a bin can hold just one value, so that it never needs sorting."""
+
+
+def bin_table(training: Training) -> Bins:
+    matrix = training.matrix
+    edges, single = _choose_edges(training)
+    guides = np.empty(matrix.n_columns, GUIDE)
+    make_guides(edges, guides)
+    codes = np.empty((matrix.n_rows, matrix.n_columns), np.uint8)
+    size = max(_CELLS_PER_JOB // matrix.n_columns, TILE)
+
+    def assign(start: int) -> None:
+        assign_bins(matrix, start, edges, guides, codes[start : start + size], np.empty(2 * TILE))
+
+    training.workers.map(assign, range(0, matrix.n_rows, size))
+    return Bins(Binned(matrix, codes, training.y, training.weights), edges, single)
+
+
+def _choose_edges(training: Training) -> tuple[Array, Array]:
+    """Quantiles of a sample. They decide only how much gets sorted, never the tree."""
+    values, n_columns = training.matrix.values, training.matrix.n_columns
+    picked = np.random.default_rng(0).integers(len(values), size=min(_SAMPLE, len(values) // 8 + 1))
+    sample = np.ascontiguousarray(values[picked].T)
+    sample.sort(axis=1)
+    known = np.count_nonzero(sample == sample, axis=1)
+    places = known[:, None] * np.arange(1, _EDGES + 1) // (_EDGES + 1)
+    chosen = np.take_along_axis(sample, places, axis=1)
+    # A value common enough to be picked twice gets a bin to itself.
+    repeated = chosen[:, :-1] == chosen[:, 1:]
+    with np.errstate(over="ignore", under="ignore"):
+        chosen[:, :-1][repeated] = np.nextafter(chosen[:, :-1][repeated], -np.inf)
+        chosen[:, 1:][chosen[:, 1:] == chosen[:, :-1]] = np.inf
+        chosen[~np.isfinite(chosen)] = np.inf
+        chosen.sort(axis=1)
+        edges, single = np.full((n_columns, BINS), np.inf), np.zeros((n_columns, BINS), np.bool_)
+        edges[:, :_EDGES] = chosen
+        single[:, 1:_EDGES] = chosen[:, :-1] == np.nextafter(chosen[:, 1:], -np.inf)
+    single &= edges < np.inf
+    for index in np.flatnonzero(training.columns["nominal"]):
+        count = len(training.schema.columns[index].categories)
+        edges[index], single[index] = np.inf, count <= _EDGES
+        if count <= _EDGES:  # otherwise they share one bin, which is always sorted
+            edges[index, :count] = np.arange(count)
+    single[:, BLANK_BIN] = True
+    return edges, single

@@ -1,0 +1,32 @@
+"""C4.5's thresholds, which are values that occur in training."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cleartree.kernels.matrix import Matrix
+from cleartree.kernels.thresholds import shortest_decimal
+from cleartree.tree.tree import Tree
+
+
+def on_training_values(tree: Tree, matrix: Matrix) -> Tree:
+    """Move each midpoint down to the greatest value not above it in the whole table."""
+    nodes = tree.nodes.copy()
+    cuts = np.flatnonzero(np.isfinite(tree.threshold))
+    for feature in np.unique(tree.feature[cuts]):
+        own = cuts[tree.feature[cuts] == feature]
+        values = np.sort(matrix.values[:, feature])
+        chosen = values[values.astype(np.float64).searchsorted(tree.threshold[own], "right") - 1]
+        nodes["threshold"][own] = (
+            [_just_above(value) for value in chosen] if values.itemsize == 4 else chosen
+        )
+    return replace(tree, nodes=nodes)
+
+
+def _just_above(value: np.float32) -> float:
+    """A short decimal from `value` up to, but not including, the next float32."""
+    low, step = float(value), abs(float(np.spacing(value)))
+    if float(str(value)) == low:
+        return low
+    decimal = shortest_decimal(low + step / 4, step / 4, 0.0)
+    return decimal if low <= decimal < np.nextafter(value, np.float32(np.inf)).item() else low

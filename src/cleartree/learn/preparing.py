@@ -1,0 +1,95 @@
+"""From the user's table, target and weights to a `Training`."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from cleartree.data.containers import Table
+from cleartree.data.encode import encode_table
+from cleartree.data.target import encode_target, encode_weights
+from cleartree.kernels.compile import Array
+from cleartree.learn.recipes import ID3_NOMINAL_VALUES, describe_columns, make_rules
+from cleartree.learn.training import Training
+from cleartree.learn.workers import Workers
+from cleartree.tree.schema import Schema
+
+_NO_WEIGHTS = np.empty(0)
+_LIGHTEST = 1e-100
+"""Lighter rows, against the heaviest, count as this light, so that squares stay above zero."""
+
+
+def prepare(
+    table: Table,
+    y: Any,
+    sample_weight: Any,
+    algorithm: str,
+    regression: bool,
+    parameters: Mapping[str, Any],
+    workers: Workers,
+) -> Training:
+    target = encode_target(y, table.n_rows, regression=regression)
+    weights = encode_weights(sample_weight, parameters["class_weight"], target)
+    kept = None if weights is None or weights.all() else np.flatnonzero(weights)
+    columns, matrix = encode_table(
+        table,
+        parameters["categorical_features"],
+        few_values=ID3_NOMINAL_VALUES if algorithm == "id3" else 0,
+        rows=kept,
+        mapper=workers.map,
+    )
+    schema = Schema(columns, target.classes, target.name, named=table.names is not None)
+    values = target.values
+    if weights is not None and kept is not None:
+        values, weights = values[kept], weights[kept]
+    weights, weight_unit = _rescale_weights(weights, algorithm)
+    y_unit = _y_unit(values) if regression else 1.0
+    weight = float(weights.sum()) if len(weights) else matrix.n_rows
+    rules = make_rules(algorithm, parameters, matrix, weight, len(target.classes or ()))
+    rules["declared_classes"] = target.declared_classes
+    rules["min_gain"] = rules["min_gain"] / y_unit / y_unit
+    return Training(
+        schema=schema,
+        matrix=matrix,
+        y=values if y_unit == 1 else values / y_unit,
+        weights=weights,
+        columns=describe_columns(algorithm, parameters, schema, matrix, weight),
+        rules=rules,
+        workers=workers,
+        most_categories=max(len(column.categories) for column in columns),
+        seed=_seed(parameters.get("random_state")),
+        max_leaves=parameters.get("max_leaf_nodes"),
+        weight_unit=weight_unit,
+        y_unit=y_unit,
+        kept=kept,
+    )
+
+
+def _rescale_weights(weights: Array | None, algorithm: str) -> tuple[Array, float]:
+    """Weights near one, and their unit. In C4.5 a weight is a number of rows, so it stays."""
+    if weights is None:
+        return _NO_WEIGHTS, 1.0
+    if algorithm == "c45":
+        return weights, 1.0
+    heaviest = float(weights.max())
+    if weights.min() == heaviest:
+        return _NO_WEIGHTS, heaviest
+    unit = 1.0 if 1 <= heaviest <= 1024 else _power_of_two(heaviest)
+    return np.maximum(weights / unit, _LIGHTEST), unit
+
+
+def _y_unit(y: Array) -> float:
+    largest = max(float(y.max()), -float(y.min()))
+    return 1.0 if largest == 0 or 1e-30 < largest < 1e30 else _power_of_two(largest)
+
+
+def _power_of_two(number: float) -> float:
+    """The one just below; dividing by it rounds nothing."""
+    return math.ldexp(1.0, math.frexp(number)[1] - 1)
+
+
+def _seed(random_state: Any) -> int:
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(1 << 31))
+    return int(random_state or 0) % (1 << 63)

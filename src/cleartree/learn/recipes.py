@@ -1,0 +1,96 @@
+"""ID3, C4.5 and CART as settings of the one grower."""
+
+import math
+from collections.abc import Mapping
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from cleartree.data.encode import column_positions
+from cleartree.data.names import quoted
+from cleartree.errors import InputError
+from cleartree.kernels.compile import Array, Record
+from cleartree.kernels.matrix import Matrix, all_whole
+from cleartree.kernels.records import COLUMN, ENTROPY, RULES, SQUARED
+from cleartree.tree.schema import Kind, Schema
+
+ID3_NOMINAL_VALUES = 10
+"""ID3 takes a whole-number column with at most this many values as nominal."""
+_C45_MANY_VALUES = 0.3
+_NO_LIMIT = 1 << 40
+
+
+def make_rules(
+    algorithm: str, parameters: Mapping[str, Any], matrix: Matrix, weight: float, n_classes: int
+) -> Record:
+    """`weight` is that of all the rows."""
+    rules = np.zeros(1, RULES)[0]
+    rules["n_classes"] = n_classes
+    squared = parameters.get("criterion") in ("gini", "squared_error")
+    rules["criterion"] = SQUARED if squared else ENTROPY
+    rules["multiway"] = algorithm != "cart"
+    rules["max_depth"] = min(parameters["max_depth"] or _NO_LIMIT, _NO_LIMIT)
+    rules["max_features"] = _count_features(parameters.get("max_features"), matrix.n_columns)
+    if algorithm == "c45":
+        rules["gain_ratio"], rules["min_weight"] = True, parameters["min_cases"]
+        return rules
+    rules["one_level"] = parameters.get("max_leaf_nodes") is not None
+    rules["min_rows"] = min_rows = _count_rows(parameters["min_samples_leaf"], matrix.n_rows)
+    min_split_rows = _count_rows(parameters["min_samples_split"], matrix.n_rows)
+    rules["min_split_rows"] = max(min_split_rows, 2 * min_rows)
+    rules["min_weight"] = parameters.get("min_weight_fraction_leaf", 0) * weight * (1 - 1e-12)
+    rules["min_gain"] = parameters["min_impurity_decrease"] * weight
+    return rules
+
+
+def describe_columns(
+    algorithm: str, parameters: Mapping[str, Any], schema: Schema, matrix: Matrix, weight: float
+) -> Array:
+    """A `COLUMN` for each."""
+    columns = np.zeros(matrix.n_columns, COLUMN)
+    columns["whole"] = [all_whole(matrix, index) for index in range(matrix.n_columns)]
+    if not schema.all_numbers:
+        columns["nominal"] = nominal = [column.kind is Kind.NOMINAL for column in schema.columns]
+        columns["clock"] = [column.kind is Kind.DATETIME for column in schema.columns]
+        sizes = np.array([len(column.categories) for column in schema.columns]) * nominal
+        if algorithm == "c45":
+            many = sizes >= max(_C45_MANY_VALUES * weight - 1e-6, 1)
+            columns["many_valued"] = many & ~many.all()
+        elif parameters.get("many_categories"):
+            columns["many_valued"] = sizes > parameters["many_categories"]
+    if parameters.get("monotonic_cst") is not None:
+        columns["direction"] = _directions(parameters["monotonic_cst"], schema)
+    return columns
+
+
+def _count_rows(given: float, n_rows: int) -> int:
+    return min(int(given), _NO_LIMIT) if isinstance(given, Integral) else math.ceil(given * n_rows)
+
+
+def _count_features(given: Any, n_columns: int) -> int:
+    if given is None or isinstance(given, Integral):
+        return min(int(given or n_columns), n_columns)
+    if isinstance(given, str):
+        return max(int(math.sqrt(n_columns) if given == "sqrt" else math.log2(n_columns)), 1)
+    return max(int(given * n_columns), 1)
+
+
+def _directions(given: Any, schema: Schema) -> list[int]:
+    directions = [0] * len(schema.columns)
+    if isinstance(given, Mapping):
+        for name, direction in given.items():
+            [place] = column_positions([name], schema.names, "monotonic_cst")
+            directions[place] = direction
+    elif np.shape(given) == (len(directions),):
+        directions = list(given)
+    else:
+        raise InputError(f"monotonic_cst needs a value for each of the {len(directions)} columns.")
+    if any(direction not in (-1, 0, 1) for direction in directions):
+        raise InputError(f"monotonic_cst may hold only -1, 0 and 1, not {given!r}.")
+    if any(directions) and len(schema.classes or ()) > 2:
+        raise InputError("monotonic_cst works for regression and two classes, not for more.")
+    for column, direction in zip(schema.columns, directions, strict=True):
+        if direction and column.kind is Kind.NOMINAL:
+            raise InputError(f"monotonic_cst: column {quoted(column.name)} has no order.")
+    return directions

@@ -1,0 +1,97 @@
+"""A subtree grown on one thread from sorted columns."""
+
+import numpy as np
+
+from cleartree.kernels import growth
+from cleartree.kernels.compile import Array
+from cleartree.kernels.growth import ENTRIES, NODES, WAITING, Sapling
+from cleartree.kernels.partition import Sample
+from cleartree.kernels.records import TARGET, TASK
+from cleartree.kernels.thresholds import place_thresholds
+from cleartree.learn.sorting import sort_cells
+from cleartree.learn.training import Training
+from cleartree.tree.tree import ENTRY, NODE
+
+_FIRST_VALUES = 1 << 20
+"""Room for this many node values comes first; more is added as needed."""
+
+
+class Shoot:
+    """Call `open(0)` to grow it and `finish()` to get its `nodes`, `values` and `table`."""
+
+    nodes: Array
+    values: Array
+    table: Array
+
+    def __init__(self, training: Training, rows: Array, task: Array) -> None:
+        self._training = training
+        n_rows, n_columns = len(rows), training.matrix.n_columns
+        levels = int(training.rules["max_depth"] - task["depth"][0])
+        self._bench = training.bench(n_rows)
+        self._total = np.empty(training.n_values + 2)
+        cells = np.empty((n_columns + 1 if levels else 1, n_rows), np.int64)
+        origins, marks = np.empty(n_rows, np.int32), np.zeros(n_rows, np.int32)
+        targets, spare = np.empty(n_rows, TARGET), np.empty(n_rows, np.int64)
+        self._sample = Sample(cells, targets, origins, marks, spare)
+        growth.plant(rows, training.y, training.weights, self._sample)
+        if levels:
+            sort_cells(training.matrix, rows, training.columns, cells, training.workers)
+
+        size = min(2 * n_rows, 2 << min(levels, 30), _FIRST_VALUES // (training.n_values + 16))
+        size += len(self._bench.keys)
+        self._tree = Sapling(
+            nodes=np.empty(size, NODE),
+            values=np.empty((size, training.n_values)),
+            tasks=np.empty(size, TASK),
+            stack=np.empty(size, np.int64),
+            table=np.empty(8 * len(self._bench.keys), ENTRY),
+            used=np.array([1, 0, 0]),
+        )
+        growth.start_at(task[0], self._tree.tasks[0], n_rows)
+
+    def open(self, index: int) -> None:
+        """Describe a node and split it; unless the rules say one level, all those below it too."""
+        training = self._training
+        self._tree.stack[0], self._tree.used[WAITING] = index, 1
+        status = growth.PAUSED
+        while status != growth.FINISHED:
+            training.workers.checkpoint()
+            self._make_room(status)
+            status = growth.grow(
+                self._sample, self._tree, self._total, training.columns, training.rules, self._bench
+            )
+
+    def node(self, index: int) -> tuple[Array, Array]:
+        """The `NODE` and `TASK` of an opened node."""
+        return self._tree.nodes[index], self._tree.tasks[index]
+
+    def finish(self) -> None:
+        training, tree = self._training, self._tree
+        count = tree.used[NODES]
+        place_thresholds(
+            training.matrix, tree.nodes[:count], tree.tasks, training.columns, training.rules
+        )
+        self.nodes, self.values = _resized(tree.nodes, count), tree.values[:count].copy()
+        self.table = _resized(tree.table, tree.used[ENTRIES])
+        del self._tree, self._sample, self._bench
+
+    def _make_room(self, status: int) -> None:
+        tree = self._tree
+        if status == growth.NEEDS_NODES:
+            per_node = [_resized(array, 2 * len(array)) for array in tree[:4]]
+            self._tree = Sapling(*per_node, *tree[4:])
+        elif status == growth.NEEDS_ENTRIES:
+            self._tree = tree._replace(table=_resized(tree.table, 2 * len(tree.table)))
+        elif status == growth.NEEDS_ROWS:
+            cells, *per_row = self._sample
+            more = cells.shape[1] // 2 + 1
+            wider = np.pad(cells, ((0, 0), (0, more)))
+            self._sample = Sample(wider, *(_resized(array, wider.shape[1]) for array in per_row))
+
+
+def _resized(array: Array, size: int) -> Array:
+    """A copy cut or padded with zeros to `size`; copied as bytes, which records need for speed."""
+    resized = np.zeros((size, *array.shape[1:]), array.dtype)
+    kept = min(size, len(array))
+    resized[:kept].view(np.uint8)[:] = array[:kept].view(np.uint8)
+    return resized

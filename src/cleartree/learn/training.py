@@ -1,0 +1,54 @@
+"""Everything that growing a tree reads."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cleartree.kernels.compile import Array, Record
+from cleartree.kernels.matrix import Matrix
+from cleartree.kernels.records import TASK, Bench, new_bench
+from cleartree.learn.workers import Workers
+from cleartree.tree.schema import Schema
+
+
+@dataclass(frozen=True)
+class Training:
+    schema: Schema
+    matrix: Matrix
+    y: Array
+    """float64: the number, or the position of the class."""
+    weights: Array
+    """Positive; empty if they are all one."""
+    columns: Array
+    """A `COLUMN` each."""
+    rules: Record
+    workers: Workers
+    most_categories: int
+    seed: int
+    max_leaves: int | None
+    weight_unit: float
+    """What one unit of `weights` is in the user's weights."""
+    y_unit: float
+    kept: Array | None
+    """Which of the user's rows these are, if those of no weight were dropped."""
+
+    @property
+    def n_values(self) -> int:
+        """How many numbers a node's value has."""
+        return len(self.schema.classes or ()) or 1
+
+    def all_rows(self) -> Array:
+        return np.arange(self.matrix.n_rows, dtype=np.int32)
+
+    def weights_of(self, rows: Array) -> Array:
+        return self.weights[rows] if len(self.weights) else np.ones(len(rows))
+
+    def bench(self, n_rows: int) -> Bench:
+        """Room to search a node of this size."""
+        most = max(min(self.most_categories, n_rows), 2)
+        return new_bench(self.matrix.n_columns, self.n_values, most)
+
+    def root_task(self) -> Array:
+        task = np.zeros(1, TASK)
+        task["seed"], task["lower"], task["upper"] = self.seed, -np.inf, np.inf
+        return task
