@@ -1,1 +1,73 @@
-"""The command line."""
+"""The command line. A command imports what is heavy only once it runs, so `--help` is quick."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated, NoReturn
+
+import typer
+
+from cleartree.cli import fit, predict, show
+from cleartree.errors import InputError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (fit.fit, predict.predict, show.show):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"cleartree {version('cleartree')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Learn one decision tree from a spreadsheet, read it, and predict with it."""
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command and exit: 0 if done, 2 for bad input, 130 on Ctrl-C, 1 on a closed pipe."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A GBK or ASCII terminal gets an escape for each character that it lacks.
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            app(arguments, prog_name="cleartree")
+        finally:
+            sys.stdout.flush()
+    except InputError as error:
+        _fail(str(error))
+    except MemoryError:
+        _fail("There is not enough memory for this table.")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except OSError as error:
+        if error.filename is None:
+            # Output that could not be written would otherwise fail again as Python exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            sys.exit(1)
+        _fail(f"{error.filename or 'Input or output failed'}: {error.strerror or error}.")
+
+
+def _fail(message: str) -> NoReturn:
+    from cleartree.explain.wording import plain
+
+    print(f"Error: {plain(message)}", file=sys.stderr)
+    sys.exit(2)

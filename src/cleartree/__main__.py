@@ -1,0 +1,3 @@
+from cleartree.cli import main
+
+main()

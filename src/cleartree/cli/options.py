@@ -1,0 +1,55 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from cleartree.errors import InputError
+
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model.json saved by `fit --out`.")]
+TableFile = Annotated[
+    Path, Argument(metavar="FILE", help="A CSV file, workbook, Parquet or ARFF file; - for stdin.")
+]
+ClassNames = Annotated[
+    str | None, Option(metavar="0=stays,1=leaves", help="Names to show for the classes.")
+]
+
+Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook to read.")]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="A text file's encoding, as gbk.")]
+Delimiter = Annotated[str | None, Option(metavar="MARK", help="What separates cells, as ; or tab.")]
+Decimal = Annotated[Literal[".", ","] | None, Option(help="The decimal mark.")]
+DateOrder = Annotated[
+    Literal["dmy", "mdy", "ymd"] | None, Option(help="How to read a date like 03/04/2024.")
+]
+Missing = Annotated[
+    list[str] | None, Option(metavar="WORD", help="A word that means blank. Can be repeated.")
+]
+HeaderRow = Annotated[
+    int | None, Option(metavar="N", help="The line that names the columns; 0 if none does.")
+]
+SkipRows = Annotated[str | None, Option(metavar="N,N", help="Lines to leave out.")]
+
+
+def parse_class_names(text: str | None) -> dict[str, str] | list[str] | None:
+    """`0=stays,1=leaves`, or just `stays,leaves` in the order of the classes."""
+    if text is None:
+        return None
+    items = _items(text)
+    pairs = [item.rpartition("=") for item in items]
+    if not any(sign for _, sign, _ in pairs) and all(items):
+        return items
+    if not all(sign and name for _, sign, name in pairs):
+        raise InputError(f"Write --class-names like 0=stays,1=leaves, not {text!r}.")
+    return {label.strip(): name.strip() for label, _, name in pairs}
+
+
+def parse_lines(text: str | None) -> list[int]:
+    try:
+        return [int(item) for item in _items(text)] if text else []
+    except ValueError:
+        raise InputError(f"--skip-rows takes line numbers, such as 2,15, not {text!r}.") from None
+
+
+def _items(text: str) -> list[str]:
+    return [item.strip() for item in text.replace("，", ",").split(",")]

@@ -1,0 +1,64 @@
+"""`cleartree predict`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from cleartree.cli import options
+from cleartree.errors import InputError
+
+
+def predict(
+    model: options.ModelFile,
+    file: options.TableFile,
+    output: Annotated[
+        Path | None,
+        Option("-o", "--output", metavar="FILE", help="Write here, not as CSV to standard output."),
+    ] = None,
+    class_names: options.ClassNames = None,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
+    delimiter: options.Delimiter = None,
+    decimal: options.Decimal = None,
+    date_order: options.DateOrder = None,
+    missing: options.Missing = None,
+    header_row: options.HeaderRow = None,
+    skip_rows: options.SkipRows = None,
+) -> None:
+    """Write a table's rows again, with a saved tree's predictions."""
+    from cleartree.data.files import ReadOptions, read_source, write_predictions
+    from cleartree.data.names import listed
+    from cleartree.explain.file_notes import note_text
+    from cleartree.explain.wording import counted, plain
+    from cleartree.report.predicting import predict_source
+    from cleartree.tree.model_file import read_model
+
+    tree = read_model(model).tree
+    if output is not None and output.exists() and output.samefile(model):
+        raise InputError(f"{output} is the model itself. Give -o another name.")
+    reading = ReadOptions(
+        sheet=sheet,
+        encoding=encoding,
+        delimiter=delimiter,
+        decimal=decimal,
+        date_order=date_order,
+        missing=missing or (),
+        header_row=header_row,
+        skip_rows=options.parse_lines(skip_rows),
+    )
+    source = read_source(file, reading, columns=tree.schema.columns if tree.schema.named else None)
+    predictions = predict_source(tree, source, options.parse_class_names(class_names))
+    notes = source.notes + write_predictions(source, predictions.columns, output)
+
+    messages = [note_text(note) for note in notes]
+    if predictions.unseen_rows:
+        messages.append(
+            f"{counted(predictions.unseen_rows, 'row')} had a category not seen in training, in "
+            f"{listed(predictions.unseen_columns)}. `cleartree show` says where such rows go."
+        )
+    if output is not None:
+        messages.append(f"Wrote {counted(len(source.table), 'row')} to {output}.")
+    for message in messages:
+        print(plain(message), file=sys.stderr)

@@ -1,0 +1,59 @@
+"""What a table's columns are for: which is the target, of what kind, and which are features."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from cleartree.data.names import find_name, quoted, unknown_name
+from cleartree.errors import InputError, RowError
+from cleartree.report.settings import FitSettings
+
+MOST_NUMBERED_CLASSES = 10
+
+
+def column_named(name: str, table: pd.DataFrame) -> str:
+    names = list(table.columns)
+    found = find_name(name, names)
+    if found is None:
+        raise InputError(unknown_name(name, names))
+    return found
+
+
+def is_regression(y: pd.Series, settings: FitSettings) -> bool:
+    """Whether to predict the target, which has no blanks, as a number rather than a class."""
+    name = quoted(y.name)
+    criterion = settings.parameters.get("criterion")
+    if y.dtype.kind not in "iuf":
+        if settings.task == "regression":
+            raise InputError(f"Regression needs a target of numbers, which {name} is not.")
+        return False
+
+    numbers = y.to_numpy(np.float64)
+    if np.isinf(numbers).any():
+        raise RowError(f"The target {name} is infinite in", int(np.isinf(numbers).argmax()), ".")
+    whole = bool((numbers == np.floor(numbers)).all())
+    if settings.task is not None:
+        regression = settings.task == "regression"
+    elif criterion is not None:
+        regression = criterion == "squared_error"
+    elif whole and settings.algorithm != "cart":
+        regression = False
+    else:
+        few = min(MOST_NUMBERED_CLASSES, len(numbers) // 2) if whole else 0
+        regression = len(np.unique(numbers)) > max(few, 2)
+    if regression and settings.algorithm != "cart":
+        raise InputError(
+            f"Only CART predicts numbers such as {name}. Use --algorithm cart, or "
+            "--task classification to take each value as a class."
+        )
+    return regression
+
+
+def feature_names(table: pd.DataFrame, target: str, dropped: Sequence[str]) -> list[str]:
+    if target in dropped:
+        raise InputError(f"{quoted(target)} is the target, so it can't be dropped.")
+    names = [name for name in table.columns if name != target and name not in dropped]
+    if not names:
+        raise InputError(f"There is no column to predict {quoted(target)} from.")
+    return names
