@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import cleartree as ct
+from cleartree.learn.predict import predict
 from cleartree.tree.model_file import read_model
 
 
@@ -32,7 +33,11 @@ def test_the_summary_describes_the_saved_tree(run, gym, algorithm):
     assert not {"cancelled", "branch"} & set(summary["columns_used"])
     assert (list(summary["columns_left_out"]), summary["positive"]) == (["branch"], "yes")
     assert list(summary["scores"]["test"]) == ["accuracy", "precision", "recall", "f1"]
-    assert summary["scores"]["test"]["accuracy"] > 0.85
+    # The saved tree gets as many rows right as the two scores claim between them.
+    table, scores = ct.read_table(gym), summary["scores"]
+    right = (predict(tree, table[summary["columns_used"]]) == table["cancelled"]).sum()
+    assert right == round(1200 * scores["train"]["accuracy"] + 300 * scores["test"]["accuracy"])
+    assert scores["test"]["accuracy"] > tree.value[0].max()
 
 
 def test_regression_and_blank_targets(run, gym):
