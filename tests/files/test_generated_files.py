@@ -71,7 +71,7 @@ def test_any_dialect_gives_the_table_and_the_frame_of_its_sheet(tmp_path, xlsx, 
 
 
 @pytest.mark.parametrize("kind", ["csv", "xlsx", "parquet", "arff"])
-def test_damage_gives_a_table_or_a_clear_error(tmp_path, xlsx, kind, rounds=60):
+def test_damage_gives_a_table_or_a_clear_error(tmp_path, xlsx, kind):
     rng, path = random.Random(kind), tmp_path / f"t.{kind}"
     header, rows = random_table(random.Random(5), WORDS["cp1252"])
     sheet = xlsx(data=[header, *rows[:20]])
@@ -82,7 +82,7 @@ def test_damage_gives_a_table_or_a_clear_error(tmp_path, xlsx, kind, rounds=60):
     }
     pieces = [b"", b'"', b",", b";", b"\n", b"\r", b"\xff", b"-", b"%", b"{", b"Total", b"9" * 30]
     refused = 0
-    for _ in range(rounds):
+    for _ in range(60):
         data = bytearray(whole.get(kind) or saved(rng, *random_table(rng, ["a", "b"]), "ascii"))
         for _ in range(rng.randint(1, 4)):
             at = rng.randrange(len(data) + 1)

@@ -1,6 +1,7 @@
 import gzip
 import io
 import sys
+import zipfile
 
 import pandas as pd
 import pytest
@@ -128,3 +129,27 @@ def test_parquet_keeps_its_types(tmp_path):
     ).astype({"code": "str"})
     table.to_parquet(tmp_path / "t.parquet")
     pd.testing.assert_frame_equal(read_table(tmp_path / "t.parquet"), table)
+
+
+def test_ods(tmp_path):
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    rows = "".join(
+        f"<table:table-row><table:table-cell {cell}</table:table-cell></table:table-row>"
+        for cell in (
+            'office:value-type="string"><text:p>x</text:p>',
+            'office:value-type="float" office:value="1.5">',
+        )
+    )
+    with zipfile.ZipFile(tmp_path / "t.ods", "w") as package:
+        package.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        package.writestr("META-INF/manifest.xml", "<manifest/>")
+        package.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="s">{rows}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    assert read_table(tmp_path / "t.ods").to_dict("list") == {"x": [1.5]}

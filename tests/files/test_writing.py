@@ -7,6 +7,7 @@ import pytest
 
 from cleartree import InputError
 from cleartree.data.files import NoteKind, read_source, write_predictions
+from cleartree.tree.schema import Column, Kind
 
 ADDED = {"prediction": np.array(["是", "否"]), "share": np.array([0.25, 1.0])}
 TEXT = 'id,pay,note|007,1.50,=1+1|008,-2," a,""b"""'
@@ -67,3 +68,16 @@ def test_a_refusal_leaves_the_folder_as_it_was(csv, tmp_path, name, message):
     with pytest.raises(InputError, match=message):
         write_predictions(read_source(path), ADDED, tmp_path / name)
     assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], before)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "parquet"])
+@pytest.mark.parametrize("start", ["csv", "parquet"])
+def test_any_format_to_any_other(csv, tmp_path, start, suffix):
+    path = csv("day,n,x,team|" + "2024-01-02,1,0.5,a|2024-01-03,2,,b|" * 150)
+    table = read_source(path).table
+    if start == "parquet":
+        table.to_parquet(path := tmp_path / "in.parquet")
+    source = read_source(path, columns=[Column("team", Kind.NOMINAL, ("a", "b"))])
+    write_predictions(source, {}, tmp_path / f"out.{suffix}")
+    back = read_source(tmp_path / f"out.{suffix}", columns=[Column("day", Kind.DATE)])
+    pd.testing.assert_frame_equal(back.table, table)

@@ -113,6 +113,13 @@ def matches(texts: Arrow, pattern: str) -> Mask:
     return as_mask(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
 
 
+def parts(texts: Arrow, pattern: str) -> tuple[Mask, dict[str, Arrow]]:
+    """Which texts match, and the named groups of those. Matching first is much the quicker."""
+    matched = as_mask(pc.match_substring_regex(texts, pattern))
+    found = pc.extract_regex(texts.filter(matched).cast(pa.string()), pattern)
+    return matched, {group.name: found.field(group.name) for group in found.type}
+
+
 def among(texts: Arrow, words: frozenset[str]) -> Mask:
     return as_mask(pc.is_in(texts, pa.array(list(words), texts.type)))
 

@@ -64,7 +64,7 @@ def type_column(column: Untyped, context: Context) -> tuple[Any, list[Note]]:
     if not cells.is_text(raw):
         raw = pa.array([cell_text(value) for value in raw.to_pylist()], pa.large_string())
         column = Untyped(
-            column.name, raw, column.model, column.categorical, frozenset(raw.tolist())
+            column.name, raw, column.model, column.categorical, frozenset(raw.to_pylist())
         )
     elif not (kind or column.categorical or missing) and (moments := iso_moments(raw)) is not None:
         return moments, []
@@ -90,11 +90,12 @@ class _Spellings:
         encoded = pc.dictionary_encode(column.cells)
         if isinstance(encoded, pa.ChunkedArray):
             encoded = encoded.combine_chunks()
-        distinct = encoded.dictionary.cast(pa.large_string())
-        distinct = pc.replace_substring(cells.trimmed(distinct), "\xa0", " ")
-        tidy = pc.dictionary_encode(cells.normalized(distinct, "NFC"))
-        self.texts = tidy.dictionary
-        self.codes = np.asarray(tidy.indices.take(encoded.indices))
+        self.texts, codes = encoded.dictionary.cast(pa.large_string()), encoded.indices
+        tidy = cells.normalized(pc.replace_substring(cells.trimmed(self.texts), "\xa0", " "), "NFC")
+        if not tidy.equals(self.texts):
+            again = pc.dictionary_encode(tidy)
+            self.texts, codes = again.dictionary, again.indices.take(codes)
+        self.codes = np.asarray(codes)
         self.counts = np.bincount(self.codes, minlength=len(self.texts))
         self.lower = pc.utf8_lower(cells.normalized(self.texts))
         declared = frozenset(word.lower() for word in context.options.missing)

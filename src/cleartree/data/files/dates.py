@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cleartree.data.files.cells import Arrow, Mask, Rows, as_mask, matches
+from cleartree.data.files.cells import Arrow, Mask, Rows, as_mask, matches, parts
 
 Moments = NDArray[np.datetime64]
 
@@ -39,12 +39,9 @@ def parse_dates(texts: Arrow) -> dict[str, Moments]:
     A time with an offset is moved to UTC.
     """
     readings = {order: np.full(len(texts), _NOT_A_TIME) for order in ORDERS}
-    found = pc.extract_regex(texts, _PARTS)
-    dated = as_mask(found.is_valid())
+    dated, part = parts(texts, _PARTS)
     if not dated.any():
         return readings
-    found = found.drop_null()
-    part = {field.name: found.field(field.name).cast(pa.string()) for field in found.type}
     numbers = np.array([_number(part[name]) for name in "abc"])
     sizes = np.array([pc.utf8_length(part[name]) for name in "abc"])
     named = np.array([as_mask(pc.ascii_is_alpha(part[name])) for name in "abc"])
@@ -53,7 +50,7 @@ def parse_dates(texts: Arrow) -> dict[str, Moments]:
     doubtful = matches(part["mark"], r"\. ?") & (sizes.sum(axis=0) < 6)
     doubtful = (doubtful | matches(part["mark"], " ")) & ~named.any(axis=0)
     clock, clock_valid = _time_of_day(part)
-    each = np.arange(len(found))
+    each = np.arange(len(clock))
     for order, moments in readings.items():
         places = np.select(
             [year_first, named[0], named[1] & ((sizes[2] == 4) | (order != "ymd"))],

@@ -90,7 +90,9 @@ def read_parquet(data: bytes, options: ReadOptions, model: Sequence[Column]) -> 
         worded = is_text(column.cells) or pa.types.is_dictionary(column.cells.type)
         listed = column.model is not None and bool(column.model.categories)
         if listed or (worded and column.model) or (column.categorical and not worded):
-            texts = pa.array([None if v is None else cell_text(v) for v in column.cells.tolist()])
+            texts = pa.array(
+                [None if v is None else cell_text(v) for v in column.cells.to_pylist()]
+            )
             values = _retyped(replace(column, cells=texts.cast(pa.large_string())), context)
         elif options.missing:
             values = values.mask(values.map(cell_text).isin(options.missing))

@@ -72,7 +72,10 @@ def _grid(header: Header, columns: list[Arrow], lines: Rows, widths: Rows, delim
 
 
 def _sniff(data: bytes) -> str:
-    """The delimiter under which the most rows have the same number of cells, two or more."""
+    """The delimiter under which the most rows have the same number of cells, two or more.
+
+    CleverCSV picks the same ones, but importing it adds a third of a second to every command.
+    """
     lines = [line.decode(errors="ignore") for line in data[: 2**20].splitlines(True)[:HEAD_ROWS]]
 
     def agreement(delimiter: str) -> int:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cleartree.data.files.cells import Arrow, as_mask, matches
+from cleartree.data.files.cells import Arrow, as_mask, matches, parts
 
 Floats = NDArray[np.float64]
 
@@ -44,10 +44,8 @@ def parse_numbers(texts: Arrow) -> Numbers:
     comma = np.where(as_mask(pc.match_substring(texts, ".")), np.nan, point)
     values = {".": point, ",": comma}
     rest = ~plain | matches(texts, r"[-+]?[1-9]\d{0,2}\.\d{3}")
-    found = pc.extract_regex(texts.filter(rest), _PARTS)
-    rest[rest] = as_mask(found.is_valid())
-    found = found.drop_null()
-    part = {field.name: found.field(field.name).cast(pa.string()) for field in found.type}
+    matched, part = parts(texts.filter(rest), _PARTS)
+    rest[rest.copy()] = matched
     unit = pc.utf8_trim_whitespace(pc.binary_join_element_wise(part["before"], part["after"], ""))
     signs = pc.binary_join_element_wise(*(part[n] for n in ("open", "sign", "late", "close")), "")
     factor = np.select([matches(signs, r"\+?"), matches(signs, r"[-−–]|\(\)")], [1, -1], np.nan)
@@ -62,7 +60,7 @@ def parse_numbers(texts: Arrow) -> Numbers:
             valid &= ~matches(part["digits"], ".*,.*,.*")
         digits = pc.replace_substring_regex(part["digits"], f"[{other} '’]", "")
         spelled = pc.binary_join_element_wise(pc.replace_substring(digits, ",", "."), power, "")
-        read = np.full(len(found), np.nan)
+        read = np.full(len(valid), np.nan)
         read[valid] = pc.cast(spelled.filter(valid), pa.float64())
         values[mark][rest] = read * factor
     return Numbers(values, pc.replace_with_mask(pa.repeat("", len(texts)), pa.array(rest), unit))

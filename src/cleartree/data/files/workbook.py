@@ -142,7 +142,7 @@ def _column(cells: Sequence[Any], j: int, grid: Grid) -> Arrow:
     types = set(map(type, cells)) - {type(None)}
     if types <= {float}:
         return pa.array(cells, pa.float64())
-    texts = [cell_text(cell) for cell in _plain(cells)]
+    texts = cells if types == {str} and None not in cells else [*map(cell_text, _plain(cells))]
     if max(map(len, texts)) > LONGEST_CELL:
         raise long_cell(grid.lines[texts.index(max(texts, key=len))])
     grid.stored_numbers[j] = frozenset(cell_text(cell) for cell in cells if type(cell) is float)

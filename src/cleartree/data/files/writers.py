@@ -95,7 +95,9 @@ def write_xlsx(columns: Columns, file: BinaryIO) -> None:
             f"A sheet holds {_SHEET_ROWS - 1:,} rows and {_SHEET_COLUMNS:,} columns at most. "
             "Write CSV or Parquet instead."
         )
-    lists = [[h, *(cells if isinstance(cells, list) else cells.tolist())] for h, cells in columns]
+    lists = [
+        [h, *(cells if isinstance(cells, list) else cells.to_pylist())] for h, cells in columns
+    ]
     with xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
