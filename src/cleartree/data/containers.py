@@ -102,9 +102,10 @@ def raw_column(column: Any, what: str) -> Raw:
             return Raw(values.codes, values.categories.to_numpy(object), True, bool(dtype.ordered))
         if isinstance(dtype, pd.PeriodDtype):
             column = pd.PeriodIndex(column).to_timestamp()
+        elif isinstance(dtype, pd.IntervalDtype):
+            column = column.astype(object)
         elif isinstance(dtype, pd.DatetimeTZDtype) or hasattr(column.array, "__arrow_array__"):
-            if not isinstance(dtype, pd.IntervalDtype):
-                return _from_arrow(pa.array(column), what)
+            return _from_arrow(pa.array(column), what)
     elif hasattr(column, "to_arrow"):  # Polars, where only an Enum declares its categories
         kind = type(column.dtype).__name__
         if kind == "Enum":

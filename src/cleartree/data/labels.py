@@ -1,5 +1,6 @@
 """Categories and classes: when two values are the same one, and their order."""
 
+import math
 from collections.abc import Iterable, Sequence
 from datetime import datetime, time
 from decimal import Decimal
@@ -25,7 +26,8 @@ def as_label(value: Any, *, keep_floats: bool = False) -> Label:
     if type(value) in (str, bool, int):
         return value  # type: ignore[no-any-return]
     if isinstance(value, Real | Decimal) and np.isfinite(float(value)):
-        return int(value) if int(value) == value and not keep_floats else float(value)  # type: ignore[call-overload]
+        whole = math.floor(value)
+        return int(whole) if whole == value and not keep_floats else float(value)
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     if isinstance(value, datetime) and value.time() == time():

@@ -97,7 +97,7 @@ def _class_weights(
 ) -> Array:
     if not isinstance(given, Mapping):  # "balanced"
         totals = np.bincount(labels, weights, len(classes))
-        return totals.sum() / np.count_nonzero(totals) / np.where(totals > 0, totals, np.inf)  # type: ignore[no-any-return]
+        return totals.sum() / np.count_nonzero(totals) / np.where(totals > 0, totals, np.inf)
     codes = codes_among(classes, given)
     # A class may be absent from one fold, so a stray key is a slip only if a class goes unnamed.
     if UNSEEN in codes and len(set(codes) - {UNSEEN}) < len(classes):
@@ -115,7 +115,7 @@ def _one_column(values: Any, n_rows: int, parameter: str) -> tuple[Raw, str | No
         raise InputError(f"Sparse input is not supported: pass {parameter} as a plain array.")
     if not hasattr(values, "shape") and not hasattr(values, "null_count"):
         values = np.asarray(values, object if isinstance(values, list | tuple) else None)
-    shape = values.shape if hasattr(values, "shape") else (len(values),)
+    shape: tuple[int, ...] = values.shape if hasattr(values, "shape") else (len(values),)
     if len(shape) == 2 and shape[1] == 1:
         values = (
             values.squeeze(axis=1)
@@ -129,7 +129,7 @@ def _one_column(values: Any, n_rows: int, parameter: str) -> tuple[Raw, str | No
         )
     if len(values) != n_rows:
         raise InputError(
-            f"Inconsistent numbers of samples: X has {n_rows} rows and {parameter} has {len(values)}."
+            f"Inconsistent numbers of samples: {n_rows} in X and {len(values)} in {parameter}."
         )
     name = getattr(values, "name", None)
     return raw_column(values, parameter), name if isinstance(name, str) and name else None

@@ -35,10 +35,11 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
     def decision_path(self, X: Any) -> Any:
         """A sparse matrix that marks, for each row, the nodes on its way to the one in `apply`."""
         nodes = self.apply(X)
-        shape, rows, marked = (len(nodes), self.tree_.node_count), np.arange(len(nodes)), []
-        while not marked or len(rows):
-            marked.append((rows, nodes))
+        shape, rows = (len(nodes), self.tree_.node_count), np.arange(len(nodes))
+        marked = [(rows, nodes)]
+        while nodes.any():
             rows, nodes = rows[nodes > 0], self.tree_.parent[nodes[nodes > 0]]
+            marked.append((rows, nodes))
         places = np.concatenate(marked, axis=1)
         return csr_matrix((np.ones(places.shape[1], np.intp), tuple(places)), shape)
 
@@ -50,9 +51,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
 
     @property
     def tree_(self) -> Tree:
-        if not hasattr(self, "model_"):
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet: call fit first.")
-        return self.model_.tree
+        return self._fitted().tree
 
     @property
     def feature_importances_(self) -> Array:
@@ -73,6 +72,11 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+    def _fitted(self) -> Model:
+        if not hasattr(self, "model_"):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet: call fit first.")
+        return self.model_
 
     def _parameters(self) -> dict[str, Any]:
         """Those that the algorithm knows; a subclass may have more."""

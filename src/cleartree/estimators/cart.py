@@ -39,7 +39,7 @@ class _CART(TreeEstimator):
 
     def cost_complexity_pruning_path(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
         """`ccp_alphas` and `impurities` of the pruned trees, from the full one to the root."""
-        unpruned = self._parameters() | {"ccp_alpha": 0, "cv": None}
+        unpruned: dict[str, Any] = self._parameters() | {"ccp_alpha": 0, "cv": None}
         tree = train(
             X, y, regression=is_regressor(self), sample_weight=sample_weight, **unpruned
         ).tree
@@ -49,7 +49,7 @@ class _CART(TreeEstimator):
     @property
     def size_curve_(self) -> SizeCurve | None:
         """The held-out score of each size, if the size was chosen that way."""
-        return self.tree_ and self.model_.curve
+        return self._fitted().curve
 
     @property
     def ccp_alpha_(self) -> float:
@@ -130,4 +130,6 @@ class CARTRegressor(RegressorMixin, _CART):  # type: ignore[misc]
 
 
 def _keep_parameters(estimator: _CART, arguments: dict[str, Any]) -> None:
-    vars(estimator).update((name, value) for name, value in arguments.items() if name != "self")
+    for name, value in arguments.items():
+        if name != "self":
+            setattr(estimator, name, value)

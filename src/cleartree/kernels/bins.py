@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cleartree.kernels.compile import Array, Record, inlined, kernel
+from cleartree.kernels.compile import Array, Record, inlined, kernel, signed, unsigned
 from cleartree.kernels.matrix import Matrix, value_at
 
 BINS = 256
@@ -25,7 +25,7 @@ TILE = 1024
 
 @inlined
 def _size_bits(number: float) -> int:
-    return np.float64(abs(number)).view(np.int64)  # type: ignore[return-value]
+    return signed(np.float64(abs(number)).view(np.int64))
 
 
 @inlined
@@ -82,8 +82,8 @@ def assign_bins(
                 positions[place] = _position(values[place], centre, floor, shift)
             for place in range(len(tile)):
                 value = values[place]
-                code = np.uint64(first_bin[positions[place]])
-                code += np.uint64(value > own[code])  # the usual step, without a branch
+                code = unsigned(first_bin[positions[place]])
+                code += unsigned(value > own[code])  # the usual step, without a branch
                 while value > own[code]:
-                    code += np.uint64(1)
-                tile[place, column] = code if value == value else np.uint64(BLANK_BIN)
+                    code += unsigned(1)
+                tile[place, column] = code if value == value else unsigned(BLANK_BIN)

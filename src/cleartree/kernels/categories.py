@@ -3,7 +3,7 @@
 import numpy as np
 
 from cleartree.kernels.cells import BLANK_RANK, ROW, ROW_BITS
-from cleartree.kernels.compile import Array, Record, inlined, pasted, step
+from cleartree.kernels.compile import Array, Record, inlined, pasted, signed, step
 from cleartree.kernels.criteria import (
     ROWS,
     SLOTS,
@@ -36,7 +36,7 @@ def _tally_of(bench: Bench, item: int, width: int) -> Array:
 @step
 def tally(cells: Array, targets: Array, bench: Bench, width: int) -> int:
     """Sum up each category present, blank last; return how many there are."""
-    count, code = np.int64(0), -1
+    count, code = signed(0), -1
     sums = _tally_of(bench, count, width)
     for cell in cells:
         if cell >> ROW_BITS != code:
@@ -45,7 +45,7 @@ def tally(cells: Array, targets: Array, bench: Bench, width: int) -> int:
             clear(sums)
             count += 1
         add_row(sums, targets[cell & ROW])
-    return count  # type: ignore[return-value]
+    return count
 
 
 @step
@@ -94,7 +94,7 @@ def _best_of_all(count: int, bench: Bench, total: Array, goal: Record, best: Rec
     clear(left)
     subset = chosen = 0
     for number in range(1, 1 << count - 1):
-        item = np.int64(0)
+        item = signed(0)
         while not number >> item & 1:
             item += 1
         subset ^= 1 << item

@@ -5,12 +5,18 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Record = Any
 """One element of a structured array. Kernels receive it by reference."""
+
+# Numba's casts. They keep a function to one compiled signature, and an unsigned index spares the
+# check for a negative one.
+signed = cast(Callable[[Any], int], np.int64)
+unsigned = cast(Callable[[Any], int], np.uint64)
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 

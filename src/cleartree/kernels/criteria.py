@@ -13,7 +13,7 @@ import math
 
 import numpy as np
 
-from cleartree.kernels.compile import Array, Record, inlined, step
+from cleartree.kernels.compile import Array, Record, inlined, step, unsigned
 from cleartree.kernels.records import ENTROPY
 
 ROWS, WEIGHT, SLOTS = 0, 1, 2
@@ -30,7 +30,7 @@ def n_log_n(weight: float) -> float:
     if weight <= 0.0:
         return 0.0
     if weight < len(_N_LOG_N) and int(weight) == weight:
-        return np.float64(_N_LOG_N[np.uint64(int(weight))])
+        return np.float64(_N_LOG_N[unsigned(int(weight))])
     return weight * math.log(weight) * (1.0 / math.log(2.0))
 
 

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from cleartree.kernels.cells import ROW, differ
-from cleartree.kernels.compile import Array, Record, inlined, pasted, step
+from cleartree.kernels.compile import Array, Record, inlined, pasted, step, unsigned
 from cleartree.kernels.criteria import (
     ROWS,
     SLOTS,
@@ -110,7 +110,7 @@ def scan_many_sums(
     for at in range(len(cells) - 1):
         cell = cells[at]
         target = targets[cell & ROW]
-        slot = np.uint32(SLOTS + target.slot)  # type: ignore[assignment]
+        slot = unsigned(SLOTS + target.slot)
         before, whole = left[slot], total[slot]
         left[slot] = after = before + target.weight
         weight += target.weight

@@ -2,10 +2,8 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from cleartree.kernels.cells import FIRST_BLANK, ROW, differ
-from cleartree.kernels.compile import Array, Record, inlined, kernel, step
+from cleartree.kernels.compile import Array, Record, inlined, kernel, signed, step, unsigned
 from cleartree.kernels.criteria import clear
 from cleartree.kernels.matrix import scramble
 from cleartree.kernels.partition import (
@@ -68,7 +66,7 @@ def start_at(given: Record, root: Record, n_rows: int) -> None:
 @kernel
 def pass_down(parent: Record, child: Record, branch: int, direction: int) -> None:
     """Give a child its depth, its seed and the values left open to it."""
-    child.depth, child.seed = parent.depth + 1, scramble(parent.seed ^ np.uint64(branch + 1))
+    child.depth, child.seed = parent.depth + 1, scramble(parent.seed ^ unsigned(branch + 1))
     child.lower, child.upper, child.centre = parent.lower, parent.upper, parent.centre
     if direction != 0 and (direction > 0) == (branch == 0):
         child.upper = parent.middle
@@ -155,8 +153,8 @@ def _branch_out(
         _halve(sample, task, children, rules)
     else:
         last = _divide(sample, task, children, bench)
-    for branch in range(node.n_children):
-        pass_down(task, children[branch], branch, np.int64(kind.direction))  # type: ignore[arg-type]
+    for branch in range(len(children)):
+        pass_down(task, children[branch], branch, signed(kind.direction))
         if rules.one_level:
             tree.nodes[node.first_child + branch].feature = LEAF
         else:  # `last` goes on first, so that it comes off last

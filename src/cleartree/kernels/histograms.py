@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cleartree.kernels.bins import BINS, BLANK_BIN
-from cleartree.kernels.compile import Array, Record, inlined, kernel, pasted
+from cleartree.kernels.compile import Array, Record, inlined, kernel, pasted, signed, unsigned
 from cleartree.kernels.intrinsics import add_lanes, prefetch
 from cleartree.kernels.matrix import Matrix, value_at
 from cleartree.kernels.routing import route
@@ -34,10 +34,10 @@ class Binned(NamedTuple):
 def _codes_of(data: Binned, rows: Array, place: int) -> Array:
     """The bins of one of `rows`; those of a later one start on their way to the cache."""
     width = data.matrix.n_columns
-    later = rows[np.uint64(min(place + _AHEAD, len(rows) - 1))] * width
+    later = rows[unsigned(min(place + _AHEAD, len(rows) - 1))] * width
     prefetch(data.codes, later)
     prefetch(data.codes, later + width - 1)
-    return data.codes[np.uint64(rows[place])]  # type: ignore[no-any-return]
+    return data.codes[unsigned(rows[place])]  # type: ignore[no-any-return]
 
 
 @inlined
@@ -52,8 +52,8 @@ def count_rows(data: Binned, rows: Array, centre: float, histogram: Array) -> No
     n_lanes = histogram.shape[3]
     step = histogram.shape[2] * n_lanes
     for place in range(len(rows)):
-        codes, row = _codes_of(data, rows, place), np.uint64(rows[place])
-        prefetch(data.y, rows[np.uint64(min(place + _AHEAD, len(rows) - 1))])
+        codes, row = _codes_of(data, rows, place), unsigned(rows[place])
+        prefetch(data.y, rows[unsigned(min(place + _AHEAD, len(rows) - 1))])
         y, weight = data.y[row], data.weights[row] if len(data.weights) else 1.0
         if n_lanes == 1:
             _add_row(histogram, codes, int(y), step, (1.0,))
@@ -72,13 +72,13 @@ def collect_cells(data: Binned, rows: Array, columns: Array, wanted: Array, foun
 
     `found` needs one place more than that count.
     """
-    count = np.uint64(0)
+    count = unsigned(0)
     for place in range(len(rows)):
-        codes, row = _codes_of(data, rows, place), np.int64(rows[place]) << 32
+        codes, row = _codes_of(data, rows, place), signed(rows[place]) << 32
         for column in columns:
             found[count] = row | column
-            count += np.uint64(wanted[column, codes[column]])
-    return np.int64(count)  # type: ignore[return-value]
+            count += unsigned(wanted[column, codes[column]])
+    return signed(count)
 
 
 @kernel
@@ -89,21 +89,21 @@ def route_rows(
 
     Returns how many take the first. `edges` are those of the tested column.
     """
-    column, sides = np.int64(node.feature), spare[len(rows) :]
+    column, sides = signed(node.feature), spare[len(rows) :]
     for code in range(BLANK_BIN):
         sides[code] = route(node, table, edges[code])
         straddles = (code == 0 or edges[code - 1] < node.threshold) and node.threshold < edges[code]
         if straddles or edges[0] == np.inf:
             sides[code] = _MIXED
     sides[BLANK_BIN] = node.missing
-    n_left = n_right = np.uint64(0)
+    n_left = n_right = unsigned(0)
     for place in range(len(rows)):
         row = rows[place]
-        later = rows[np.uint64(min(place + 2 * _AHEAD, len(rows) - 1))]
+        later = rows[unsigned(min(place + 2 * _AHEAD, len(rows) - 1))]
         prefetch(data.codes, later * data.matrix.n_columns + column)
-        right = np.uint64(sides[data.codes[np.uint64(row), np.uint64(column)]])
+        right = unsigned(sides[data.codes[unsigned(row), unsigned(column)]])
         if right == _MIXED:
-            right = np.uint64(route(node, table, value_at(data.matrix, row, column)))  # type: ignore[arg-type]
+            right = unsigned(route(node, table, value_at(data.matrix, row, column)))
         parted[n_left] = spare[n_right] = row
-        n_left, n_right = n_left + np.uint64(1) - right, n_right + right
-    return np.int64(n_left)  # type: ignore[return-value]
+        n_left, n_right = n_left + unsigned(1) - right, n_right + right
+    return signed(n_left)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cleartree.kernels.compile import Array, inlined, kernel
+from cleartree.kernels.compile import Array, inlined, kernel, unsigned
 
 
 class Matrix(NamedTuple):
@@ -33,8 +33,7 @@ class Matrix(NamedTuple):
 
 @inlined
 def value_at(matrix: Matrix, row: int, column: int) -> float:
-    # An unsigned index spares the check for a negative one.
-    return np.float64(matrix.flat[np.uint64(row * matrix.row_step + column * matrix.column_step)])
+    return np.float64(matrix.flat[unsigned(row * matrix.row_step + column * matrix.column_step)])
 
 
 @kernel
@@ -55,20 +54,20 @@ def all_finite(values: Array) -> bool:
 
 
 @inlined
-def scramble(seed: np.uint64) -> np.uint64:
+def scramble(seed: int) -> int:
     """Mix the bits well (SplitMix64)."""
-    seed += np.uint64(0x9E3779B97F4A7C15)
-    seed = (seed ^ seed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    seed = (seed ^ seed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return seed ^ seed >> np.uint64(31)
+    seed += unsigned(0x9E3779B97F4A7C15)
+    seed = (seed ^ seed >> unsigned(30)) * unsigned(0xBF58476D1CE4E5B9)
+    seed = (seed ^ seed >> unsigned(27)) * unsigned(0x94D049BB133111EB)
+    return seed ^ seed >> unsigned(31)
 
 
 @kernel
 def hash_rows(matrix: Matrix, hashes: Array) -> None:
     for row in range(matrix.n_rows):
-        mixed = np.uint64(0)
+        mixed = unsigned(0)
         for column in range(matrix.n_columns):
             value = value_at(matrix, row, column)
             bits = np.float64(value + 0.0 if value == value else np.inf).view(np.uint64)
-            mixed += scramble(bits ^ scramble(np.uint64(column)))
+            mixed += scramble(unsigned(bits) ^ scramble(unsigned(column)))
         hashes[row] = mixed

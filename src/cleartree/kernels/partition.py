@@ -2,10 +2,8 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from cleartree.kernels.cells import FIRST_BLANK, ROW, ROW_BITS, differ
-from cleartree.kernels.compile import Array, Record, inlined, step
+from cleartree.kernels.compile import Array, Record, inlined, signed, step, unsigned
 
 
 class Sample(NamedTuple):
@@ -36,7 +34,7 @@ def mark_branches(
         if cell >= FIRST_BLANK:
             branch = node.missing if node.missing >= 0 else entry + 1 if nominal else 2
         elif not nominal:
-            branch = np.int64(differ(cut, cell))
+            branch = signed(differ(cut, cell))
         else:
             if cell >> ROW_BITS != code:
                 entry, code = entry + 1, cell >> ROW_BITS
@@ -58,14 +56,14 @@ def _copy(source: Array, destination: Array) -> None:
 @inlined
 def part_in_two(cells: Array, marks: Array, spare: Array) -> int:
     """Move the cells marked 0 to the front, keeping the order; return how many they are."""
-    n_left = n_right = np.uint64(0)
+    n_left = n_right = unsigned(0)
     for cell in cells:
         # Writing to both sides and advancing one is faster than a branch that can't be predicted.
         cells[n_left] = spare[n_right] = cell
-        right = np.uint64(marks[cell & ROW])
-        n_left, n_right = n_left + np.uint64(1) - right, n_right + right
-    _copy(spare[: np.int64(n_right)], cells[np.int64(n_left) :])
-    return np.int64(n_left)  # type: ignore[return-value]
+        right = unsigned(marks[cell & ROW])
+        n_left, n_right = n_left + unsigned(1) - right, n_right + right
+    _copy(spare[: signed(n_right)], cells[signed(n_left) :])
+    return signed(n_left)
 
 
 @step
@@ -73,8 +71,8 @@ def part_in_many(cells: Array, marks: Array, spare: Array, starts: Array, ends: 
     """Group the cells by mark, keeping the order. Group g begins at `starts[g]`."""
     _copy(starts, ends)
     for cell in cells:
-        group = np.uint32(marks[cell & ROW])
-        spare[np.uint64(ends[group])] = cell
+        group = unsigned(marks[cell & ROW])
+        spare[unsigned(ends[group])] = cell
         ends[group] += 1
     _copy(spare[: len(cells)], cells)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cleartree.kernels.compile import Array, allocating_kernel, kernel
+from cleartree.kernels.compile import Array, allocating_kernel, kernel, signed
 from cleartree.kernels.matrix import Matrix, value_at
 from cleartree.kernels.routing import route
 from cleartree.tree.tree import LEAF
@@ -50,7 +50,7 @@ def fan_out(course: Course, index: int, rows: Array, weights: Array) -> Fan:
     shares, codes, children = np.zeros(size), np.empty(size, np.int64), np.empty(size, np.int64)
     count, known = 0, 0.0
     for place in range(len(rows)):
-        value, group = value_at(course.matrix, rows[place], np.int64(node.feature)), -1  # type: ignore[arg-type]
+        value, group = value_at(course.matrix, rows[place], signed(node.feature)), -1
         if value == value:
             code = int(value) if node.table_size else int(value > node.threshold)
             if not groups[code]:

@@ -1,8 +1,6 @@
 """Sending rows down a fitted tree."""
 
-import numpy as np
-
-from cleartree.kernels.compile import Array, Record, inlined, kernel
+from cleartree.kernels.compile import Array, Record, inlined, kernel, signed, unsigned
 from cleartree.kernels.matrix import Matrix, value_at
 from cleartree.tree.tree import LEAF, SPREAD
 
@@ -13,16 +11,16 @@ BATCH = 256
 def route(node: Record, table: Array, value: float) -> int:
     """The branch that a value takes, or `SPREAD` or `STOP`."""
     if (value == value) & (node.threshold == node.threshold):
-        return np.int64(value > node.threshold)  # type: ignore[return-value]
+        return signed(value > node.threshold)
     if value != value:
-        return np.int64(node.missing)  # type: ignore[return-value]
-    at, size = np.int64(node.table_start), np.int64(node.table_size)
+        return signed(node.missing)
+    at, size = signed(node.table_start), signed(node.table_size)
     while size > 1:
         half = size >> 1
-        at += half * (table[np.uint64(at + half)].category <= value)
+        at += half * (table[unsigned(at + half)].category <= value)
         size -= half
     entry = table[at]
-    return np.int64(entry.branch if entry.category == value else node.unlisted)  # type: ignore[return-value]
+    return signed(entry.branch if entry.category == value else node.unlisted)
 
 
 @kernel
@@ -40,17 +38,17 @@ def descend(
         batch = ends[first : first + BATCH]
         for place in range(len(batch)):
             batch[place], moving[place] = 0, place
-        count = np.uint64(len(batch) if nodes[0].feature != LEAF else 0)
+        count = unsigned(len(batch) if nodes[0].feature != LEAF else 0)
         while count:
-            active, count = moving[: np.int64(count)], np.uint64(0)
+            active, count = moving[: signed(count)], unsigned(0)
             for place in active:
-                node = nodes[np.uint64(batch[place])]
-                value = value_at(matrix, start + first + place, np.int64(node.feature))  # type: ignore[arg-type]
+                node = nodes[unsigned(batch[place])]
+                value = value_at(matrix, start + first + place, signed(node.feature))
                 branch = route(node, table, value)
                 if branch >= 0:
                     batch[place] = child = node.first_child + branch
                     moving[count] = place
-                    count += np.uint64(nodes[np.uint64(child)].feature != LEAF)
+                    count += unsigned(nodes[unsigned(child)].feature != LEAF)
                 elif branch == SPREAD:
                     batch[place] = ~batch[place]
                     n_spread += 1
@@ -83,7 +81,7 @@ def blend(
             node = nodes[index]
             branch = SPREAD - 1
             if node.feature != LEAF:
-                value = value_at(matrix, rows[place], np.int64(node.feature))  # type: ignore[arg-type]
+                value = value_at(matrix, rows[place], signed(node.feature))
                 branch = route(node, table, value)
             if branch < SPREAD:
                 for label in range(values.shape[1]):

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from cleartree.kernels.bins import BINS, BLANK_BIN
-from cleartree.kernels.compile import Array, Record, inlined, kernel, step
+from cleartree.kernels.compile import Array, Record, inlined, kernel, step, unsigned
 from cleartree.kernels.criteria import (
     ROWS,
     SLOTS,
@@ -35,7 +35,7 @@ def read_bin(lanes: Array, classes: Array, sums: Array) -> None:
     n_lanes = lanes.shape[1]
     rows = weight = 0.0
     for slot in range(len(classes)):
-        own = lanes[np.uint64(classes[slot])]
+        own = lanes[unsigned(classes[slot])]
         # Subtracting histograms can leave a trace of weight where no row is left.
         amount = max(own[min(n_lanes - 1, 1)], 0.0) if own[0] else 0.0
         rows, weight = rows + own[0], weight + amount

@@ -6,7 +6,7 @@ import numpy as np
 
 from cleartree.kernels.categories import CODE, SIDE, score_multiway, score_subsets, tally
 from cleartree.kernels.cells import ROW, count_known, differ
-from cleartree.kernels.compile import Array, Record, inlined, kernel
+from cleartree.kernels.compile import Array, Record, inlined, kernel, signed, unsigned
 from cleartree.kernels.criteria import (
     SLOTS,
     TIE,
@@ -96,10 +96,10 @@ def _highest_ratio(candidates: Array, columns: Array, weight: float) -> int:
 
 
 @inlined
-def _shuffle(visits: Array, seed: np.uint64) -> None:
+def _shuffle(visits: Array, seed: int) -> None:
     for place in range(len(visits)):
         seed = scramble(seed)
-        other = np.int64(seed % np.uint64(place + 1))
+        other = signed(seed % unsigned(place + 1))
         visits[place] = visits[other]
         visits[other] = place
 
@@ -157,7 +157,7 @@ def find_split(
                 add_row(sums, targets[cell & ROW])
             goal.base = purity_of(sums, goal.criterion)
 
-        count = np.int64(0)
+        count = signed(0)
         if not kind.nominal:
             if rules.gain_ratio:
                 tenth = 0.1 * sums[WEIGHT] / rules.declared_classes
@@ -172,8 +172,8 @@ def find_split(
         elif rules.multiway:
             score_multiway(tally(own, targets, bench, width), bench, width, goal, best)
         else:
-            count = tally(own, targets, bench, width)  # type: ignore[assignment]
-            score_subsets(count, bench, total, goal, best)  # type: ignore[arg-type]
+            count = tally(own, targets, bench, width)
+            score_subsets(count, bench, total, goal, best)
 
         credit = best.gain
         if kind.many_valued and count and credit > -np.inf:

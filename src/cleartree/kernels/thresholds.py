@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from cleartree.kernels.cells import ROW
-from cleartree.kernels.compile import Array, Record, inlined, kernel
+from cleartree.kernels.compile import Array, Record, inlined, kernel, signed
 from cleartree.kernels.matrix import Matrix, value_at
 from cleartree.tree.tree import LEAF
 
@@ -64,7 +64,7 @@ def place_thresholds(
     """Give each cut a threshold in the gap between the rows on either side of it."""
     for index in range(len(nodes)):
         node, task = nodes[index], tasks[index]
-        column = np.int64(node.feature)
+        column = signed(node.feature)
         if column != LEAF and not columns[column].nominal:
             low = value_at(matrix, task.low & ROW, column)
             high = value_at(matrix, task.high & ROW, column)

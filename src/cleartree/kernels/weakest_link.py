@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cleartree.kernels.compile import Array, inlined, kernel
+from cleartree.kernels.compile import Array, inlined, kernel, signed
 
 LINK = np.dtype(
     [("gain", np.float64), ("size", np.float64), ("left", np.int32), ("right", np.int32)],
@@ -43,16 +43,16 @@ def collapse_alphas(nodes: Array, gains: Array, links: Array, alphas: Array) -> 
         alphas[index] = 0.0
         if node.n_children == 0:
             continue
-        below = np.int64(_NONE)
+        below = signed(_NONE)
         for child in range(node.first_child, node.first_child + node.n_children):
             if nodes[child].n_children:
-                below = _merge(below, child, links, alphas)  # type: ignore[arg-type,assignment]
+                below = _merge(below, child, links, alphas)
         link.gain, link.size = gains[index], node.n_children - 1
         while below != _NONE and alphas[below] >= link.gain / link.size:
             group = links[below]
             link.gain += group.gain
             link.size += group.size
-            below = _merge(np.int64(group.left), np.int64(group.right), links, alphas)  # type: ignore[arg-type,assignment]
+            below = _merge(signed(group.left), signed(group.right), links, alphas)
         alphas[index], link.left, link.right = link.gain / link.size, below, _NONE
     for index in range(len(nodes)):
         node = nodes[index]

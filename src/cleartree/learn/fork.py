@@ -22,7 +22,7 @@ LARGE_ROWS = 12_000
 _LARGE_ROWS_NEAR_LEAVES = 2_000
 _MOST_IN_DOUBT = 0.2
 _MOST_SHRINKAGE = 100.0
-"""Sums lose precision as a node's weight or spread shrinks below that at which they were counted."""
+"""Sums lose precision as a node's weight or spread shrinks from where they were counted."""
 
 _ANY_NUMBER = np.zeros(1, COLUMN)
 

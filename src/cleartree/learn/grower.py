@@ -1,4 +1,4 @@
-"""The one grower: large nodes are split from histograms, and smaller ones grown from sorted rows."""
+"""The one grower: it splits large nodes from histograms and small ones from sorted rows."""
 
 import heapq
 from dataclasses import dataclass, field, replace

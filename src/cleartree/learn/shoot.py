@@ -79,7 +79,7 @@ class Shoot:
         tree = self._tree
         if status == growth.NEEDS_NODES:
             per_node = [_resized(array, 2 * len(array)) for array in tree[:4]]
-            self._tree = Sapling(*per_node, *tree[4:])
+            self._tree = Sapling._make([*per_node, *tree[4:]])
         elif status == growth.NEEDS_ENTRIES:
             self._tree = tree._replace(table=_resized(tree.table, 2 * len(tree.table)))
         elif status == growth.NEEDS_ROWS:

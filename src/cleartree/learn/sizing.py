@@ -63,9 +63,9 @@ class _Path:
         self.typical = np.r_[np.sqrt(self.alphas[:-1]) * np.sqrt(self.alphas[1:]), np.inf]
 
     def score(self, tree: Tree, rows: HeldOut, n_parts: int) -> list[tuple[Array, float]]:
-        """For each part of the rows: both losses of `tree` at every alpha, and the part's weight."""
+        """For each part of the rows: both losses of `tree` at every alpha, and its weight."""
         alphas = self.node_alphas if tree is self.tree else node_alphas(tree)
-        # A node is a leaf from the first alpha that collapses it to the first that collapses its parent.
+        # A node is a leaf from the alpha that collapses it to the one that collapses its parent.
         begins = self.typical.searchsorted(alphas * (1 - 1e-9))
         ends = np.r_[len(self.typical), begins[tree.parent[1:]]]
         guesses = tree.majority if tree.schema.classes else np.empty(0, np.intp)
@@ -92,7 +92,6 @@ class _Path:
         mean = totals.sum(axis=0) / weights.sum()
         strays = (totals - mean * weights[:, None, None]) / weights.sum()
         error = np.sqrt((strays**2).sum(axis=0) * len(parts) / max(len(parts) - 1, 1))
-        self.debug = totals, weights
 
         def smallest_within(loss: int, allowance: float) -> int:
             slack = 1e-9 * mean[loss].max()
@@ -114,11 +113,7 @@ class _Path:
         if len(shown) > _CURVE_POINTS:
             spaced = len(shown) - np.geomspace(1, len(shown), _CURVE_POINTS).round().astype(int)
             shown = np.union1d(spaced, [chosen])
-        curve = SizeCurve(
-            *(
-                tuple(series[shown].tolist())
-                for series in (self.alphas, self.leaves, score, spread)
-            ),
-            chosen=int(shown.searchsorted(chosen)),
-        )
+        series = (self.alphas, self.leaves, score, spread)
+        alpha, leaves, score, spread = (tuple(values[shown].tolist()) for values in series)
+        curve = SizeCurve(alpha, leaves, score, spread, int(shown.searchsorted(chosen)))
         return pruned_at(self.tree, self.alphas[chosen], self.node_alphas), curve

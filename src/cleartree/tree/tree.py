@@ -95,7 +95,7 @@ class Tree:
     @cached_property
     def parent(self) -> Ints:
         """Each node's parent; -1 for the root."""
-        return np.r_[-1, np.repeat(np.arange(len(self.nodes)), self.nodes["n_children"])]
+        return np.append(-1, np.repeat(np.arange(len(self.nodes)), self.nodes["n_children"]))
 
     @cached_property
     def levels(self) -> list[slice]:
@@ -149,7 +149,7 @@ class Tree:
         return self.table[record["table_start"] : record["table_start"] + record["table_size"]]
 
     def walk(self) -> Iterator[tuple[int, int]]:
-        """Each stored node and its depth, in reading order: a branch ends before the next starts."""
+        """Each stored node and its depth, in reading order: one branch whole, then the next."""
         stack = [(0, 0)]
         while stack:
             node, depth = stack.pop()
