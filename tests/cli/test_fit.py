@@ -52,7 +52,7 @@ def test_regression_and_blank_targets(run, gym):
 def test_a_large_tree_shows_its_top_and_show_has_it_all(run, gym):
     out = run("fit", gym, "--target", "cancelled", "--no-prune", "--out", "out").out
     assert "The tree is large: this is the top" in out
-    assert len(out.splitlines()) < 125
+    assert len(out[out.index("CART tree") :].splitlines()) < 115
     shown = run("show", "out/model.json").out
     assert shown.count(" -> ") == read_model("out/model.json").tree.n_leaves
     assert "个叶节点未显示" in run("show", "out/model.json", "--max-depth", 1, "--lang", "zh").out
@@ -88,6 +88,14 @@ def test_a_small_table_gets_training_scores_and_its_text_stays_text(run):
         (["--class-names", "maybe=x"], "no class 'maybe'"),
         (["--class-names", "no=x,yes"], "--class-names"),
         (["--drop", "cancelled"], "is the target"),
+        (["--drop", "agee,brnch"], "mean 'age'? There is no column 'brnch'. Did you mean 'branch'"),
+        (["--keep", "brnch"], "Did you mean 'branch'"),
+        (["--categorical", "brnch"], "Did you mean 'branch'"),
+        (["--order", "brnch=a,b"], "Did you mean 'branch'"),
+        (["--order", "plan"], "Write --order like"),
+        (["--order", "plan=a,b,a"], "'a' twice"),
+        (["--order", "cancelled=no,yes"], "is the target"),
+        (["--keep", "age", "--drop", "Age"], "asks to use"),
         (["--skip-rows", "x"], "--skip-rows"),
         (["--out", __file__], "is a file"),
     ],

@@ -33,9 +33,17 @@ def fit(
     drop: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="A column not to use. Can be repeated.")
     ] = None,
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="Use a column that looks like an ID. Can be repeated."),
+    ] = None,
     categorical: Annotated[
         list[str] | None,
         Option(metavar="COLUMN", help="A column whose numbers are categories. Can be repeated."),
+    ] = None,
+    order: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN=A,B,C", help="A column's categories, low to high. Can be repeated."),
     ] = None,
     test: Annotated[
         float, Option(metavar="SHARE", help="The share of rows held out for scoring.")
@@ -70,7 +78,12 @@ def fit(
     parameters = learner_parameters(
         algorithm, criterion, max_depth, max_leaves, min_leaf, ccp_alpha, no_prune
     )
-    settings = FitSettings(target, algorithm, parameters, task, drop or (), test, seed)
+    orders = options.parse_orders(order or [])
+    as_text = [*(categorical or ()), *orders]
+    kept = [*(keep or ()), *as_text]
+    settings = FitSettings(
+        target, algorithm, parameters, task, drop or (), test, seed, kept, orders
+    )
     reading = ReadOptions(
         sheet=sheet,
         encoding=encoding,
@@ -80,7 +93,8 @@ def fit(
         missing=missing or (),
         header_row=header_row,
         skip_rows=options.parse_lines(skip_rows),
-        categorical=categorical or (),
+        categorical=as_text,
+        unused=drop or (),
         target=target,
     )
     source = read_source(file, reading)

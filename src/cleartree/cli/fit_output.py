@@ -6,14 +6,13 @@ import numpy as np
 from rich.console import Console
 from rich.table import Table
 
-from cleartree.explain.file_notes import note_text
+from cleartree.cli.what_was_read import what_was_read
 from cleartree.explain.wording import (
     Names,
     amount_text,
     class_labels,
     counted,
     label_text,
-    plain,
     share_text,
 )
 from cleartree.export.text import export_text, headline
@@ -30,27 +29,14 @@ _SCORE_NAMES = {"f1": "F1", "r2": "R2", "rmse": "RMSE", "mae": "MAE"}
 
 def print_fit(result: FitResult, class_names: Names) -> None:
     console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-    for line in _what_was_read(result):
-        print(plain(line))
+    for line in what_was_read(result):
+        print(line)
     print()
     console.print(headline(result.model), style="bold")
     print(_top_of_tree(result.model, class_names))
     console.print(_score_table(result))
     for line in _what_scores_mean(result, class_names):
         print(line)
-
-
-def _what_was_read(result: FitResult) -> Iterator[str]:
-    source, classes = result.source, result.model.tree.schema.classes
-    rows, columns = source.table.shape
-    yield f"Read {counted(rows, 'row')} and {counted(columns, 'column')} from {source.name}."
-    yield from map(note_text, source.notes)
-    if result.rows_without_target:
-        yield f"Left out {counted(result.rows_without_target, 'row')} with a blank target."
-    for name, reason in result.columns_left_out.items():
-        yield f"Left out the column {name}: {reason}."
-    task = "a number" if classes is None else f"one of {counted(len(classes), 'class')}"
-    yield f"Predicting {result.target} as {task}."
 
 
 def _top_of_tree(model: Model, class_names: Names) -> str:

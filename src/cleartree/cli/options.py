@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+import csv
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -42,6 +43,22 @@ def parse_class_names(text: str | None) -> dict[str, str] | list[str] | None:
     if not all(sign and name for _, sign, name in pairs):
         raise InputError(f"Write --class-names like 0=stays,1=leaves, not {text!r}.")
     return {label.strip(): name.strip() for label, _, name in pairs}
+
+
+def parse_orders(texts: list[str]) -> dict[str, list[str]]:
+    """Each is like `salary=low,medium,high`. A value that holds a comma goes in double quotes."""
+    orders = {}
+    for text in texts:
+        name, _, listing = text.replace("＝", "=").partition("=")
+        mark = "," if "," in listing else "，"
+        cells = csv.reader([" ".join(listing.split())], delimiter=mark, skipinitialspace=True)
+        name, values = name.strip(), [value.strip() for value in next(cells)]
+        if not name or len(values) < 2 or not all(values):
+            raise InputError(f"Write --order like salary=low,medium,high, not {text!r}.")
+        if name in orders:
+            raise InputError(f"--order is given twice for {name!r}.")
+        orders[name] = values
+    return orders
 
 
 def parse_lines(text: str | None) -> list[int]:

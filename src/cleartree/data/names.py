@@ -4,6 +4,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
+from cleartree.errors import InputError
+
 
 def name_key(name: str) -> str:
     """A name without what people can't be expected to match: case, spaces, full-width forms."""
@@ -17,6 +19,19 @@ def find_name(name: str, names: Sequence[str]) -> str | None:
     key = name_key(name)
     alike = [other for other in names if name_key(other) == key]
     return alike[0] if len(alike) == 1 else None
+
+
+def find_names(asked: Iterable[str], names: Sequence[str]) -> list[str]:
+    """The columns meant, where `a,b` is two unless one is so named. The error has every miss."""
+    parts = [
+        part
+        for name in asked
+        for part in ([name] if find_name(name, names) else name.replace("，", ",").split(","))
+    ]
+    found = {part.strip(): find_name(part, names) for part in parts}
+    if unknown := [part for part, name in found.items() if name is None]:
+        raise InputError(" ".join(unknown_name(part, names) for part in unknown))
+    return list(dict.fromkeys(filter(None, found.values())))
 
 
 def nearest_names(name: str, names: Iterable[str], count: int = 3) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,8 @@ from cleartree.errors import InputError, RowError
 from cleartree.learn.predict import predict_values
 from cleartree.learn.train import train
 from cleartree.report.holdout import FEWEST_ROWS, hold_out, number_strata
-from cleartree.report.roles import column_named, feature_names, is_regression
+from cleartree.report.orders import in_order
+from cleartree.report.roles import choose_features, column_named, is_regression
 from cleartree.report.scores import Scores, class_scores, number_scores
 from cleartree.report.settings import FitSettings
 from cleartree.tree.model import Model
@@ -50,13 +51,21 @@ class FitResult:
     def rows_without_target(self) -> int:
         return len(self.source.table) - self.rows
 
+    @property
+    def blanks(self) -> dict[str, int]:
+        """For each feature, its blank cells in the rows that have a target."""
+        table = self.source.table
+        labelled = table[self.target].notna().to_numpy()
+        names = self.model.tree.schema.names
+        return {name: int(table[name].isna().to_numpy()[labelled].sum()) for name in names}
+
 
 def fit_source(source: Source, settings: FitSettings) -> FitResult:
     """Hold rows out, learn a tree from the others, and score it on both."""
+    target = column_named(settings.target, source.table)
+    source = _with_orders(source, target, settings)
     table = source.table
-    target = column_named(settings.target, table)
-    dropped = [column_named(name, table) for name in settings.drop]
-    features = feature_names(table, target, dropped)
+    features, left_out = choose_features(table, target, settings)
     rows = np.flatnonzero(table[target].notna())
     if not len(rows):
         raise InputError(f"No row of {source.name} has a value for {quoted(target)}.")
@@ -85,7 +94,6 @@ def fit_source(source: Source, settings: FitSettings) -> FitResult:
     for part, positions in parts.items():
         with naming_lines(source, positions):
             scores[part] = _score(model.tree, *take(positions), positive)
-    left_out = dict.fromkeys(dropped, "dropped on request")
     return FitResult(source, settings, target, model, parts, scores, positive, left_out, repeats)
 
 
@@ -97,6 +105,17 @@ def naming_lines(source: Source, positions: Ints | None = None) -> Iterator[None
     except RowError as error:
         row = error.row if positions is None else int(positions[error.row])
         raise error.at(f"line {source.line(row)} of {source.name}") from None
+
+
+def _with_orders(source: Source, target: str, settings: FitSettings) -> Source:
+    table = source.table.copy(deep=False)
+    for asked, order in settings.orders.items():
+        name = column_named(asked, table)
+        if name == target:
+            raise InputError(f"--order is for features, but {quoted(name)} is the target.")
+        with naming_lines(source):
+            table[name] = in_order(table[name], order)
+    return replace(source, table=table)
 
 
 def _whole_as_integers(y: pd.Series) -> pd.Series:

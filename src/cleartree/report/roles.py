@@ -1,15 +1,15 @@
 """What a table's columns are for: which is the target, of what kind, and which are features."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
-from cleartree.data.names import find_name, quoted, unknown_name
+from cleartree.data.names import find_name, find_names, listed, quoted, unknown_name
 from cleartree.errors import InputError, RowError
+from cleartree.report.identifiers import identifier_reason
 from cleartree.report.settings import FitSettings
 
 MOST_NUMBERED_CLASSES = 10
+DROPPED = "dropped on request"
 
 
 def column_named(name: str, table: pd.DataFrame) -> str:
@@ -50,10 +50,26 @@ def is_regression(y: pd.Series, settings: FitSettings) -> bool:
     return regression
 
 
-def feature_names(table: pd.DataFrame, target: str, dropped: Sequence[str]) -> list[str]:
+def choose_features(
+    table: pd.DataFrame, target: str, settings: FitSettings
+) -> tuple[list[str], dict[str, str]]:
+    """The columns to learn from, and why each other one is left out."""
+    names = list(table.columns)
+    dropped, kept = find_names(settings.drop, names), find_names(settings.keep, names)
     if target in dropped:
         raise InputError(f"{quoted(target)} is the target, so it can't be dropped.")
-    names = [name for name in table.columns if name != target and name not in dropped]
-    if not names:
-        raise InputError(f"There is no column to predict {quoted(target)} from.")
-    return names
+    if both := [name for name in dropped if name in kept]:
+        raise InputError(f"--drop names {listed(both)}, which another option asks to use.")
+    offered = [name for name in names if name != target and name not in dropped]
+    identifiers = {
+        name: reason
+        for name in offered
+        if name not in kept and (reason := identifier_reason(table[name], len(offered) == 1))
+    }
+    features = [name for name in offered if name not in identifiers]
+    if not features:
+        advice = f" Identifiers are left out ({listed([*identifiers])}) unless --keep names them."
+        raise InputError(
+            f"There is no column to predict {quoted(target)} from.{advice if identifiers else ''}"
+        )
+    return features, identifiers | dict.fromkeys(dropped, DROPPED)

@@ -19,6 +19,10 @@ class FitSettings:
     test: float = 0.2
     """The share of the rows to hold out."""
     seed: int = 0
+    keep: Sequence[str] = ()
+    """Columns to use even if they look like identifiers."""
+    orders: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For some columns, their categories from lowest to highest."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.test < 1:

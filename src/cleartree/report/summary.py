@@ -14,7 +14,7 @@ from cleartree.tree.model_file import write_model
 def summary_of(result: FitResult) -> dict[str, Any]:
     """What summary.json holds; docs/command-line.md describes it."""
     tree = result.model.tree
-    classes = tree.schema.classes
+    classes, blanks = tree.schema.classes, result.blanks
     return {
         "file": result.source.name,
         "target": result.target,
@@ -30,6 +30,10 @@ def summary_of(result: FitResult) -> dict[str, Any]:
         "seed": result.settings.seed,
         "columns_used": tree.schema.names,
         "columns_left_out": result.columns_left_out,
+        "columns": {
+            column.name: {"kind": column.kind.value, "blanks": blanks[column.name]}
+            for column in tree.schema.columns
+        },
         "leaves": tree.n_leaves,
         "depth": tree.max_depth,
         "scores": result.scores,

@@ -11,7 +11,7 @@ from cleartree.data.files.cells import tidy_name
 from cleartree.data.files.column_types import AmbiguityError, Context, Untyped, type_column
 from cleartree.data.files.notes import Note
 from cleartree.data.files.options import ReadOptions
-from cleartree.data.names import find_name, unknown_name
+from cleartree.data.names import find_name, find_names, unknown_name
 from cleartree.errors import InputError
 from cleartree.tree.schema import Column
 
@@ -24,12 +24,11 @@ def with_roles(
     """Mark the columns that the options or the model speak of; the latter take its spelling."""
     by_name = {column.name: column for column in columns}
     names = list(by_name)
-    for asked in (*options.categorical, *filter(None, [options.target])):
-        name = find_name(asked, names)
-        if name is None and not model:
-            raise InputError(unknown_name(asked, names))
-        if name is not None and asked in options.categorical:
-            by_name[name] = replace(by_name[name], categorical=True)
+    if not model:
+        if options.target and find_name(options.target, names) is None:
+            raise InputError(unknown_name(options.target, names))
+        for categorical in find_names(options.categorical, names):
+            by_name[categorical] = replace(by_name[categorical], categorical=True)
     for known in sorted(model, key=lambda known: known.name not in by_name):
         name = known.name if known.name in by_name else find_name(tidy_name(known.name), names)
         if name is not None and by_name[name].model is None:
@@ -40,10 +39,13 @@ def with_roles(
 def type_columns(
     columns: list[Untyped], context: Context, has_model: bool, notes: list[Note]
 ) -> dict[str, Any]:
-    target = find_name(context.options.target or "", [column.name for column in columns])
+    names = [column.name for column in columns]
+    target = find_name(context.options.target or "", names)
+    unused = find_names(context.options.unused, names)
 
     def attempt(column: Untyped) -> tuple[Any, list[Note]] | None:
-        bystander = has_model and column.model is None and column.name != target
+        ignored = column.model is None if has_model else column.name in unused
+        bystander = ignored and column.name != target
         try:
             values, said = type_column(column, context)
         except InputError as error:

@@ -21,6 +21,8 @@ class ReadOptions:
     delimiter: str | None = None
     header_row: int | None = None
     skip_rows: Sequence[int] = ()
+    unused: Sequence[str] = ()
+    """Columns that the caller will drop, so that their cells cause no error or note."""
 
     def __post_init__(self) -> None:
         for name in ("missing", "categorical"):
