@@ -29,6 +29,12 @@ def mixed(rows, rng, repeats=2):
     return columns | {f"team{j}": rng.choice(words, rows) for j in range(2 * repeats)}
 
 
+def keyed(rows, rng):
+    """As `mixed`, but the first column is a customer code that is new in every row."""
+    codes = [f"{number:07}-VHVEG" for number in rng.permutation(rows)]
+    return {"customer": codes} | dict(list(mixed(rows, rng).items())[1:])
+
+
 def compare(label, path, peer):
     """Print the best of several alternating runs."""
     best = [np.inf, np.inf]
@@ -46,7 +52,7 @@ def main(rows):
     print(f"{'':<32} {'cleartree':>10} {'pandas':>10} {'ratio':>8}   (pandas {pd.__version__})")
     with TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
-        for make in decimals, mixed:
+        for make in decimals, mixed, keyed:
             for size in rows // 10, rows:
                 unquoted = csv.WriteOptions(quoting_style="none", quoting_header="none")
                 csv.write_csv(pa.table(make(size, rng)), path, unquoted)

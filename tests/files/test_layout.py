@@ -5,6 +5,7 @@ import zipfile
 
 import pandas as pd
 import pytest
+import xlsxwriter
 
 from cleartree import InputError, read_table
 from cleartree.data.files import content, read_source, workbook
@@ -153,3 +154,58 @@ def test_ods(tmp_path):
             "</office:spreadsheet></office:body></office:document-content>",
         )
     assert read_table(tmp_path / "t.ods").to_dict("list") == {"x": [1.5]}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (HEADER + ROWS + "red,2.5", "Line 5 has 2 of the 3 cells, so '2.5' could belong under"),
+        (HEADER + ROWS + "44,2", "Line 5 has 2 of the 3"),
+        ("a,b,c|1,1,0|0,1,1|1,0|", "under 'b' or 'c'.*--skip-rows 4"),
+        ("x,size,ok|1,big,yes|2,small,no|3,big|4,big|5,no|6,small", "Line 6 has 2"),
+    ],
+)
+def test_a_short_row_that_may_have_slipped_is_refused(csv, text, message):
+    with pytest.raises(InputError, match=message):
+        read_table(csv(text))
+
+
+@pytest.mark.parametrize("short", ["red,60|", "blue|", "red,60|red,4|blue,31|green|"])
+def test_a_row_that_only_omits_closing_blanks_is_filled(csv, short):
+    table = read_table(csv(HEADER + short + ROWS))
+    assert table["pay"].isna().sum() == short.count("|")
+
+
+def test_a_formula_with_no_result_is_refused_where_it_is_needed(xlsx, tmp_path):
+    rows = [[None, "a", "b"], [None, 1, 2], [None, 2, "=B3*2"], [None, 4, 8]]
+    path = xlsx(about=[["=1+1"]], data=rows)
+    with pytest.raises(InputError, match="Cell C3, in column 'b', has a formula that was never"):
+        read_table(path, target="a")
+    assert read_table(path, target="a", skip_rows=[3])["b"].tolist() == [2, 8]
+    assert read_source(path, columns=[Column("a")]).table["a"].tolist() == [1, 2, 4]
+    total = xlsx(data=[["team", "x"], ["a", 1], ["b", 2], ["Total", "=SUM(B2:B3)"]])
+    assert read_table(total)["x"].tolist() == [1, 2]
+
+
+def test_saved_results_are_read_but_placeholder_zeros_are_not(tmp_path):
+    def saved(*results):
+        with xlsxwriter.Workbook(tmp_path / "f.xlsx") as book:
+            sheet = book.add_worksheet()
+            sheet.write_row(0, 0, ["a", "b"])
+            for row, result in enumerate(results, 1):
+                sheet.write(row, 0, row * 3)
+                sheet.write_formula(row, 1, f"=A{row + 1}-3", None, result)
+        return tmp_path / "f.xlsx"
+
+    assert read_table(saved(0, 3))["b"].tolist() == [0, 3]
+    with pytest.raises(InputError, match="Cell B2"):
+        read_table(saved(0, 0))
+
+
+@pytest.mark.parametrize(
+    ("last", "read"), [("K-7", "K-7"), ("", None), (" K-7", "K-7"), ("?", None), ("key-1", "KEY-1")]
+)
+def test_a_long_column_of_codes_is_cleaned_like_a_short_one(csv, last, read):
+    codes = [f"KEY-{number}" for number in range(10_002)]
+    table = read_table(csv("id,x|" + "".join(f"{code},1|" for code in [*codes, last])))
+    pd.testing.assert_series_equal(table["id"], pd.Series([*codes, read], dtype="str", name="id"))

@@ -81,3 +81,9 @@ def test_any_format_to_any_other(csv, tmp_path, start, suffix):
     write_predictions(source, {}, tmp_path / f"out.{suffix}")
     back = read_source(tmp_path / f"out.{suffix}", columns=[Column("day", Kind.DATE)])
     pd.testing.assert_frame_equal(back.table, table)
+
+
+def test_only_a_leading_equals_sign_is_escaped(csv, capsys):
+    text = "note,x|+86 (10) 5,1|-f(x),2|@home(2),3|a=b,4|"
+    assert write_predictions(read_source(csv(text)), {}, None) == []
+    assert capsys.readouterr().out == text.replace("|", "\n")

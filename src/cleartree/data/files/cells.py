@@ -52,6 +52,8 @@ class Grid:
     """The decimal mark of a text file's float64 columns."""
     stored_numbers: dict[int, frozenset[str]] = field(default_factory=dict)
     """In each column of mixed cells, the spellings of those that a workbook stores as numbers."""
+    uncalculated: list[tuple[int, int, str]] = field(default_factory=list)
+    """The line, column and name of each formula that a workbook holds no result for."""
 
 
 @dataclass(frozen=True)

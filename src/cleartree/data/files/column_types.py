@@ -12,8 +12,16 @@ from cleartree.data.files import cells
 from cleartree.data.files.categories import commonest_spellings, known_categories
 from cleartree.data.files.cells import Arrow, Mask, Rows, among, cell_text, matches
 from cleartree.data.files.dates import has_month_names, iso_moments, parse_dates
+from cleartree.data.files.long_text import as_keys, is_plain_text
 from cleartree.data.files.notes import Note, NoteKind
-from cleartree.data.files.numbers import CODE, Floats, narrowed, parse_numbers, whole_numbers
+from cleartree.data.files.numbers import (
+    CODE,
+    Floats,
+    either_way,
+    narrowed,
+    parse_numbers,
+    whole_numbers,
+)
 from cleartree.data.files.options import ReadOptions, option
 from cleartree.data.names import quoted
 from cleartree.errors import InputError
@@ -68,17 +76,19 @@ def type_column(column: Untyped, context: Context) -> tuple[Any, list[Note]]:
         )
     elif not (kind or column.categorical or missing) and (moments := iso_moments(raw)) is not None:
         return moments, []
+    plain = not kind and is_plain_text(raw)
+    if plain and not missing and (keys := as_keys(raw)) is not None:
+        return keys, []
     spellings = _Spellings(column, context)
     if column.model:
         typed = spellings.by_model(column.model)
     else:
-        typed = spellings.as_text() if column.categorical else spellings.guess()
+        typed = spellings.as_text() if column.categorical or plain else spellings.guess()
     return typed, spellings.notes
 
 
 def _missing_numbers(context: Context) -> Floats:
-    readings = parse_numbers(pa.array(context.options.missing, pa.string())).values
-    return np.where(np.isnan(readings["."]), readings[","], readings["."])
+    return either_way(pa.array(context.options.missing, pa.string()))
 
 
 class _Spellings:
@@ -92,7 +102,8 @@ class _Spellings:
             encoded = encoded.combine_chunks()
         self.texts, codes = encoded.dictionary.cast(pa.large_string()), encoded.indices
         tidy = cells.normalized(pc.replace_substring(cells.trimmed(self.texts), "\xa0", " "), "NFC")
-        if not tidy.equals(self.texts):
+        self.untouched = tidy.equals(self.texts)
+        if not self.untouched:
             again = pc.dictionary_encode(tidy)
             self.texts, codes = again.dictionary, again.indices.take(codes)
         self.codes = np.asarray(codes)
@@ -154,9 +165,10 @@ class _Spellings:
         blank = self.blank
         if self.context.options.missing:
             blank = blank | np.isin(parse_numbers(self.lower).values["."], self._missing())
-        if matches(self.lower.filter(~self.no_value), r"-?\d+(\.\d+)?").all():
+        values = self.lower.filter(~self.no_value)
+        if all(matches(part, r"-?\d+(\.\d+)?").all() for part in (values[:100], values)):
             blank = blank | self.no_value
-        self._note(NoteKind.BLANKS, blank & ~matches(self.texts, ""))
+        self._note(NoteKind.BLANKS, blank & cells.filled(self.texts))
         present = np.flatnonzero(~blank)
         leaders = np.arange(len(blank))
         leaders[present] = present[
@@ -169,6 +181,8 @@ class _Spellings:
             spellings = tuple(self.texts.take([leader, *others]).to_pylist())
             count = int(self.counts[others].sum())
             self.notes.append(Note(NoteKind.MERGED, self.column.name, count, spellings))
+        if self.untouched and not merged and not blank.any():
+            return pd.array(self.column.cells.cast(pa.large_string()), dtype="str")
         texts = self.texts.take(pa.array(leaders, mask=blank))
         return pd.array(texts.take(self.codes), dtype="str")
 

@@ -24,8 +24,9 @@ from cleartree.data.files.cells import (
 from cleartree.data.files.header import HEAD_ROWS
 from cleartree.data.files.notes import Note, NoteKind
 from cleartree.data.files.options import option
+from cleartree.data.files.short_rows import shifted_row
 from cleartree.data.files.totals import total_rows
-from cleartree.data.names import name_key, quoted
+from cleartree.data.names import find_names, name_key, quoted
 from cleartree.errors import InputError
 
 _REMARK = re.compile(
@@ -71,7 +72,9 @@ def lay_out(grid: Grid, wanted: Wanted, notes: list[Note]) -> Layout:
     used = [j for j in used if headings[j] or (filled(grid.columns[j]) & rows).any()]
     if grid.header_line:
         _check_widths(grid, headings, used, rows, wanted, notes)
-    return Layout(_names(grid, headings, used, wanted, notes), rows)
+    names = _names(grid, headings, used, wanted, notes)
+    _check_formulas(grid, names, wanted, notes)
+    return Layout(names, rows)
 
 
 def _texts(column: Arrow, rows: Rows) -> list[str]:
@@ -188,8 +191,35 @@ def _check_widths(
                     f"names: {quoted(grid.columns[j][extra.argmax()])} is under none. Correct the "
                     f"line or name that column, or leave it out with {option('skip_rows', line)}."
                 )
-    if grid.widths is not None and len(short := grid.lines[rows & (grid.widths < named)]):
-        notes.append(Note(NoteKind.SHORT_ROWS, count=len(short), lines=tuple(short.tolist())))
+    if grid.widths is not None and len(short := np.flatnonzero(rows & (grid.widths < named))):
+        row = shifted_row(grid, short, rows & (grid.widths >= named), named - 1)
+        if row is not None:
+            line, width = grid.lines[row], grid.widths[row]
+            raise InputError(
+                f"Line {line} has {width} of the {named} cells, so "
+                f"{quoted(grid.columns[width - 1][row])} could belong under "
+                f"{quoted(headings[width - 1])} or {quoted(headings[named - 1])}. Add a "
+                f"{quoted(grid.delimiter)} where each cell is missing, or leave the line out with "
+                f"{option('skip_rows', line)}."
+            )
+        lines = tuple(grid.lines[short].tolist())
+        notes.append(Note(NoteKind.SHORT_ROWS, count=len(lines), lines=lines))
+
+
+def _check_formulas(grid: Grid, names: dict[int, str], wanted: Wanted, notes: list[Note]) -> None:
+    """Refuse a formula with no result, unless its row or its column goes unused."""
+    if not grid.uncalculated:
+        return
+    skipped = {line for note in notes for line in note.lines}.union(wanted.options.skip_rows)
+    unused = find_names(wanted.options.unused, list(names.values()))
+    needed = {name_key(name) for name in wanted.model_names or {*names.values()} - {*unused}}
+    columns = {j for j, name in names.items() if name_key(name) in needed}
+    for line, j, cell in grid.uncalculated:
+        if j in columns and line >= grid.header_line and line not in skipped:
+            raise InputError(
+                f"Cell {cell}, in column {quoted(names[j])}, has a formula that was never "
+                "calculated. Open the workbook in Excel or LibreOffice and save it again."
+            )
 
 
 def _names(

@@ -66,6 +66,12 @@ def parse_numbers(texts: Arrow) -> Numbers:
     return Numbers(values, pc.replace_with_mask(pa.repeat("", len(texts)), pa.array(rest), unit))
 
 
+def either_way(texts: Arrow) -> Floats:
+    """Each text's value with a decimal point, or failing that with a decimal comma."""
+    readings = parse_numbers(texts).values
+    return np.where(np.isnan(readings["."]), readings[","], readings["."])
+
+
 def whole_numbers(column: Arrow) -> NDArray[np.int64] | None:
     """The quick way for a column of nothing but plain whole numbers."""
     if not matches(column[:100], r"-?\d{1,15}").all():

@@ -11,6 +11,7 @@ import pyarrow as pa
 from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetVisibleEnum
 
 from cleartree.data.files.cells import Arrow, Grid, Wanted, cell_text
+from cleartree.data.files.formulas import uncalculated_cells
 from cleartree.data.files.header import HEAD_ROWS, Header, find_header
 from cleartree.data.files.limits import LARGEST_WORKBOOK, LONGEST_CELL, long_cell
 from cleartree.data.files.notes import Note, NoteKind
@@ -35,6 +36,9 @@ def read_workbook(data: bytes, wanted: Wanted, notes: list[Note]) -> Grid:
     own = list(zip(*_rows(sheet)[header.body :], strict=True))
     lines = np.arange(sheet.start[0] + header.body, sheet.end[0] + 1) + 1
     grid = Grid(header.headings, header.line, [], lines, lambda: [_plain(cells) for cells in own])
+    with _library_errors():
+        formulas = uncalculated_cells(data, sheet.name)
+    grid.uncalculated = [(line, j - sheet.start[1], cell) for line, j, cell in formulas]
     merged = sheet.merged_cell_ranges if mergeable else []
     corner = (sheet.start[0] + header.body, sheet.start[1])
     for j, cells in enumerate(_spread_merged(own, merged, corner, notes)):

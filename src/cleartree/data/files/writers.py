@@ -14,8 +14,6 @@ from cleartree.errors import InputError
 Columns = list[tuple[str, Any]]
 """Headings, each with an Arrow array or a list of a workbook's values."""
 
-# -5 and +86 10 are harmless; a call or a link after + - @ is not.
-_FORMULA = r"^\s*(=|[-+@].*([\pL\d]\(|\|.*!))"
 _PLAIN_NUMBER = r"-?(0|[1-9]\d*)([.,]\d+)?([eE][-+]?\d+)?"
 _BATCH_ROWS = 50_000
 _SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL = 1_048_576, 16_384, 32_767
@@ -58,7 +56,7 @@ def write_csv(own: Columns, new: Columns, file: BinaryIO, delimiter: str, decima
         texts = _texts(cells).cast(pa.string())
         if delimiter != "," and not isinstance(cells, list) and pa.types.is_floating(cells.type):
             texts = pc.replace_substring(texts, ".", decimal)
-        if count := pc.sum(formula := pc.match_substring_regex(texts, _FORMULA)).as_py():
+        if count := pc.sum(formula := pc.starts_with(texts, "=")).as_py():
             escaped += count
             texts = pc.if_else(formula, pc.binary_join_element_wise("'", texts, ""), texts)
         if pc.any(special := pc.match_substring_regex(texts, f'[{delimiter}"\r\n]')).as_py():
