@@ -62,3 +62,10 @@ def test_an_order_is_kept_and_predict_needs_no_identifiers(run, staff):
 def test_identifiers_in_public_tables(run, shared, file, target, left_out):
     out = run("fit", shared / "data" / file, "--target", target, "--max-depth", 1, "--json").out
     assert list(json.loads(out)["columns_left_out"]) == left_out
+
+
+def test_a_column_that_the_tree_never_tests_can_hold_anything(run):
+    Path("t.csv").write_text("x,remark,left\n1,,no\n5,,yes\n")
+    assert "remark  all blank" in run(*FIT, "--out", "out").out
+    Path("new.csv").write_text("x,remark\n5,called twice\n")
+    assert "5,called twice,yes" in run("predict", "out/model.json", "new.csv").out

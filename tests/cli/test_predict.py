@@ -1,4 +1,6 @@
+import gzip
 import io
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -61,3 +63,16 @@ def test_errors(run, files):
     Path("new.csv").write_text("pay,city,joined,seen\nlow,Rome,,\n")
     assert "'age'" in run("predict", *files, "-o", "p.csv", code=2).err
     assert not Path("p.csv").exists()
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
+def test_gzipped_gbk_on_standard_input_comes_back_in_any_format(run, monkeypatch, suffix):
+    rows = [f"00{n},{'销售部' if n % 2 else '研发部'},{n}.5,{'否是'[n % 2]}\n" for n in range(12)]
+    packed = gzip.compress(("工号,部门,工资,离职\n" + "".join(rows)).encode("gbk"))
+    Path("t.csv.gz").write_bytes(packed)
+    run("fit", "t.csv.gz", "--target", "离职", "--out", "out")
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(packed)))
+    run("predict", "out/model.json", "-", "-o", f"p.{suffix}")
+    table, written = ct.read_table("t.csv.gz"), ct.read_table(f"p.{suffix}")
+    pd.testing.assert_frame_equal(written[table.columns], table)
+    assert written["prediction"].tolist() == table["离职"].tolist()

@@ -38,6 +38,7 @@ def predict(
     tree = read_model(model).tree
     if output is not None and output.exists() and output.samefile(model):
         raise InputError(f"{output} is the model itself. Give -o another name.")
+    tested = {tree.schema.columns[at].name for at in tree.features_used}
     reading = ReadOptions(
         sheet=sheet,
         encoding=encoding,
@@ -47,6 +48,7 @@ def predict(
         missing=missing or (),
         header_row=header_row,
         skip_rows=options.parse_lines(skip_rows),
+        unused=[name for name in tree.schema.names if tree.schema.named and name not in tested],
     )
     source = read_source(file, reading, columns=tree.schema.columns if tree.schema.named else None)
     predictions = predict_source(tree, source, options.parse_class_names(class_names))

@@ -39,6 +39,7 @@ def _column_lines(result: FitResult) -> Iterator[str]:
     for column, name in shown.items():
         count = blanks[column.name]
         kind = _kind(column, result) + (f", {count:,} blank" if count else "")
+        kind = "all blank" if count == result.rows else kind
         yield f"  {name}{' ' * (width - cell_len(name))}  {kind}"
     if len(columns) > MOST_COLUMNS:
         yield f"  and {len(columns) - MOST_COLUMNS:,} more, which --json lists"

@@ -115,6 +115,17 @@ def matches(texts: Arrow, pattern: str) -> Mask:
     return as_mask(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
 
 
+def may_hold(texts: Arrow, pattern: str) -> bool:
+    """False if no cell holds the pattern. One search of all their bytes beats one for each cell."""
+    for chunk in texts.chunks if isinstance(texts, pa.ChunkedArray) else [texts]:
+        if (joined := chunk.buffers()[2]) is not None:
+            ends = pa.py_buffer(np.array([0, joined.size], np.int64))
+            whole = pa.Array.from_buffers(pa.large_string(), 1, [None, ends, joined])
+            if pc.match_substring_regex(whole, pattern)[0].as_py():
+                return True
+    return False
+
+
 def parts(texts: Arrow, pattern: str) -> tuple[Mask, dict[str, Arrow]]:
     """Which texts match, and the named groups of those. Matching first is much the quicker."""
     matched = as_mask(pc.match_substring_regex(texts, pattern))

@@ -41,10 +41,10 @@ def type_columns(
 ) -> dict[str, Any]:
     names = [column.name for column in columns]
     target = find_name(context.options.target or "", names)
-    unused = find_names(context.options.unused, names)
+    unused = set(context.options.unused if has_model else find_names(context.options.unused, names))
 
     def attempt(column: Untyped) -> tuple[Any, list[Note]] | None:
-        ignored = column.model is None if has_model else column.name in unused
+        ignored = column.name in unused or (has_model and column.model is None)
         bystander = ignored and column.name != target
         try:
             values, said = type_column(column, context)
@@ -53,7 +53,7 @@ def type_columns(
                 return None
             if not bystander:
                 raise
-            values, said = type_column(replace(column, categorical=True), context)
+            values, said = type_column(replace(column, model=None, categorical=True), context)
         return values, [] if bystander else said
 
     threads = pa.cpu_count() if len(context.lines) > _ROWS_WORTH_THREADS else 1

@@ -211,8 +211,9 @@ def _check_formulas(grid: Grid, names: dict[int, str], wanted: Wanted, notes: li
     if not grid.uncalculated:
         return
     skipped = {line for note in notes for line in note.lines}.union(wanted.options.skip_rows)
-    unused = find_names(wanted.options.unused, list(names.values()))
-    needed = {name_key(name) for name in wanted.model_names or {*names.values()} - {*unused}}
+    present, unused = list(names.values()), wanted.options.unused
+    unused = unused if wanted.model_names else find_names(unused, present)
+    needed = {name_key(name) for name in wanted.model_names or present if name not in unused}
     columns = {j for j, name in names.items() if name_key(name) in needed}
     for line, j, cell in grid.uncalculated:
         if j in columns and line >= grid.header_line and line not in skipped:

@@ -22,7 +22,7 @@ class ReadOptions:
     header_row: int | None = None
     skip_rows: Sequence[int] = ()
     unused: Sequence[str] = ()
-    """Columns that the caller will drop, so that their cells cause no error or note."""
+    """Columns that the caller won't use, so that their cells cause no error or note."""
 
     def __post_init__(self) -> None:
         for name in ("missing", "categorical"):

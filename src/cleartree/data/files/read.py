@@ -76,7 +76,7 @@ def read_source(
     """
     from cleartree.data.files.formats import read_any  # Loads pandas and Arrow.
 
-    file = None if path == "-" else Path(path).expanduser().absolute()
+    file = None if os.fspath(path) == "-" else Path(path).expanduser().absolute()
     name = "standard input" if file is None else file.name
     try:
         return read_any(file, name, options, columns or ())

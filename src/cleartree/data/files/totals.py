@@ -14,6 +14,7 @@ from cleartree.data.files.cells import (
     is_text,
     is_word,
     matches,
+    may_hold,
     normalized,
     trimmed,
 )
@@ -21,6 +22,7 @@ from cleartree.data.files.header import HEAD_ROWS
 from cleartree.data.files.numbers import parse_numbers
 
 _TOTAL = r"(grand |sub-?)?totals?|sum|summe|gesamt|totaal|totale|[合总小共總]\s*[计計]|总和|汇总"
+_STEMS = r"(?i)tota|sum|gesamt|average|mean|[计計总均]"
 _SURE = rf"(?i)\s*({_TOTAL})\s*[:：]?\s*"
 _POSSIBLE = (
     rf"(?i)\s*(.* total|total .*|.*[汇小合][总计]|average|mean|平均值?|{_TOTAL})\s*[:：]?\s*"
@@ -37,7 +39,8 @@ def total_rows(columns: list[Arrow], rows: Mask) -> Rows:
         return kept[:0]
     labelled = np.zeros(len(rows), dtype=bool)
     for column in filter(is_text, columns[:3]):
-        labelled |= matches(column, _POSSIBLE) & rows
+        if may_hold(column, _STEMS):
+            labelled |= matches(column, _POSSIBLE) & rows
     if labelled.sum() * 2 > len(kept):
         return kept[:0]
     last = kept[-1]
