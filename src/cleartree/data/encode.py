@@ -67,6 +67,8 @@ def encode_for(
 ) -> Matrix:
     """Encode a table as the training table was. Columns outside `used` may be left unread."""
     table = X if isinstance(X, Table) else open_table(X)
+    if not table.n_rows and not table.n_columns:  # an empty list of rows
+        return Matrix.of(np.empty((0, len(schema.columns))))
     places = _match_columns(schema, table)
     if table.numbers is not None and places is None and schema.all_numbers:
         matrix = Matrix.of(table.numbers)
@@ -94,11 +96,13 @@ def encode_for(
 
 def column_positions(given: Any, names: list[str], parameter: str) -> set[int]:
     """The columns that a parameter picks by name, by position or with a mask."""
-    items = [given] if np.ndim(given) == 0 and not isinstance(given, Collection) else given
-    items = [items] if isinstance(items, str) else list(items)
+    items = list(given) if np.iterable(given) and not isinstance(given, str) else [given]
     if items and all(isinstance(item, bool | np.bool_) for item in items):
         if len(items) != len(names):
-            raise InputError(f"{parameter} has {len(items)} flags for {len(names)} columns.")
+            raise InputError(
+                f"As a mask, {parameter} needs a flag for each of the {len(names)} columns, but "
+                f"it has {len(items)}."
+            )
         return set(np.flatnonzero(items).tolist())
     for item in items:
         if isinstance(item, str) and item not in names:
@@ -106,7 +110,10 @@ def column_positions(given: Any, names: list[str], parameter: str) -> set[int]:
         if not isinstance(item, str) and not (
             isinstance(item, int | np.integer) and 0 <= item < len(names)
         ):
-            raise InputError(f"{parameter}: {item!r} is not one of the {len(names)} columns.")
+            raise InputError(
+                f"{parameter}: {item!r} is neither a column's name nor a position from 0 to "
+                f"{len(names) - 1}."
+            )
     return {names.index(item) if isinstance(item, str) else int(item) for item in items}
 
 
@@ -164,6 +171,10 @@ def _stack(arrays: Sequence[Array | None], n_rows: int, mapper: Mapper) -> Matri
 def _match_columns(schema: Schema, table: Table) -> list[int] | None:
     """Where each of the schema's columns is in the table; None if each is in its own place."""
     if table.names is None or not schema.named:
+        if (table.numbered and schema.named) or table.names:
+            by_label = _match_numbered(schema, table)
+            if by_label is not None:
+                return by_label
         if table.n_columns != len(schema.columns):
             raise InputError(
                 f"X has {table.n_columns} features, but cleartree is expecting "
@@ -179,3 +190,14 @@ def _match_columns(schema: Schema, table: Table) -> list[int] | None:
         hint = f" Is {quoted(nearest[0])} meant to be {quoted(absent[0])}?" if nearest else ""
         raise InputError(f"The table lacks columns that the model needs: {listed(absent)}.{hint}")
     return [places[name] for name in schema.names]
+
+
+def _match_numbered(schema: Schema, table: Table) -> list[int] | None:
+    """Where only one side has names, they may still be the other's stand-ins: 0, 1... or x0..."""
+    places = {
+        name: place for place, name in enumerate(table.names or map(str, range(table.n_columns)))
+    }
+    for wanted in (schema.names, [name[1:] for name in schema.names if not schema.named]):
+        if wanted and all(name in places for name in wanted):
+            return [places[name] for name in wanted]
+    return None

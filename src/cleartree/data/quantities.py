@@ -1,6 +1,8 @@
 """Numbers and dates as floats, exactly or not at all."""
 
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+from numbers import Real
 from typing import Any, NoReturn
 
 import numpy as np
@@ -13,9 +15,11 @@ from cleartree.errors import RowError
 from cleartree.kernels.compile import Array
 from cleartree.tree.schema import MICROSECONDS_A_DAY, Kind
 
-_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
-_DATES = {"date", "datetime", "datetime64"}
+_DURATIONS = (timedelta, np.timedelta64)
+_NUMBERS = (Real, Decimal, *_DURATIONS)
+_DATES = (date, np.datetime64, pd.Period)
 _EXACT = 2**53
+_TOO_LONG = "It has more digits than a float keeps. If it is a code, make the column text."
 
 
 def natural_kind(raw: Raw) -> Kind:
@@ -24,8 +28,10 @@ def natural_kind(raw: Raw) -> Kind:
         return Kind.DATETIME if raw.values.dtype.kind == "M" else Kind.NUMBER
     if raw.declared:
         return Kind.ORDERED if raw.ordered else Kind.NOMINAL
-    holds = infer_dtype(raw.labels)
-    return Kind.NUMBER if holds in _NUMBERS else Kind.DATETIME if holds in _DATES else Kind.NOMINAL
+    types = set(map(type, raw.labels))
+    if bool not in types and all(issubclass(one, _NUMBERS) for one in types):
+        return Kind.NUMBER
+    return Kind.DATETIME if all(issubclass(one, _DATES) for one in types) else Kind.NOMINAL
 
 
 def refuse(bad: Array, what: str, problem: str, advice: str) -> NoReturn:
@@ -38,7 +44,7 @@ def refuse(bad: Array, what: str, problem: str, advice: str) -> NoReturn:
 def as_numbers(raw: Raw, what: str) -> Array:
     """Floats, with NaN for blanks: float32 if they were, or if that loses nothing by type."""
     if raw.labels is not None:
-        numbers = _convert_labels(raw, what, _number, "a number that float64 holds exactly")
+        numbers = _convert_labels(raw, what, _number, "It must hold numbers.")
     elif raw.values.dtype.kind == "M":
         refuse(~np.isnat(raw.values), what, "a date", "It must hold numbers.")
     else:
@@ -60,36 +66,43 @@ def as_moments(raw: Raw, what: str, kind: Kind) -> Array:
         codes, labels = pd.factorize(raw.values)
         raw = Raw(codes, labels.astype(object))
     if raw.labels is not None:
-        moments = _convert_labels(raw, what, _microseconds, "a date")
+        moments = _convert_labels(raw, what, _microseconds, "It must hold dates.")
     else:
         moments = raw.values.astype("datetime64[us]").view(np.int64).astype(np.float64)
         moments[np.isnat(raw.values)] = np.nan
     return np.floor(moments / MICROSECONDS_A_DAY) if kind is Kind.DATE else moments
 
 
-def _convert_labels(raw: Raw, what: str, convert: Any, expected: str) -> Array:
+def _convert_labels(raw: Raw, what: str, convert: Any, advice: str) -> Array:
     assert raw.labels is not None
     if convert is _number and infer_dtype(raw.labels) == "floating":
         return np.append(raw.labels.astype(np.float64), np.nan).take(raw.values)
     converted = np.full(len(raw.labels) + 1, np.nan)
-    for place, label in enumerate(raw.labels.tolist()):
+    for place, label in enumerate(raw.labels):
         try:
             converted[place] = convert(label)
-        except (TypeError, ValueError, OverflowError):
+        except (TypeError, ValueError, OverflowError) as error:
             if (raw.values == place).any():
-                refuse(raw.values == place, what, quoted(label), f"That is not {expected}.")
+                inexact = isinstance(error, OverflowError) and convert is _number
+                refuse(raw.values == place, what, quoted(label), _TOO_LONG if inexact else advice)
     return converted.take(raw.values)
 
 
 def _number(value: Any) -> float:
+    if isinstance(value, _DURATIONS):
+        return float(pd.Timedelta(value).to_timedelta64() / np.timedelta64(1, "s"))
     number = float(value)
+    if abs(number) == np.inf:
+        return number
     if abs(number) >= _EXACT and not isinstance(value, str | float) and int(value) != int(number):
-        raise ValueError
+        raise OverflowError
     return number
 
 
 def _microseconds(value: Any) -> float:
     moment = datetime.fromisoformat(value) if isinstance(value, str) else value
+    if isinstance(moment, pd.Period):
+        moment = moment.start_time
     if not isinstance(moment, date | np.datetime64):
         raise TypeError
     if isinstance(moment, datetime) and moment.tzinfo:

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
-import pandas as pd
+from pandas.api.types import infer_dtype
 
-from cleartree.data.containers import Raw, raw_column
+from cleartree.data.containers import Raw, open_table, raw_column
 from cleartree.data.labels import categorise, codes_among
 from cleartree.data.names import listed, quoted
 from cleartree.data.quantities import as_numbers, refuse
@@ -17,6 +18,8 @@ from cleartree.tree.schema import UNSEEN, Label, Schema
 
 _LARGEST_TARGET = 1e150
 """Squares of anything larger overflow."""
+_WHOLE_SHARE = 1.001
+"""One, with room for rounding."""
 
 
 @dataclass(frozen=True)
@@ -32,20 +35,19 @@ def encode_target(y: Any, n_rows: int, *, regression: bool) -> Target:
     if y is None:
         raise InputError("A tree requires y to be passed, but the target y is None.")
     raw, name = _one_column(y, n_rows, "y")
-    what = f"the target {quoted(name or 'y')}"
+    what = f"the target {quoted(name) if name else 'y'}"
     if regression:
         values, classes = as_numbers(raw, what).astype(np.float64), None
     else:
-        values, classes = categorise(
-            raw, keep_declared=False, keep_floats=raw.values.dtype.kind == "f"
-        )
+        floats = infer_dtype(raw.values if raw.labels is None else raw.labels) == "floating"
+        values, classes = categorise(raw, keep_declared=False, keep_floats=floats)
     if np.isnan(values).any():
         refuse(np.isnan(values), what, "a blank (NaN)", "Leave such rows out.")
     if classes is None:
         if n_rows and np.abs(values).max() > _LARGEST_TARGET:
             refuse(np.abs(values) > _LARGEST_TARGET, what, "a value beyond 1e150", "Scale it down.")
         return Target(values, None, name, 0)
-    if raw.values.dtype.kind == "f":
+    if floats:
         as_numbers(raw, what)  # refuses infinities
     if not raw.declared and any(isinstance(label, float) and label % 1 for label in classes):
         raise InputError(
@@ -55,8 +57,13 @@ def encode_target(y: Any, n_rows: int, *, regression: bool) -> Target:
     return Target(values, classes, name, len(raw.labels) if raw.declared else len(classes))  # type: ignore[arg-type]
 
 
-def encode_weights(sample_weight: Any, class_weight: Any, target: Target) -> Array | None:
-    """Each row's weight times its class's; None if there are neither."""
+def encode_weights(
+    sample_weight: Any, class_weight: Any, target: Target, *, as_rows: bool = False
+) -> Array | None:
+    """Each row's weight times its class's; None if there are neither.
+
+    With `as_rows`, sample weights that are shares of one, as in boosting, become numbers of rows.
+    """
     weights = None
     if sample_weight is not None:
         n_rows, what = len(target.values), "the sample_weight"
@@ -66,6 +73,8 @@ def encode_weights(sample_weight: Any, class_weight: Any, target: Target) -> Arr
         )
         if not (weights >= 0).all():
             refuse(~(weights >= 0), what, "a negative or blank (NaN) weight", "Use 0 or more.")
+        if as_rows and 0 < weights.max(initial=0) <= 1 and weights.sum() < _WHOLE_SHARE:
+            weights = weights / weights.sum() * np.count_nonzero(weights)
     if class_weight is not None and target.classes:
         labels = target.values.astype(np.intp)
         by_class = _class_weights(class_weight, target.classes, labels, weights)[labels]
@@ -85,9 +94,13 @@ def encode_held_out(
 ) -> tuple[Array, Array | None]:
     """The target in a fitted tree's encoding, with `UNSEEN` for a new class, and the weights."""
     target = encode_target(y, n_rows, regression=schema.classes is None)
-    weights = encode_weights(sample_weight, class_weight, target)
     if schema.classes is None or target.classes is None:
-        return target.values, weights
+        return target.values, encode_weights(sample_weight, None, target)
+    if isinstance(class_weight, Mapping):  # it may name classes that these rows lack
+        by_class = _class_weights(class_weight, schema.classes, target.values, None)
+        own = by_class[codes_among(schema.classes, target.classes)]
+        class_weight = dict(zip(target.classes, own.tolist(), strict=True))
+    weights = encode_weights(sample_weight, class_weight, target)
     codes = np.array(codes_among(schema.classes, target.classes), np.float64)
     return codes[target.values.astype(np.intp)], weights
 
@@ -103,10 +116,11 @@ def _class_weights(
     if UNSEEN in codes and len(set(codes) - {UNSEEN}) < len(classes):
         stray = list(given)[codes.index(UNSEEN)]
         raise InputError(f"class_weight names {stray!r}, but the classes are {listed(classes)}.")
-    found = np.ones(len(classes) + 1)
-    found[codes] = pd.to_numeric(list(given.values()), errors="coerce")
-    if not (np.isfinite(found) & (found >= 0)).all():
+    if not all(isinstance(one, Real) and 0 <= float(one) < np.inf for one in given.values()):
         raise InputError(f"class_weight must hold numbers from 0 up, not {given!r}.")
+    found = np.ones(len(classes) + 1)
+    found[codes] = list(given.values())
+    found[UNSEEN] = 1.0
     return found
 
 
@@ -117,15 +131,14 @@ def _one_column(values: Any, n_rows: int, parameter: str) -> tuple[Raw, str | No
         values = np.asarray(values, object if isinstance(values, list | tuple) else None)
     shape: tuple[int, ...] = values.shape if hasattr(values, "shape") else (len(values),)
     if len(shape) == 2 and shape[1] == 1:
-        values = (
-            values.squeeze(axis=1)
-            if isinstance(values, pd.DataFrame)
-            else np.asarray(values).ravel()
-        )
+        values = open_table(values).column(0)
+    elif not shape:
+        raise InputError(f"{parameter} should be a 1d array, with a value for each row of X.")
     elif len(shape) != 1:
+        advice = " Multi-output targets are not supported: fit one tree for each."
         raise InputError(
-            f"{parameter} should be a 1d array, but its shape is {shape}. Multi-output input is "
-            "not supported: fit one tree per target."
+            f"{parameter} should be a 1d array, but its shape is {shape}."
+            + (advice if parameter == "y" else "")
         )
     if len(values) != n_rows:
         raise InputError(

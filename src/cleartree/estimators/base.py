@@ -8,11 +8,15 @@ from scipy.sparse import csr_matrix
 from sklearn.base import BaseEstimator, ClassifierMixin, is_regressor
 from sklearn.exceptions import DataConversionWarning, NotFittedError
 
+from cleartree.data.target import encode_held_out
+from cleartree.errors import InputError
 from cleartree.kernels.compile import Array
 from cleartree.learn.parameters import DEFAULTS
 from cleartree.learn.predict import apply, predict, predict_values
+from cleartree.learn.recipes import count_features
 from cleartree.learn.train import train
 from cleartree.tree.model import Model
+from cleartree.tree.schema import UNSEEN
 from cleartree.tree.tree import Tree
 
 
@@ -63,6 +67,16 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         return len(self.tree_.schema.columns)
 
     @property
+    def n_outputs_(self) -> int:
+        self._fitted()
+        return 1
+
+    @property
+    def max_features_(self) -> int:
+        """How many columns were tried at each node."""
+        return count_features(self._fitted().parameters.get("max_features"), self.n_features_in_)
+
+    @property
     def feature_names_in_(self) -> Array:
         if not self.tree_.schema.named:
             raise AttributeError("The training table had no column names.")
@@ -77,6 +91,12 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         if not hasattr(self, "model_"):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet: call fit first.")
         return self.model_
+
+    def _truth(self, y: Any, sample_weight: Any, n_rows: int) -> tuple[Array, Array | None]:
+        """The target and weights to score against, read as `fit` reads them."""
+        if not n_rows:
+            raise InputError("X has no rows to score.")
+        return encode_held_out(self.tree_.schema, y, sample_weight, None, n_rows)
 
     def _parameters(self) -> dict[str, Any]:
         """Those that the algorithm knows; a subclass may have more."""
@@ -106,6 +126,13 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
     def predict_log_proba(self, X: Any) -> Array:
         with np.errstate(divide="ignore"):
             return np.log(self.predict_proba(X))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy. `y` may hold any labels that `fit` takes."""
+        predicted = self.predict(X)
+        truth, weights = self._truth(y, sample_weight, len(predicted))
+        right = (truth != UNSEEN) & (self.classes_[truth.astype(np.intp)] == predicted)
+        return float(np.average(right, weights=weights))
 
     @property
     def classes_(self) -> Any:

@@ -13,7 +13,7 @@ class C45Classifier(TreeClassifier):
     prune : Whether to prune by estimated errors.
     confidence : Lower values prune more.
     min_cases : The weight that at least two branches of a test must hold. A sample weight counts
-        as that many rows.
+        as that many rows; weights that add up to 1 or less are shares of the rows.
     subtree_raising : Whether pruning may put a node's largest branch in its place.
     max_depth, class_weight, categorical_features, n_jobs : As in `CARTClassifier`.
     """

@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 from sklearn.base import RegressorMixin, is_regressor
+from sklearn.metrics import r2_score
 from sklearn.utils import Bunch
 
 from cleartree.errors import InputError
@@ -14,7 +15,6 @@ from cleartree.tree.model import SizeCurve
 
 class _CART(TreeEstimator):
     algorithm = "cart"
-    ccp_alpha: float | str
 
     def fit(
         self,
@@ -34,6 +34,8 @@ class _CART(TreeEstimator):
         """
         if (X_val is None) != (y_val is None):
             raise InputError("Pass both X_val and y_val, or neither.")
+        if X_val is None and sample_weight_val is not None:
+            raise InputError("sample_weight_val needs X_val and y_val.")
         validation = None if X_val is None else (X_val, y_val, sample_weight_val)
         return self._fit(X, y, sample_weight=sample_weight, groups=groups, validation=validation)
 
@@ -56,7 +58,8 @@ class _CART(TreeEstimator):
         """The alpha that the tree was pruned at."""
         if curve := self.size_curve_:
             return curve.alpha[curve.chosen]
-        return 0.0 if isinstance(self.ccp_alpha, str) else self.ccp_alpha
+        alpha = self._fitted().parameters.get("ccp_alpha", 0.0)
+        return 0.0 if isinstance(alpha, str) else float(alpha)
 
 
 class CARTClassifier(TreeClassifier, _CART):
@@ -127,6 +130,12 @@ class CARTRegressor(RegressorMixin, _CART):  # type: ignore[misc]
         n_jobs: int | None = -1,
     ) -> None:
         _keep_parameters(self, locals())
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R². `y` may hold any numbers that `fit` takes."""
+        predicted = self.predict(X)
+        truth, weights = self._truth(y, sample_weight, len(predicted))
+        return float(r2_score(truth, predicted, sample_weight=weights))
 
 
 def _keep_parameters(estimator: _CART, arguments: dict[str, Any]) -> None:

@@ -10,7 +10,12 @@ import numpy as np
 from cleartree.errors import InputError
 
 _COMMON = {"max_depth": None, "class_weight": None, "categorical_features": "auto", "n_jobs": -1}
-_STOPPING = {"min_samples_split": 2, "min_samples_leaf": 1, "min_impurity_decrease": 0.0}
+_STOPPING = {
+    "min_samples_split": 2,
+    "min_samples_leaf": 1,
+    "min_weight_fraction_leaf": 0.0,
+    "min_impurity_decrease": 0.0,
+}
 DEFAULTS: dict[str, dict[str, Any]] = {
     "id3": _COMMON | _STOPPING,
     "c45": _COMMON | {"prune": True, "confidence": 0.25, "min_cases": 2, "subtree_raising": True},
@@ -19,7 +24,6 @@ DEFAULTS: dict[str, dict[str, Any]] = {
     | {
         "criterion": "gini",
         "splitter": "best",
-        "min_weight_fraction_leaf": 0.0,
         "max_features": None,
         "random_state": None,
         "max_leaf_nodes": None,
@@ -47,6 +51,10 @@ def _share(value: Any) -> bool:
 
 def _word(value: Any, *words: str) -> bool:
     return isinstance(value, str) and value in words
+
+
+def _flat_array(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.ndim == 1
 
 
 _FLAG = ("True or False", lambda v: isinstance(v, bool | np.bool_))
@@ -83,12 +91,16 @@ _ALLOWED: dict[str, tuple[str, Callable[[Any], bool]]] = {
         lambda v: (
             v is None
             or _whole(v, 2)
-            or (not isinstance(v, str) and (hasattr(v, "split") or hasattr(v, "__iter__")))
+            or (not isinstance(v, str | type) and (hasattr(v, "split") or hasattr(v, "__iter__")))
         ),
     ),
     "class_weight": (
         'None, "balanced" or a dict from class to weight',
         lambda v: v is None or _word(v, "balanced") or isinstance(v, Mapping),
+    ),
+    "monotonic_cst": (
+        "None, a list with -1, 0 or 1 for each column, or a dict from column to one of those",
+        lambda v: v is None or isinstance(v, Mapping | list | tuple) or _flat_array(v),
     ),
     "n_jobs": (
         "None or a whole number other than 0",
@@ -115,7 +127,9 @@ def checked_parameters(
         if name not in defaults or (regression and name == "class_weight"):
             raise InputError(f"{NAMES[algorithm]} has no parameter {name} for this task.")
         if name == "criterion" and not _word(value, *criteria):
-            raise InputError(f"criterion must be {' or '.join(criteria)}, not {value!r}.")
+            raise InputError(
+                f"criterion must be {' or '.join(map(repr, criteria))}, not {value!r}."
+            )
         if value is not defaults[name] and name in _ALLOWED and not _ALLOWED[name][1](value):
             raise InputError(f"{name} must be {_ALLOWED[name][0]}, not {value!r}.")
     return defaults | dict(given)

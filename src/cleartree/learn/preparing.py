@@ -30,7 +30,9 @@ def prepare(
     workers: Workers,
 ) -> Training:
     target = encode_target(y, table.n_rows, regression=regression)
-    weights = encode_weights(sample_weight, parameters["class_weight"], target)
+    weights = encode_weights(
+        sample_weight, parameters["class_weight"], target, as_rows=algorithm == "c45"
+    )
     kept = None if weights is None or weights.all() else np.flatnonzero(weights)
     columns, matrix = encode_table(
         table,

@@ -31,7 +31,7 @@ def make_rules(
     rules["criterion"] = SQUARED if squared else ENTROPY
     rules["multiway"] = algorithm != "cart"
     rules["max_depth"] = min(parameters["max_depth"] or _NO_LIMIT, _NO_LIMIT)
-    rules["max_features"] = _count_features(parameters.get("max_features"), matrix.n_columns)
+    rules["max_features"] = count_features(parameters.get("max_features"), matrix.n_columns)
     if algorithm == "c45":
         rules["gain_ratio"], rules["min_weight"] = True, parameters["min_cases"]
         return rules
@@ -68,7 +68,8 @@ def _count_rows(given: float, n_rows: int) -> int:
     return min(int(given), _NO_LIMIT) if isinstance(given, Integral) else math.ceil(given * n_rows)
 
 
-def _count_features(given: Any, n_columns: int) -> int:
+def count_features(given: Any, n_columns: int) -> int:
+    """How many columns `max_features` stands for."""
     if given is None or isinstance(given, Integral):
         return min(int(given or n_columns), n_columns)
     if isinstance(given, str):
@@ -82,11 +83,11 @@ def _directions(given: Any, schema: Schema) -> list[int]:
         for name, direction in given.items():
             [place] = column_positions([name], schema.names, "monotonic_cst")
             directions[place] = direction
-    elif np.shape(given) == (len(directions),):
+    elif len(given) == len(directions):
         directions = list(given)
     else:
         raise InputError(f"monotonic_cst needs a value for each of the {len(directions)} columns.")
-    if any(direction not in (-1, 0, 1) for direction in directions):
+    if not all(np.isscalar(direction) and direction in (-1, 0, 1) for direction in directions):
         raise InputError(f"monotonic_cst may hold only -1, 0 and 1, not {given!r}.")
     if any(directions) and len(schema.classes or ()) > 2:
         raise InputError("monotonic_cst works for regression and two classes, not for more.")

@@ -7,18 +7,20 @@ import numpy as np
 
 from cleartree.data.containers import open_table
 from cleartree.data.encode import encode_for
-from cleartree.data.target import encode_held_out
+from cleartree.data.target import encode_held_out, encode_target
 from cleartree.errors import InputError
 from cleartree.learn.c45_pruning import Pruner, collapse
 from cleartree.learn.c45_thresholds import on_training_values
 from cleartree.learn.cost_complexity import pruned_at
-from cleartree.learn.folds import make_folds
+from cleartree.learn.folds import Fold, make_folds
 from cleartree.learn.grower import Grower
 from cleartree.learn.parameters import checked_parameters
 from cleartree.learn.preparing import prepare
 from cleartree.learn.sizing import HeldOut, size_by_folds, size_by_validation
+from cleartree.learn.training import Training
 from cleartree.learn.workers import Workers
 from cleartree.tree.model import Model
+from cleartree.tree.schema import UNSEEN
 from cleartree.tree.tree import Tree
 
 FEWEST_ROWS_TO_PRUNE = 50
@@ -38,13 +40,15 @@ def train(
     """`given` are the estimator's parameters. `validation` is (X, y) or (X, y, sample_weight)."""
     parameters = checked_parameters(algorithm, regression, given)
     table = open_table(X)
+    if groups is not None and np.shape(groups) != (table.n_rows,):
+        raise InputError(f"groups must have one value for each of the {table.n_rows} rows of X.")
     by_folds = algorithm == "cart" and _sized_by_folds(parameters, table.n_rows, validation)
     cells = table.n_rows * table.n_columns * (4 if by_folds else 1)
     with Workers(parameters["n_jobs"], cells) as workers:
         training = prepare(table, y, sample_weight, algorithm, regression, parameters, workers)
         grower, curve = Grower(training), None
         if by_folds:
-            folds = make_folds(training, parameters["cv"], X, y, groups, table.n_rows)
+            folds = _folds(training, parameters["cv"], X, y, groups, table.n_rows)
             tree, curve = size_by_folds(grower, folds)
         else:
             tree = grower.grow(training.all_rows())
@@ -57,7 +61,25 @@ def train(
             tree, curve = size_by_validation(tree, _held_out(tree, parameters, *validation))
         elif not isinstance(alpha := parameters.get("ccp_alpha", 0), str) and alpha > 0:
             tree = pruned_at(tree, alpha)
+    if np.iterable(given.get("cv")):  # row numbers mean nothing without the table
+        del given["cv"]
     return Model(tree, algorithm, given, curve)
+
+
+def _folds(training: Training, cv: Any, X: Any, y: Any, groups: Any, n_rows: int) -> list[Fold]:
+    if hasattr(cv, "split"):
+        # Stratifying splitters refuse many kinds of label, so they get the encoded target.
+        target = encode_target(y, n_rows, regression=training.schema.classes is None)
+        try:
+            cv = list(cv.split(X, target.values, groups))
+        except ValueError as error:
+            raise InputError(f"cv={cv!r} can't split these rows: {error}") from error
+    folds = make_folds(training, cv, X, y, groups, n_rows)
+    if not folds and groups is not None:
+        raise InputError("Choosing the size by folds needs at least two different groups.")
+    if not folds and isinstance(cv, list):
+        raise InputError("cv has no fold with both training rows and test rows.")
+    return folds
 
 
 def _sized_by_folds(parameters: Mapping[str, Any], n_rows: int, validation: Any) -> bool:
@@ -73,12 +95,17 @@ def _sized_by_folds(parameters: Mapping[str, Any], n_rows: int, validation: Any)
 def _held_out(
     tree: Tree, parameters: Mapping[str, Any], X: Any, y: Any, sample_weight: Any = None
 ) -> HeldOut:
-    matrix = encode_for(tree.schema, X)
-    if not matrix.n_rows:
-        raise InputError("The validation set has no rows.")
-    values, weights = encode_held_out(
-        tree.schema, y, sample_weight, parameters["class_weight"], matrix.n_rows
-    )
+    try:
+        matrix = encode_for(tree.schema, X)
+        if not matrix.n_rows:
+            raise InputError("It has no rows.")
+        values, weights = encode_held_out(
+            tree.schema, y, sample_weight, parameters["class_weight"], matrix.n_rows
+        )
+        if tree.schema.classes and (values == UNSEEN).all():
+            raise InputError("None of its classes occurs in y.")
+    except InputError as error:
+        raise InputError(f"The validation set (X_val, y_val) can't be used. {error}") from error
     return HeldOut(
         matrix, values, np.ones(len(values)) if weights is None else weights / weights.max()
     )
