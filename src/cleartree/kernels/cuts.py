@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from cleartree.kernels.cells import ROW, differ
-from cleartree.kernels.compile import Array, Record, inlined, pasted, step, unsigned
+from cleartree.kernels.compile import Array, Record, inlined, pasted, signed, step, unsigned
 from cleartree.kernels.criteria import (
     ROWS,
     SLOTS,
@@ -21,6 +21,8 @@ from cleartree.kernels.criteria import (
     term,
 )
 from cleartree.kernels.records import ENTROPY
+
+_LEAP = 12
 
 
 @pasted
@@ -47,7 +49,7 @@ def admitted_cells(cells: Array, targets: Array, left: Array, goal: Record) -> A
 
 
 @inlined
-def _consider(low: int, high: int, left: Array, total: Array, goal: Record, best: Record) -> None:
+def _consider(low: int, high: int, left: Array, total: Array, goal: Record, best: Record) -> float:
     gain = split_gain(left, total, goal)
     if gain > goal.bar:
         goal.bar = gain + goal.margin
@@ -55,6 +57,7 @@ def _consider(low: int, high: int, left: Array, total: Array, goal: Record, best
         if goal.direction != 0:
             right = (total[-1] - left[-1]) / (total[WEIGHT] - left[WEIGHT])
             best.middle = (left[-1] / left[WEIGHT] + right) / 2
+    return gain
 
 
 @inlined
@@ -72,27 +75,83 @@ def gain_per_deviation(total: Array, criterion: int) -> float:
 
 
 @inlined
+def _next_promising(
+    cells: Array,
+    targets: Array,
+    at: int,
+    left: tuple[float, float],
+    total: tuple[float, float],
+    needed: float,
+) -> tuple[int, float, float]:
+    """The next cell worth cutting before, and the left side's amount and weight there.
+
+    This is the hottest loop of all. It calls nothing, so that its sums stay in registers.
+    """
+    (amount, weight), (mean, total_weight) = left, total
+    while at < len(cells) - 1:
+        cell = cells[unsigned(at)]
+        target = targets[cell & ROW]
+        amount, weight, at = amount + target.amount, weight + target.weight, at + 1
+        deviation = amount - mean * weight
+        promising = deviation * deviation >= needed * weight * (total_weight - weight)
+        if promising & differ(cell, cells[unsigned(at)]):
+            return at, amount, weight
+    return len(cells), amount, weight
+
+
+@inlined
+def _set_sums(left: Array, amount: float, weight: float) -> None:
+    left[WEIGHT], left[SLOTS] = weight, weight - amount
+    left[-1] = amount
+
+
+@step
+def _leap(cells: Array, targets: Array, at: int, left: Array, total: Array, goal: Record) -> int:
+    """Two classes: move `left` past stretches of cells in which no cut can beat the bar.
+
+    Gain is convex in the two class weights, so the corners of a stretch bound all its cuts.
+    """
+    amount, weight, size = left[-1], left[WEIGHT], _LEAP
+    while at + size < len(cells):
+        ones = both = 0.0
+        for place in range(at, at + size):
+            target = targets[cells[unsigned(place)] & ROW]
+            ones, both = ones + target.amount, both + target.weight
+        highest = -np.inf
+        for more_ones, more in ((ones, ones), (0.0, both - ones), (ones, both)):
+            _set_sums(left, amount + more_ones, weight + more)
+            highest = max(highest, split_gain(left, total, goal))
+        if highest <= goal.bar:
+            amount, weight, at, size = amount + ones, weight + both, at + size, 2 * size
+        elif size > _LEAP:
+            size = max(size // 4, _LEAP)
+        else:
+            break
+    _set_sums(left, amount, weight)
+    return at
+
+
+@inlined
 def scan_one_sum(
     cells: Array, targets: Array, left: Array, total: Array, goal: Record, best: Record
 ) -> None:
     """Scan for regression or two classes, where one running sum tells all."""
-    total_weight = total[WEIGHT]
-    mean = total[-1] / total_weight
+    whole = (total[-1] / total[WEIGHT], total[WEIGHT])
     scale = 1.0 / gain_per_deviation(total, goal.criterion)
-    needed = (goal.bar - goal.margin / 2) * scale
-    amount, weight = left[-1], left[WEIGHT]
-    for at in range(len(cells) - 1):
-        cell = cells[at]
-        target = targets[cell & ROW]
-        amount += target.amount
-        weight += target.weight
-        deviation = amount - mean * weight
-        promising = deviation * deviation >= needed * weight * (total_weight - weight)
-        if promising & differ(cell, cells[at + 1]):
-            left[WEIGHT], left[SLOTS] = weight, weight - amount
-            left[-1] = amount
-            _consider(cell, cells[at + 1], left, total, goal, best)
-            needed = (goal.bar - goal.margin / 2) * scale
+    at = next_leap = signed(0)
+    may_leap = goal.criterion == ENTROPY and not goal.direction
+    while True:
+        needed = (goal.bar - goal.margin / 2) * scale
+        sums = (left[-1], left[WEIGHT])
+        at, amount, weight = _next_promising(cells, targets, at, sums, whole, needed)
+        if at >= len(cells):
+            return
+        _set_sums(left, amount, weight)
+        gain = _consider(cells[at - 1], cells[at], left, total, goal, best)
+        # Entropy's estimate is loose, so near a peak every cut looks promising.
+        if may_leap and at >= next_leap and gain < goal.bar - 1:
+            at = _leap(cells, targets, at, left, total, goal)
+            next_leap = at + 2 * _LEAP
 
 
 @step

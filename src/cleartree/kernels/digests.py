@@ -14,7 +14,8 @@ from cleartree.kernels.cells import FIRST_BLANK, ROW, ROW_BITS
 from cleartree.kernels.compile import Array, inlined, kernel
 from cleartree.kernels.criteria import clear
 from cleartree.kernels.histograms import REGRESSION_LANES, Binned
-from cleartree.kernels.matrix import value_at
+from cleartree.kernels.intrinsics import prefetch
+from cleartree.kernels.matrix import prefetch_value, value_at
 
 
 class Digest(NamedTuple):
@@ -64,6 +65,9 @@ def read_cells(
 ) -> None:
     """Put the collected cells into the digest. `slots` has each class's; none for regression."""
     for place in range(len(found)):
+        later = found[min(place + 16, len(found) - 1)]
+        prefetch_value(data.matrix, later >> 32, later & ROW)
+        prefetch(data.y, later >> 32)
         row, column = found[place] >> 32, found[place] & ROW
         digest.values[start + place] = value_at(data.matrix, row, column)
         digest.owners[start + place] = column

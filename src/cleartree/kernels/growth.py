@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from cleartree.kernels.cells import FIRST_BLANK, ROW, differ
 from cleartree.kernels.compile import Array, Record, inlined, kernel, signed, step, unsigned
 from cleartree.kernels.criteria import clear
@@ -14,7 +16,7 @@ from cleartree.kernels.partition import (
     part_in_many,
     part_in_two,
 )
-from cleartree.kernels.records import Bench
+from cleartree.kernels.records import Bench, Multiway
 from cleartree.kernels.search import find_split
 from cleartree.kernels.summary import may_split, summarise
 from cleartree.tree.tree import LEAF
@@ -61,6 +63,7 @@ def start_at(given: Record, root: Record, n_rows: int) -> None:
     )
     root.start = root.blank_start = root.blank_stop = root.centre = 0
     root.stop = root.free = n_rows
+    root.floor = -np.inf
 
 
 @kernel
@@ -68,6 +71,7 @@ def pass_down(parent: Record, child: Record, branch: int, direction: int) -> Non
     """Give a child its depth, its seed and the values left open to it."""
     child.depth, child.seed = parent.depth + 1, scramble(parent.seed ^ unsigned(branch + 1))
     child.lower, child.upper, child.centre = parent.lower, parent.upper, parent.centre
+    child.floor = -np.inf
     if direction != 0 and (direction > 0) == (branch == 0):
         child.upper = parent.middle
     elif direction != 0:
@@ -135,7 +139,13 @@ def _divide(sample: Sample, task: Record, children: Array, bench: Bench) -> int:
 
 @inlined
 def _branch_out(
-    sample: Sample, tree: Sapling, index: int, kind: Record, rules: Record, bench: Bench
+    sample: Sample,
+    tree: Sapling,
+    index: int,
+    kind: Record,
+    rules: Record,
+    bench: Bench,
+    multiway: Multiway,
 ) -> None:
     """Carry out the split that was found for a node."""
     node, task, used = tree.nodes[index], tree.tasks[index], tree.used
@@ -149,10 +159,10 @@ def _branch_out(
     used[ENTRIES] += node.table_size
     children = tree.tasks[node.first_child : used[NODES]]
     last = 0
-    if node.n_children == 2 and (node.missing >= 0 or tested[-1] < FIRST_BLANK):
-        _halve(sample, task, children, rules)
-    else:
+    if multiway is not None and (node.n_children > 2 or tested[-1] >= FIRST_BLANK):
         last = _divide(sample, task, children, bench)
+    else:
+        _halve(sample, task, children, rules)
     for branch in range(len(children)):
         pass_down(task, children[branch], branch, signed(kind.direction))
         if rules.one_level:
@@ -164,7 +174,13 @@ def _branch_out(
 
 @kernel
 def grow(
-    sample: Sample, tree: Sapling, total: Array, columns: Array, rules: Record, bench: Bench
+    sample: Sample,
+    tree: Sapling,
+    total: Array,
+    columns: Array,
+    rules: Record,
+    bench: Bench,
+    multiway: Multiway,
 ) -> int:
     """Open waiting nodes until none is left, room runs out, or it is time to let Python run."""
     flat, used, budget = sample.cells.reshape(-1), tree.used, _CELLS_PER_CALL
@@ -184,7 +200,7 @@ def grow(
         used[WAITING] -= 1
 
         start, stop, n_spread = task.start, task.stop, task.blank_stop - task.blank_start
-        if n_spread:
+        if multiway is not None and n_spread:
             adopt_rows(sample, task)
             start, stop = task.home, task.home + stop - start + n_spread
         listing = sample.cells[-1, start:stop]
@@ -192,12 +208,23 @@ def grow(
         budget -= len(listing) + rules.n_classes
         if not may_split(node, task, rules):
             continue
-        if n_spread:
+        if multiway is not None and n_spread:
             merge_columns(sample, task)
             task.start, task.stop = start, stop
         budget -= (len(listing) + 8) * len(columns) * (1 if width <= 4 else 4) + len(bench.keys)
         entries = tree.table[used[ENTRIES] :]
-        find_split(flat, sample.targets, total[:width], node, task, columns, rules, bench, entries)
+        find_split(
+            flat,
+            sample.targets,
+            total[:width],
+            node,
+            task,
+            columns,
+            rules,
+            bench,
+            entries,
+            multiway,
+        )
         if node.feature != LEAF:
-            _branch_out(sample, tree, index, columns[node.feature], rules, bench)
+            _branch_out(sample, tree, index, columns[node.feature], rules, bench, multiway)
     return FINISHED

@@ -11,13 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from cleartree.kernels.bins import BINS, BLANK_BIN
-from cleartree.kernels.compile import Array, Record, inlined, kernel, pasted, signed, unsigned
+from cleartree.kernels.compile import Array, Record, inlined, kernel, signed, unsigned
 from cleartree.kernels.intrinsics import add_lanes, prefetch
 from cleartree.kernels.matrix import Matrix, value_at
 from cleartree.kernels.routing import route
 
 REGRESSION_LANES = 4
-_AHEAD = 24
+_AHEAD = 32
+_TILE = 128
 _MIXED = 2
 
 
@@ -30,14 +31,13 @@ class Binned(NamedTuple):
     """Empty if they are all one."""
 
 
-@pasted
-def _codes_of(data: Binned, rows: Array, place: int) -> Array:
-    """The bins of one of `rows`; those of a later one start on their way to the cache."""
-    width = data.matrix.n_columns
-    later = rows[unsigned(min(place + _AHEAD, len(rows) - 1))] * width
-    prefetch(data.codes, later)
-    prefetch(data.codes, later + width - 1)
-    return data.codes[unsigned(rows[place])]  # type: ignore[no-any-return]
+@inlined
+def _prefetch_codes(data: Binned, rows: Array, place: int, first: int, last: int) -> int:
+    """Start the bins of a row that will be needed soon on their way to the cache."""
+    row = rows[unsigned(min(place, len(rows) - 1))]
+    prefetch(data.codes, row * data.matrix.n_columns + first)
+    prefetch(data.codes, row * data.matrix.n_columns + last)
+    return signed(row)
 
 
 @inlined
@@ -49,11 +49,14 @@ def _add_row(histogram: Array, codes: Array, at: int, step: int, lanes: tuple[fl
 
 @kernel
 def count_rows(data: Binned, rows: Array, centre: float, histogram: Array) -> None:
-    n_lanes = histogram.shape[3]
+    n_lanes, first, last = histogram.shape[3], signed(0), len(histogram) - 1
     step = histogram.shape[2] * n_lanes
     for place in range(len(rows)):
-        codes, row = _codes_of(data, rows, place), unsigned(rows[place])
-        prefetch(data.y, rows[unsigned(min(place + _AHEAD, len(rows) - 1))])
+        later = _prefetch_codes(data, rows, place + _AHEAD, first, last)
+        prefetch(data.y, later)
+        prefetch(data.weights, later)
+        row = unsigned(rows[place])
+        codes = data.codes[row]
         y, weight = data.y[row], data.weights[row] if len(data.weights) else 1.0
         if n_lanes == 1:
             _add_row(histogram, codes, int(y), step, (1.0,))
@@ -72,12 +75,16 @@ def collect_cells(data: Binned, rows: Array, columns: Array, wanted: Array, foun
 
     `found` needs one place more than that count.
     """
-    count = unsigned(0)
-    for place in range(len(rows)):
-        codes, row = _codes_of(data, rows, place), signed(rows[place]) << 32
+    count, first, last = unsigned(0), signed(columns[0]), signed(columns[-1])
+    for start in range(0, len(rows), _TILE):
+        stop = min(start + _TILE, len(rows))
         for column in columns:
-            found[count] = row | column
-            count += unsigned(wanted[column, codes[column]])
+            for place in range(start, stop):
+                row = unsigned(rows[unsigned(place)])
+                if column == first:
+                    _prefetch_codes(data, rows, place + _TILE // 2, first, last)
+                found[count] = row << unsigned(32) | unsigned(column)
+                count += unsigned(wanted[column, data.codes[row, column]])
     return signed(count)
 
 
@@ -99,8 +106,7 @@ def route_rows(
     n_left = n_right = unsigned(0)
     for place in range(len(rows)):
         row = rows[place]
-        later = rows[unsigned(min(place + 2 * _AHEAD, len(rows) - 1))]
-        prefetch(data.codes, later * data.matrix.n_columns + column)
+        _prefetch_codes(data, rows, place + 2 * _AHEAD, column, column)
         right = unsigned(sides[data.codes[unsigned(row), unsigned(column)]])
         if right == _MIXED:
             right = unsigned(route(node, table, value_at(data.matrix, row, column)))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cleartree.kernels.compile import Array, inlined, kernel, unsigned
+from cleartree.kernels.intrinsics import prefetch
 
 
 class Matrix(NamedTuple):
@@ -29,6 +30,11 @@ class Matrix(NamedTuple):
     def values(self) -> Array:
         order = "F" if self.row_step == 1 else "C"
         return self.flat.reshape((self.n_rows, self.n_columns), order=order)  # type: ignore[call-overload,no-any-return]
+
+
+@inlined
+def prefetch_value(matrix: Matrix, row: int, column: int) -> None:
+    prefetch(matrix.flat, row * matrix.row_step + column * matrix.column_step)
 
 
 @inlined

@@ -53,16 +53,17 @@ def _copy(source: Array, destination: Array) -> None:
         destination[at] = source[at]
 
 
-@inlined
+@step
 def part_in_two(cells: Array, marks: Array, spare: Array) -> int:
     """Move the cells marked 0 to the front, keeping the order; return how many they are."""
     n_left = n_right = unsigned(0)
-    for cell in cells:
+    for at in range(len(cells)):
         # Writing to both sides and advancing one is faster than a branch that can't be predicted.
-        cells[n_left] = spare[n_right] = cell
-        right = unsigned(marks[cell & ROW])
-        n_left, n_right = n_left + unsigned(1) - right, n_right + right
-    _copy(spare[: signed(n_right)], cells[signed(n_left) :])
+        cells[n_left] = spare[n_right] = cell = cells[at]
+        n_right += unsigned(marks[cell & ROW])
+        n_left = unsigned(at + 1) - n_right
+    for at in range(signed(n_right)):
+        cells[n_left + unsigned(at)] = spare[at]
     return signed(n_left)
 
 

@@ -1,6 +1,6 @@
 """The records that the growing kernels share."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -15,10 +15,15 @@ SQUARED = 0
 """Gini impurity for classes and squared error for numbers, which are the same sums."""
 ENTROPY = 1
 
+Multiway = Literal[True] | None
+"""True for a branch per category and spread blanks (ID3, C4.5), None for CART.
+
+Numba drops the code behind a test for None, so each algorithm compiles only what it uses.
+"""
+
 RULES = _record(
     criterion=np.int32,
     n_classes=np.int32,  # 0 for regression
-    multiway=np.bool_,  # a branch per category, and blanks spread: ID3 and C4.5
     gain_ratio=np.bool_,  # C4.5's way to admit cuts and pick a winner
     one_level=np.bool_,  # leave new nodes for the caller to open
     max_depth=np.int64,
@@ -59,6 +64,7 @@ TASK = _record(
     share=np.float64,
     home=np.int64,  # where the merged cells go
     free=np.int64,  # the first cell that no ancestor needs
+    floor=np.float64,  # a gain that some split is known to beat
     gain=np.float64,  # of the split found
     middle=np.float64,  # halfway between the values of its two sides
     low=np.int64,  # the rows on either side of its cut

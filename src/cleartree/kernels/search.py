@@ -18,7 +18,7 @@ from cleartree.kernels.criteria import (
 )
 from cleartree.kernels.cuts import admitted_cells, scan_many_sums, scan_one_sum
 from cleartree.kernels.matrix import scramble
-from cleartree.kernels.records import Bench
+from cleartree.kernels.records import Bench, Multiway
 from cleartree.tree.tree import LEAF, SPREAD, STOP
 
 C45_SLACK = 1e-6
@@ -105,10 +105,8 @@ def _shuffle(visits: Array, seed: int) -> None:
 
 
 @inlined
-def _note_routes(node: Record, best: Record, entries: Array, rules: Record) -> None:
-    if rules.multiway:
-        node.missing, node.unlisted = SPREAD, STOP
-        return
+def _note_routes(node: Record, best: Record, entries: Array) -> None:
+    """Where a two-way test sends blanks and categories that its rows didn't have."""
     heavier = 1 if best.left_weight < node.weight * (0.5 - TIE) else 0
     node.missing = heavier if best.missing < 0 else best.missing
     node.unlisted = 0  # stays so if the test only asks whether the value is blank
@@ -128,6 +126,7 @@ def find_split(
     rules: Record,
     bench: Bench,
     entries: Array,
+    multiway: Multiway,
 ) -> None:
     """Write the winning test to `node` and `task`, and a subset test's table to `entries`.
 
@@ -136,7 +135,7 @@ def find_split(
     goal, width = bench.goal[0], len(total)
     left, known_total = bench.sums[0, :width], bench.sums[1, :width]
     set_goal(goal, total, node, task, rules)
-    base, min_weight, bar, winner = goal.base, goal.min_weight, -np.inf, LEAF
+    base, min_weight, bar, winner = goal.base, goal.min_weight, task.floor, LEAF
     if rules.max_features < len(columns):
         _shuffle(bench.visits, task.seed)
     for visit in range(len(columns)):
@@ -150,7 +149,7 @@ def find_split(
             continue
         known, sums = count_known(own), total
         goal.base, goal.bar, goal.min_weight, goal.direction = base, bar, min_weight, kind.direction
-        if rules.multiway and known < len(own):
+        if multiway is not None and known < len(own):
             own, sums = own[:known], known_total
             clear(sums)
             for cell in own:
@@ -165,13 +164,13 @@ def find_split(
                     goal.min_weight = min(tenth, 25.0) - C45_SLACK
                 goal.bar = goal.margin
             _search_cuts(own, known, targets, left, sums, goal, best)
-            if rules.gain_ratio and best.gain > -np.inf:
+            if multiway is not None and rules.gain_ratio and best.gain > -np.inf:
                 _charge_for_cuts(own, targets, left, goal, best)
                 right_weight = sums[WEIGHT] - best.left_weight
                 best.split_information = -n_log_n(best.left_weight) - n_log_n(right_weight)
-        elif rules.multiway:
+        elif multiway is not None:
             score_multiway(tally(own, targets, bench, width), bench, width, goal, best)
-        else:
+        if multiway is None and kind.nominal:
             count = tally(own, targets, bench, width)
             score_subsets(count, bench, total, goal, best)
 
@@ -189,7 +188,7 @@ def find_split(
                 entries[item].category = bench.items[CODE, item]
                 entries[item].branch = bench.items[SIDE, item]
 
-    if rules.gain_ratio:
+    if multiway is not None and rules.gain_ratio:
         winner = _highest_ratio(bench.candidates, columns, node.weight)
     if winner == LEAF or bench.candidates[winner].gain + goal.margin < rules.min_gain:
         node.table_size = 0
@@ -197,4 +196,7 @@ def find_split(
     best = bench.candidates[winner]
     node.feature, task.gain, task.middle = winner, best.gain, task.centre + best.middle
     task.low, task.high = best.low, best.high
-    _note_routes(node, best, entries, rules)
+    if multiway is not None:
+        node.missing, node.unlisted = SPREAD, STOP
+    else:
+        _note_routes(node, best, entries)

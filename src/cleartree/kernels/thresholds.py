@@ -6,7 +6,7 @@ import numpy as np
 
 from cleartree.kernels.cells import ROW
 from cleartree.kernels.compile import Array, Record, inlined, kernel, signed
-from cleartree.kernels.matrix import Matrix, value_at
+from cleartree.kernels.matrix import Matrix, prefetch_value, value_at
 from cleartree.tree.tree import LEAF
 
 _POWERS = np.array([float(f"1e{power}") for power in range(310)])
@@ -63,7 +63,9 @@ def place_thresholds(
 ) -> None:
     """Give each cut a threshold in the gap between the rows on either side of it."""
     for index in range(len(nodes)):
-        node, task = nodes[index], tasks[index]
+        node, task, later = nodes[index], tasks[index], min(index + 16, len(nodes) - 1)
+        for cell in (tasks[later].low, tasks[later].high):
+            prefetch_value(matrix, cell & ROW, signed(nodes[later].feature))
         column = signed(node.feature)
         if column != LEAF and not columns[column].nominal:
             low = value_at(matrix, task.low & ROW, column)

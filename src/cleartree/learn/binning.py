@@ -10,7 +10,10 @@ from cleartree.kernels.histograms import Binned
 from cleartree.learn.training import Training
 
 _EDGES = BLANK_BIN - 1
-_SAMPLE = 16 * BINS
+_SAMPLE = 32 * BINS
+_EVEN = np.arange(1, _EDGES + 1) / (_EDGES + 1)
+_QUANTILES = 0.2 * _EVEN + 0.8 * np.sin(_EVEN * np.pi / 2) ** 2
+"""Bins are narrower in the tails, where a few rows can change a cut's gain most."""
 _CELLS_PER_JOB = 500_000
 
 
@@ -43,7 +46,7 @@ def _choose_edges(training: Training) -> tuple[Array, Array]:
     sample = np.ascontiguousarray(values[picked].T)
     sample.sort(axis=1)
     known = np.count_nonzero(sample == sample, axis=1)
-    places = known[:, None] * np.arange(1, _EDGES + 1) // (_EDGES + 1)
+    places = (known[:, None] * _QUANTILES).astype(np.intp)
     chosen = np.take_along_axis(sample, places, axis=1)
     # A value common enough to be picked twice gets a bin to itself.
     repeated = chosen[:, :-1] == chosen[:, 1:]

@@ -20,7 +20,7 @@ from cleartree.tree.tree import ENTRY, NODE
 LARGE_ROWS = 12_000
 """Smaller nodes are quicker to sort, and then their whole subtree needs no more sorting."""
 _LARGE_ROWS_NEAR_LEAVES = 2_000
-_MOST_IN_DOUBT = 0.2
+MOST_IN_DOUBT = 0.2
 _MOST_SHRINKAGE = 100.0
 """Sums lose precision as a node's weight or spread shrinks from where they were counted."""
 
@@ -73,7 +73,9 @@ class Fork:
         deal_cells(mixed[0], digest, training.columns, cells, bench.spans)
         table = np.empty(len(bench.keys), ENTRY)
         node, task, columns, rules = self._node, self._task, training.columns, training.rules
-        find_split(cells, digest.targets, self._total, node, task, columns, rules, bench, table)
+        find_split(
+            cells, digest.targets, self._total, node, task, columns, rules, bench, table, None
+        )
         place_thresholds(values, self.nodes, bud.task, columns, rules)
         self.table = table[: node["table_size"]]
         return True
@@ -131,7 +133,7 @@ class Fork:
         training, bins, rows = self._training, self._blocks.bins, self._bud.rows
         node, task, classes = self._node, self._task, self._classes
         bounds, wanted = np.empty(bins.edges.shape), np.empty(bins.edges.shape, np.bool_)
-        floor = screen_bins(
+        task["floor"] = floor = screen_bins(
             histogram,
             classes,
             self._total,
@@ -146,7 +148,7 @@ class Fork:
         n_columns, n_cells, n_stretches = choose_bins(
             histogram, bounds, floor, bins.single, wanted, columns
         )
-        if n_cells > _MOST_IN_DOUBT * len(rows) * len(wanted):
+        if n_cells > MOST_IN_DOUBT * len(rows) * len(wanted):
             return None
         size = n_cells + n_stretches * len(classes) + 1
         values = np.empty(size, training.matrix.flat.dtype)

@@ -13,8 +13,12 @@ from cleartree.learn.blocks import Blocks
 from cleartree.learn.fork import Bud, Fork, is_large
 from cleartree.learn.shoot import Shoot
 from cleartree.learn.training import Training
-from cleartree.learn.trimming import arranged
+from cleartree.learn.trimming import NODES_PER_JOB, arranged
+from cleartree.learn.workers import ALONE
 from cleartree.tree.tree import ENTRY, LEAF, NODE, Tree
+
+BINNED_CELLS = 200_000
+"""A smaller table gains too little from histograms to be worth compiling them for."""
 
 
 @dataclass
@@ -33,8 +37,9 @@ class Grower:
         self.training = training
         rules, matrix = training.rules, training.matrix
         # Spread rows, and columns drawn at random, need the sorted path throughout.
-        additive = not rules["multiway"] and rules["max_features"] >= matrix.n_columns
+        additive = not training.multiway and rules["max_features"] >= matrix.n_columns
         large = is_large(matrix.n_rows, int(rules["max_depth"]), training.n_values)
+        large &= matrix.n_rows * matrix.n_columns >= BINNED_CELLS
         self.bins: Bins | None = bin_table(training) if additive and large else None
 
     def grow(self, rows: Array) -> Tree:
@@ -108,23 +113,23 @@ class Grower:
         for part in parts:
             parts += part.children
         # The roots of all parts come first, which keeps siblings together.
-        nodes = np.empty(sum(len(part.piece.nodes) for part in parts), NODE)
+        bodies = np.cumsum([len(parts), *(len(part.piece.nodes) - 1 for part in parts)]).tolist()
+        entries = np.cumsum([0, *(len(part.piece.table) for part in parts)]).tolist()
+        children = np.cumsum([1, *(len(part.children) for part in parts)]).tolist()
+        nodes, table = np.empty(bodies[-1], NODE), np.empty(entries[-1], ENTRY)
         values = np.empty((len(nodes), self.training.n_values))
-        table = np.empty(sum(len(part.piece.table) for part in parts), ENTRY)
-        body, entry, child = len(parts), 0, 1
-        for head, part in enumerate(parts):
-            piece = part.piece
-            del part.piece
-            graft(piece.nodes, nodes, head, body, entry)
-            values[head] = piece.values[0]
-            if part.children:
-                nodes["first_child"][head], child = child, child + len(part.children)
-            elif len(piece.nodes) > 1:
-                values[body : body + len(piece.nodes) - 1] = piece.values[1:]
+
+        def copy(head: int) -> None:
+            piece = parts[head].piece
+            del parts[head].piece
+            body = children[head] if parts[head].children else bodies[head]
+            graft(piece.nodes, piece.values, nodes, values, head, body, entries[head])
             if len(piece.table):
-                table[entry : entry + len(piece.table)] = piece.table
-            body, entry = body + len(piece.nodes) - 1, entry + len(piece.table)
-        return arranged(schema, nodes, values, table)
+                table[entries[head] : entries[head + 1]] = piece.table
+
+        workers = self.training.workers if len(nodes) > NODES_PER_JOB else ALONE
+        workers.map(copy, range(len(parts)))
+        return arranged(schema, nodes, values, table, workers=workers)
 
     def _in_users_units(self, tree: Tree) -> Tree:
         weight_unit, y_unit = self.training.weight_unit, self.training.y_unit

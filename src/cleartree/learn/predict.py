@@ -9,7 +9,7 @@ from cleartree.data.encode import encode_for
 from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix
 from cleartree.kernels.routing import BATCH, blend, descend
-from cleartree.learn.workers import Workers
+from cleartree.learn.workers import ALONE, Workers
 from cleartree.tree.tree import Tree, top_class
 
 _ROWS_PER_JOB = 1 << 15
@@ -41,7 +41,7 @@ def apply(tree: Tree, X: Any, n_jobs: int | None = -1) -> Array:
 
 def resting_nodes(tree: Tree, matrix: Matrix) -> Array:
     """`apply` for rows that are encoded already."""
-    return _route(tree, matrix, Workers(1, 0))[0]
+    return _route(tree, matrix, ALONE)[0]
 
 
 def _send(tree: Tree, X: Any, n_jobs: int | None) -> tuple[Array, Array, Array]:

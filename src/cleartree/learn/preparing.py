@@ -58,6 +58,7 @@ def prepare(
         weights=weights,
         columns=describe_columns(algorithm, parameters, schema, matrix, weight),
         rules=rules,
+        multiway=None if algorithm == "cart" else True,
         workers=workers,
         most_categories=max(len(column.categories) for column in columns),
         seed=_seed(parameters.get("random_state")),

@@ -29,7 +29,6 @@ def make_rules(
     rules["n_classes"] = n_classes
     squared = parameters.get("criterion") in ("gini", "squared_error")
     rules["criterion"] = SQUARED if squared else ENTROPY
-    rules["multiway"] = algorithm != "cart"
     rules["max_depth"] = min(parameters["max_depth"] or _NO_LIMIT, _NO_LIMIT)
     rules["max_features"] = count_features(parameters.get("max_features"), matrix.n_columns)
     if algorithm == "c45":

@@ -58,7 +58,13 @@ class Shoot:
             training.workers.checkpoint()
             self._make_room(status)
             status = growth.grow(
-                self._sample, self._tree, self._total, training.columns, training.rules, self._bench
+                self._sample,
+                self._tree,
+                self._total,
+                training.columns,
+                training.rules,
+                self._bench,
+                training.multiway,
             )
 
     def node(self, index: int) -> tuple[Array, Array]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from cleartree.kernels.compile import Array, Record
 from cleartree.kernels.matrix import Matrix
-from cleartree.kernels.records import TASK, Bench, new_bench
+from cleartree.kernels.records import TASK, Bench, Multiway, new_bench
 from cleartree.learn.workers import Workers
 from cleartree.tree.schema import Schema
 
@@ -22,6 +22,7 @@ class Training:
     columns: Array
     """A `COLUMN` each."""
     rules: Record
+    multiway: Multiway
     workers: Workers
     most_categories: int
     seed: int

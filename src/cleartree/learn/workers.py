@@ -91,3 +91,7 @@ class Workers:
         started.put(pool.submit(work, first))
         while not started.empty():
             started.get().result()
+
+
+ALONE = Workers(1, 0)
+"""Does every job on the calling thread."""
