@@ -209,3 +209,8 @@ def test_a_long_column_of_codes_is_cleaned_like_a_short_one(csv, last, read):
     codes = [f"KEY-{number}" for number in range(10_002)]
     table = read_table(csv("id,x|" + "".join(f"{code},1|" for code in [*codes, last])))
     pd.testing.assert_series_equal(table["id"], pd.Series([*codes, read], dtype="str", name="id"))
+
+
+def test_a_name_typed_under_an_ascii_locale_is_found(csv):
+    typed = "离职".encode().decode("ascii", "surrogateescape")
+    assert list(read_table(csv("x,离职|1,是|2,否"), target=typed)) == ["x", "离职"]

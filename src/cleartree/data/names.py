@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from difflib import get_close_matches
 
 from cleartree.errors import InputError
@@ -9,6 +10,8 @@ from cleartree.errors import InputError
 
 def name_key(name: str) -> str:
     """A name without what people can't be expected to match: case, spaces, full-width forms."""
+    with suppress(UnicodeError):  # Under an ASCII locale, arguments arrive as escaped bytes.
+        name = name.encode(errors="surrogateescape").decode()
     return "".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
 

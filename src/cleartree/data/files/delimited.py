@@ -177,7 +177,10 @@ def _parse_regular(
     reading = arrow_csv.ReadOptions(
         column_names=list(types), skip_rows=first_line - 1, block_size=max(2**22, width * 2**12)
     )
-    parsing = arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False)
+    quotes = b'"' in data  # Not looking for them saves a tenth of the time.
+    parsing = arrow_csv.ParseOptions(
+        delimiter=delimiter, quote_char=quotes and '"', ignore_empty_lines=False
+    )
     converting = arrow_csv.ConvertOptions(
         column_types=types, null_values=blanks or [""], decimal_point=decimal, check_utf8=False
     )
@@ -185,7 +188,7 @@ def _parse_regular(
         table = arrow_csv.read_csv(pa.BufferReader(data), reading, parsing, converting)
     except pa.ArrowException:
         return None
-    if not width or (b'"' in data and len(table) + first_line - 1 != _count_lines(data)):
+    if not width or (quotes and len(table) + first_line - 1 != _count_lines(data)):
         return None
     return list(table.columns)
 
