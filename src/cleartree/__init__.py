@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from cleartree.data.files import read_table as read_table
+    from cleartree.draw.plot import plot_tree as plot_tree
     from cleartree.errors import InputError as InputError
     from cleartree.estimators.c45 import C45Classifier as C45Classifier
     from cleartree.estimators.cart import CARTClassifier as CARTClassifier
@@ -26,6 +27,7 @@ _HOMES = {
     "InputError": "errors",
     "export_dict": "export.nested",
     "export_text": "export.text",
+    "plot_tree": "draw.plot",
     "read_table": "data.files",
 }
 __all__ = list(_HOMES)

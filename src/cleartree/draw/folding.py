@@ -1,0 +1,111 @@
+"""Which tests a picture opens when it can't show them all."""
+
+import heapq
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from cleartree.draw.phrases import phrase
+from cleartree.draw.subject import Role, Subject, Twig
+from cleartree.explain.wording import counted
+from cleartree.tree.tree import Floats, Tree
+
+WIDE = 12
+"""A test with more branches than this may be opened in part."""
+MOST_REFUSALS = 30
+
+
+@dataclass
+class View:
+    """The part of a tree that is shown."""
+
+    root: Twig
+    opened: dict[int, list[Twig]] = field(default_factory=dict)
+
+    def children(self, twig: Twig) -> list[Twig]:
+        return self.opened.get(twig.node, []) if twig.role is Role.TEST else []
+
+    def walk(self) -> Iterator[Twig]:
+        """In reading order."""
+        stack = [self.root]
+        while stack:
+            twig = stack.pop()
+            yield twig
+            stack += reversed(self.children(twig))
+
+    def ends(self) -> list[Twig]:
+        return [twig for twig in self.walk() if not self.children(twig)]
+
+    def is_folded(self, twig: Twig) -> bool:
+        return twig.role in (Role.TEST, Role.REST) and not self.children(twig)
+
+    def hidden(self) -> int:
+        return sum(twig.leaves for twig in self.walk() if self.is_folded(twig))
+
+
+class Folder:
+    """Opens tests one by one: first that which is, or leads to, the test with the most gain."""
+
+    def __init__(self, subject: Subject, max_leaves: int, max_depth: int | None) -> None:
+        self.subject, self.max_leaves, self.max_depth = subject, max_leaves, max_depth
+        self.gains = subject.tree.gains()
+        self.promise = _best_below(subject.tree, self.gains)
+
+    def fold(self, fits: Callable[[View], bool]) -> View:
+        """As much as the limits and `fits` allow."""
+        view = self._open(lambda view: True)
+        return view if fits(view) else self._open(fits)
+
+    def worth(self, view: View) -> float:
+        """The impurity removed by the tests that are shown, plus a trifle for each branch."""
+        shown = sum(len(twigs) for twigs in view.opened.values())
+        return float(self.gains[list(view.opened)].sum() + 1e-6 * shown * (self.gains.sum() or 1))
+
+    def note(self, view: View) -> str:
+        """A sentence on what is folded, if anything is."""
+        lang, hidden = self.subject.lang, view.hidden()
+        if not hidden:
+            return ""
+        leaves = counted(view.root.leaves, "leaf", lang)
+        by_depth = self.max_depth is not None and self.max_depth < self.subject.tree.max_depth
+        key = "folded deep" if by_depth else "folded"
+        return phrase(key, lang, hidden=f"{hidden:,}", leaves=leaves, depth=self.max_depth)
+
+    def _open(self, fits: Callable[[View], bool]) -> View:
+        view = View(self.subject.root)
+        waiting = [(0.0, 0, 0)] if view.root.role is Role.TEST else []
+        room, refusals = self.max_leaves, 0
+        while waiting and refusals < MOST_REFUSALS:
+            _, node, depth = heapq.heappop(waiting)
+            if depth == self.max_depth:
+                continue
+            for most in self._sizes(node, room):
+                view.opened[node] = self.subject.twigs(node, most)
+                if fits(view):
+                    break
+            else:
+                view.opened.pop(node, None)
+                refusals += 1
+                continue
+            room -= most - 1
+            for twig in view.opened[node]:
+                if twig.role is Role.TEST:
+                    heapq.heappush(waiting, (-self.promise[twig.node], twig.node, depth + 1))
+        return view
+
+    def _sizes(self, node: int, room: int) -> Iterator[int]:
+        """The numbers of branches to try, most first."""
+        count = len(self.subject.twigs(node))
+        fewest = min(count, 2) if node == 0 else count if count <= WIDE else 4
+        most = min(count, room)
+        while most >= fewest:
+            yield most
+            most -= 1 + most // 8
+
+
+def _best_below(tree: Tree, gains: Floats) -> Floats:
+    best = gains.copy()
+    for level in tree.levels[:0:-1]:
+        np.maximum.at(best, tree.parent[level], best[level].copy())
+    return best

@@ -1,0 +1,175 @@
+"""The table at the right of the table layout: a row for each leaf or folded subtree."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from cleartree.draw.folding import View
+from cleartree.draw.font import LEADING, SMALLEST, shorten, wrap
+from cleartree.draw.phrases import phrase
+from cleartree.draw.scene import Align, Box, Scene
+from cleartree.draw.subject import SIZE, Role, Subject, Twig, percent, widest
+from cleartree.explain.colours import HIGH, INK, MUTED, TRACK
+from cleartree.explain.segments import NodeCounts
+from cleartree.explain.wording import counted, weight_text
+from cleartree.tree.tree import top_class
+
+GAP = 10.0
+BAR_HEIGHT = 9.0
+FEW_ROWS = 20
+"""A held-out figure on fewer rows than this is marked as such."""
+LINE_HEIGHT = SIZE * LEADING
+
+
+@dataclass
+class _Column:
+    heading: list[str]
+    cell: Callable[[Twig], str]
+    align: Align = "left"
+    bar: float = 0.0
+    """The width of a bar before the text."""
+    coloured: bool = False
+
+
+class LeafTable:
+    """`room` is the width of the whole picture: a narrow one gets fewer and tighter columns."""
+
+    def __init__(self, subject: Subject, held_out: NodeCounts | None, room: float) -> None:
+        self.subject, self.held_out = subject, held_out
+        self.cell_width = min(max(room / 6, 50.0), 130.0)
+        self._cells: dict[tuple[Role, int, int], list[list[str]]] = {}
+        say, counts = self._heading, subject.tree.counted
+        self.columns = [_Column(say("segment"), self._segment, coloured=True)]
+        if subject.classes or not counts:
+            self.columns.append(_Column(say("predicts"), subject.answer, coloured=True))
+        if counts and room >= 300:
+            self.columns.append(_Column(say("rows"), self._rows, "right"))
+        if counts and (room >= 230 or not subject.classes):
+            bar = 0.0 if room < 340 else 36.0 if room < 600 else 56.0
+            self.columns.append(_Column(self._figure_heading(bar), self._figure, "right", bar))
+        if held_out is not None:
+            by_class = subject.classes and subject.positive is None
+            heading = say("held out right" if by_class else "held out")
+            self.columns.append(_Column(heading, self._held_out, coloured=True))
+        self.heading_height = max(len(each.heading) for each in self.columns) * SMALLEST * LEADING
+
+    def height(self, twig: Twig) -> float:
+        return max(map(len, self._row(twig))) * LINE_HEIGHT
+
+    def widths(self, ends: list[Twig]) -> list[float]:
+        rows = [self._row(twig) for twig in ends]
+        return [
+            max(
+                widest(column.heading, SMALLEST),
+                widest([line for row in rows for line in row[at]]) + column.bar * 1.1,
+            )
+            for at, column in enumerate(self.columns)
+        ]
+
+    def width(self, ends: list[Twig]) -> float:
+        return sum(self.widths(ends)) + GAP * (len(self.columns) - 1)
+
+    def draw(self, scene: Scene, view: View, left: float, top: float, ys: list[float]) -> None:
+        """The headings end at `top`; each of the view's ends has its row at one of `ys`."""
+        ends = view.ends()
+        for at, (column, width) in enumerate(zip(self.columns, self.widths(ends), strict=True)):
+            x = left + width if column.align == "right" else left
+            where, align = (left, "left") if column.bar else (x, column.align)
+            start = top - len(column.heading) * SMALLEST * LEADING
+            scene.lines(where, start, column.heading, SMALLEST, MUTED, align)  # type: ignore[arg-type]
+            for twig, y in zip(ends, ys, strict=True):
+                lines = self._row(twig)[at]
+                colour = self._colour(twig, column)
+                scene.lines(x, y - len(lines) * LINE_HEIGHT / 2, lines, SIZE, colour, column.align)
+                if column.bar and twig.role is not Role.EMPTY:
+                    self._bar(scene, twig, Box(left, y - BAR_HEIGHT / 2, column.bar, BAR_HEIGHT))
+            left += width + GAP
+
+    def _row(self, twig: Twig) -> list[list[str]]:
+        key = (twig.role, twig.node, twig.leaves)
+        if key not in self._cells:
+            self._cells[key] = [
+                wrap(column.cell(twig), self.cell_width, SIZE)
+                if column.cell == self.subject.answer
+                else [column.cell(twig)]
+                for column in self.columns
+            ]
+        return self._cells[key]
+
+    def _heading(self, key: str) -> list[str]:
+        return [phrase(key, self.subject.lang)]
+
+    def _figure_heading(self, bar: float) -> list[str]:
+        subject, width = self.subject, bar + 44
+        if subject.classes and subject.positive is None:
+            return self._heading("purity")
+        rate = subject.positive is not None
+        name = subject.class_in_full(subject.positive or 0) if rate else subject.target
+        text = phrase(
+            "rate" if rate else "mean", subject.lang, name=shorten(name, 2 * width, SMALLEST)
+        )
+        return wrap(text.strip(), width, SMALLEST)
+
+    def _segment(self, twig: Twig) -> str:
+        if twig.role in (Role.TEST, Role.REST):
+            return counted(twig.leaves, "leaf", self.subject.lang)
+        return f"#{self.subject.numbers[twig.node]}"
+
+    def _rows(self, twig: Twig) -> str:
+        return weight_text(self.subject.rows(twig.weight))
+
+    def _figure(self, twig: Twig) -> str:
+        unmeasured = twig.role is Role.EMPTY and self.subject.classes
+        return "–" if unmeasured else self.subject.figure(twig.value)
+
+    def _held_out(self, twig: Twig) -> str:
+        subject, members = self.subject, list(twig.members)
+        assert self.held_out is not None
+        rows, sums = float(self.held_out.rows[members].sum()), self.held_out.sums[members].sum(0)
+        if not rows:
+            return "–"
+        if not subject.classes:
+            size = counted(subject.rows(rows), "row", subject.lang)
+            return phrase("mean of", subject.lang, mean=subject.amount(sums[0] / rows), rows=size)
+        hits = float(sums[top_class(twig.value) if subject.positive is None else subject.positive])
+        text = f"{weight_text(subject.rows(hits))}/{weight_text(subject.rows(rows))}"
+        if rows < FEW_ROWS:
+            return phrase("few", subject.lang, text=text)
+        return f"{text} = {percent(hits / rows)}"
+
+    def _colour(self, twig: Twig, column: _Column) -> str:
+        subject = self.subject
+        if twig.role is Role.EMPTY:
+            return MUTED
+        if not column.coloured:
+            return INK
+        if subject.palette.measure is None:
+            return INK if column.cell == subject.answer else MUTED
+        if not subject.classes:
+            return MUTED
+        return HIGH if top_class(twig.value) == subject.positive else MUTED
+
+    def _bar(self, scene: Scene, twig: Twig, box: Box) -> None:
+        palette = self.subject.palette
+        scene.rectangle(box, TRACK)
+
+        def fill(start: float, end: float, colour: str) -> None:
+            left, width = box.left + min(start, end) * box.width, abs(end - start) * box.width
+            scene.rectangle(box._replace(left=left, width=width), colour)
+
+        if palette.measure is None:
+            start = 0.0
+            for place, code in enumerate(np.argsort(-twig.value, kind="stable")[:8]):
+                share = float(twig.value[code])
+                # A hairline parts neighbours, which may be the same grey.
+                if share > (parting := 0.01 * (place > 0)):
+                    fill(start + parting, start + share, palette.of_class[code])
+                start += share
+            return
+        span = float(palette.highest - palette.lowest) or 1.0
+        base = (palette.base - palette.lowest) / span
+        here = (twig.value[palette.measure] - palette.lowest) / span
+        fill(0.0 if self.subject.classes else base, here, palette.hue(twig.value))
+        x = box.left + base * box.width
+        scene.rectangle(Box(x - 0.35, box.top - 1.5, 0.7, box.height + 3), INK)

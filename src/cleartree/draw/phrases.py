@@ -1,0 +1,46 @@
+"""The words that only pictures use, in each language."""
+
+from cleartree.explain.wording import LANGUAGES
+
+_PHRASES = {
+    "segment": ("Segment", "分群"),
+    "predicts": ("Predicts", "判定"),
+    "rows": ("Rows", "行数"),
+    "rate": ("Share {name}", "{name} 占比"),
+    "purity": ("Class shares", "类别占比"),
+    "mean": ("Average {name}", "{name} 均值"),
+    "held out": ("Held out", "测试集"),
+    "held out right": ("Held out, right", "测试集判对"),
+    "few": ("{text}, few", "{text} 样本少"),
+    "mean of": ("{mean} ({rows})", "{mean}（{rows}）"),
+    "all with": ("All {rows}: {what}", "全部 {rows}：{what}"),
+    "share": ("{share} {name}", "{name} {share}"),
+    "average": ("average {mean}", "均值 {mean}"),
+    "other classes": ("other classes", "其他类别"),
+    "folded": (
+        "{hidden} of the {leaves} are folded, where splitting matters least.",
+        "共 {leaves}，其中作用较小的 {hidden} 个已折叠。",
+    ),
+    "folded deep": (
+        "{hidden} of the {leaves} are folded, to show no more than depth {depth}.",
+        "共 {leaves}，其中 {hidden} 个已折叠，最多显示 {depth} 层。",
+    ),
+    "table key": (
+        "Thicker branches carry more rows.",
+        "分支越粗，样本越多。",
+    ),
+    "tick": (
+        "The tick marks {base}, the figure for all rows; red is above it.",
+        "竖线为总体水平 {base}，红色表示高于总体。",
+    ),
+    "tint": (
+        "Red is above {base}, the figure for all rows; blue is below.",
+        "红色表示高于总体水平 {base}，蓝色表示低于。",
+    ),
+    "purity key": ("A deeper colour means a purer leaf.", "颜色越深，叶节点越纯。"),
+    "between": (" ", ""),
+}
+
+
+def phrase(key: str, lang: str, /, **parts: object) -> str:
+    return _PHRASES[key][LANGUAGES.index(lang)].format(**parts)

@@ -1,0 +1,225 @@
+"""A tree as a picture speaks of it: its branches, names, figures and colours."""
+
+import math
+from dataclasses import replace
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cleartree.draw.font import SMALLEST, drawable, shorten, text_width, wrap
+from cleartree.draw.phrases import phrase
+from cleartree.explain.colours import Palette
+from cleartree.explain.segments import positive_class, segment_numbers
+from cleartree.explain.wording import (
+    Names,
+    amount_text,
+    check_language,
+    class_labels,
+    column_names,
+    condition_text,
+    counted,
+    label_text,
+    say,
+)
+from cleartree.tree.condition import Condition, branches
+from cleartree.tree.model import Fitted, Model, model_of
+from cleartree.tree.tree import Floats, top_class
+
+SIZE = 8.5
+"""Of a picture's main text."""
+LONGEST_NAME = 900.0
+"""Points of text, about 220 letters. A longer name or value is no longer a label."""
+MOST_CATEGORIES = 20
+_STAND_IN = "\ue000"
+
+
+class Role(Enum):
+    LEAF = auto()
+    TEST = auto()
+    EMPTY = auto()
+    """All the empty branches of one test."""
+    REST = auto()
+    """The lightest branches of a test that has too many to show."""
+
+
+class Twig(NamedTuple):
+    """A branch as drawn, with what it leads to."""
+
+    role: Role
+    node: int
+    """Where it leads; for `EMPTY` and `REST`, the test that it leaves."""
+    condition: Condition | None
+    members: tuple[int, ...]
+    """The nodes whose rows it holds."""
+    weight: float
+    value: Floats
+    leaves: int
+
+
+class Subject:
+    """What both layouts need to know of a model, worked out once."""
+
+    def __init__(
+        self,
+        model: Model | Fitted,
+        *,
+        class_names: Names = None,
+        feature_names: Names = None,
+        positive: Any = None,
+        lang: str = "en",
+    ) -> None:
+        check_language(lang)
+        self.model = model = model_of(model)
+        self.tree = tree = model.tree
+        self.lang = lang
+        labels = class_labels(model, class_names)
+        self.classes = [_limited(label_text(label)) for label in labels]
+        self.columns = [_limited(name) for name in column_names(tree.schema, feature_names)]
+        self.target = _limited(tree.schema.target or "")
+        if class_names is not None and isinstance(positive, str) and positive in labels:
+            positive = (tree.schema.classes or ())[labels.index(positive)]
+        self.positive = positive_class(model, positive)
+        self.numbers = segment_numbers(model, positive)
+        # A hand-written tree has no base rate to set its leaves against.
+        self.palette = Palette(tree, self.positive if tree.counted else None)
+        self.leaves = tree.sum_upward(tree.is_leaf + tree.empty_branches).astype(int)
+        self.root = self._twig(0, None)
+        self._twigs: dict[int, list[Twig]] = {}
+        self._lines: dict[tuple[Any, ...], list[str]] = {}
+
+    def twigs(self, node: int, most: int | None = None) -> list[Twig]:
+        """A test's branches. Beyond `most`, the lightest become one."""
+        if node not in self._twigs:
+            self._twigs[node] = self._all_twigs(node)
+        twigs = self._twigs[node]
+        if most is None or len(twigs) <= most:
+            return twigs
+        ranked = sorted(range(len(twigs)), key=lambda at: -twigs[at].weight)
+        rest = [twigs[at] for at in ranked[most - 1 :]]
+        weights = np.array([twig.weight for twig in rest])
+        merged = Twig(
+            Role.REST,
+            node,
+            _either([twig.condition for twig in rest if twig.condition]),
+            tuple(member for twig in rest for member in twig.members),
+            float(weights.sum()),
+            np.average([twig.value for twig in rest], 0, weights if weights.any() else None),
+            sum(twig.leaves for twig in rest),
+        )
+        return [*(twigs[at] for at in sorted(ranked[: most - 1])), merged]
+
+    def condition_lines(self, twig: Twig, width: float, most: int = MOST_CATEGORIES) -> list[str]:
+        """A branch's condition, wrapped. A list of over `most` categories ends in a count."""
+        key = (twig.role, twig.node, twig.leaves, width, most)
+        if key not in self._lines:
+            self._lines[key] = self._wrapped(twig, width, 3 if twig.role is Role.REST else most)
+        return self._lines[key]
+
+    def answer(self, twig: Twig) -> str:
+        """What is predicted there."""
+        if self.classes:
+            return self.classes[int(top_class(twig.value))]
+        return self.amount(float(twig.value[0]))
+
+    def figure(self, value: Floats) -> str:
+        """The mean, the share of the class of interest or else that of the likeliest class."""
+        if not self.classes:
+            return self.amount(float(value[0]))
+        return percent(float(value.max() if self.positive is None else value[self.positive]))
+
+    def amount(self, amount: float) -> str:
+        """A mean, with the same decimals as the others: enough to tell them apart."""
+        spread = float(self.palette.highest - self.palette.lowest)
+        if not 1e-4 < spread < 1e12 or abs(amount) >= 1e15:
+            return amount_text(amount)
+        decimals = max(0, 2 - math.floor(math.log10(spread)))
+        return f"{round(amount, decimals) + 0.0:,.{decimals}f}"
+
+    def rows(self, weight: float) -> float:
+        """A weight, without the decimals that would only clutter."""
+        return weight if weight < 1 else round(weight, 0 if weight >= 10 else 1)
+
+    def class_in_full(self, code: int) -> str:
+        """`left = 1` or `churn = yes`, where the class alone would not say what it is."""
+        name = self.classes[code]
+        vague = len(name) < 2 or not name[0].isalpha() or name.lower() in _VAGUE
+        return f"{self.target} = {name}" if vague and self.target else name
+
+    def overall(self) -> str:
+        """`All 3,000 rows: 16% leaves`; nothing for a hand-written tree."""
+        if not self.tree.counted:
+            return ""
+        rows, figure = counted(self.rows(self.root.weight), "row", self.lang), self.base
+        if not self.classes:
+            what = phrase("average", self.lang, mean=figure)
+        elif self.positive is None:
+            what = counted(len(self.classes), "class", self.lang)
+        else:
+            name = self.class_in_full(self.positive)
+            name = name if name == self.classes[self.positive] else f"({name})"
+            what = phrase("share", self.lang, share=figure, name=name)
+        return phrase("all with", self.lang, rows=rows, what=what)
+
+    @property
+    def base(self) -> str:
+        return self.figure(self.root.value)
+
+    def _twig(self, node: int, condition: Condition | None) -> Twig:
+        tree = self.tree
+        role = Role.TEST if tree.children(node) else Role.LEAF
+        weight, leaves = float(tree.weight[node]), int(self.leaves[node])
+        return Twig(role, node, condition, (node,), weight, tree.value[node], leaves)
+
+    def _all_twigs(self, node: int) -> list[Twig]:
+        found = branches(self.tree, node, with_empty=True)
+        twigs = [self._twig(branch.node, branch.condition) for branch in found if not branch.empty]
+        if empty := [branch.condition for branch in found if branch.empty]:
+            value = self.tree.value[node]
+            twigs.append(Twig(Role.EMPTY, node, _either(empty), (), 0.0, value, len(empty)))
+        return twigs
+
+    def _wrapped(self, twig: Twig, width: float, most: int) -> list[str]:
+        if twig.condition is None:
+            return wrap(say("all rows", self.lang), width, SIZE)
+        name = self.columns[twig.condition.feature]
+        text = condition_text(twig.condition, self.lang, name=_STAND_IN, most=most)
+        before, _, after = text.partition(_STAND_IN)
+        for sign, symbol in ((" <= ", " ≤ "), (" >= ", " ≥ "), (" != ", " ≠ ")):
+            # Only the operator: the same marks in a user's value stay as they were typed.
+            before = before.removesuffix(sign) + symbol if before.endswith(sign) else before
+            after = symbol + after.removeprefix(sign) if after.startswith(sign) else after
+        head, tail = before + name, shorten(after.strip(), 2 * LONGEST_NAME, SIZE)
+        whole = wrap(f"{head} {tail}", width, SIZE)
+        if len(whole) == 1:
+            return whole
+        parted = wrap(head, width, SIZE) + wrap(tail, width, SIZE)
+        return parted if len(parted) <= len(whole) else whole
+
+
+_VAGUE = {"yes", "no", "true", "false"}
+
+
+def percent(share: float) -> str:
+    """A whole percentage that reads 0% or 100% only for none or all."""
+    if 1e-9 < share < 0.01:
+        return f"{share:.1%}" if share >= 0.0005 else "<0.1%"
+    return ">99%" if 0.995 <= share < 1 - 1e-9 else f"{abs(share):.0%}"
+
+
+def widest(lines: list[str], size: float = SIZE) -> float:
+    return max((text_width(line, size) for line in lines), default=0.0)
+
+
+def _limited(name: str) -> str:
+    return shorten(drawable(name), LONGEST_NAME, SMALLEST)
+
+
+def _either(conditions: list[Condition]) -> Condition:
+    """Several branches of one multiway test, as one."""
+    codes = frozenset().union(*(each.codes or () for each in conditions if not each.negated))
+    blank = float(any(each.blank == 1 for each in conditions))
+    for each in conditions:
+        if each.negated:
+            return replace(each, codes=(each.codes or frozenset()) - codes, blank=blank)
+    return replace(conditions[0], codes=codes, blank=blank)

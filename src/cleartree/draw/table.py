@@ -1,0 +1,147 @@
+"""The geometry of the table layout: branches run left to right, and the leaves form a table."""
+
+from dataclasses import dataclass, field
+
+from cleartree.draw.folding import View
+from cleartree.draw.font import LEADING, SMALLEST, wrap
+from cleartree.draw.leaf_table import LINE_HEIGHT, LeafTable
+from cleartree.draw.scene import Scene, Shape, Stroke
+from cleartree.draw.subject import SIZE, Role, Subject, Twig, widest
+from cleartree.explain.colours import INK, LINE, MUTED, TRACK
+from cleartree.explain.segments import NodeCounts
+
+THICKEST = 6.0
+THINNEST = 0.7
+STUB = 9.0
+"""The trunk, before the first test."""
+INSET = 6.5
+"""From a fork to its labels."""
+CLEARANCE = 7.0
+"""After a label."""
+LEADER = 10.0
+TIGHT_ROW = 15.0
+ROOMY_ROW = 24.0
+
+
+@dataclass
+class _Spot:
+    """Where one branch lies. It runs from its parent's `x` to its own, at the height `y`."""
+
+    twig: Twig
+    parent: "_Spot | None"
+    lines: list[str]
+    thickness: float
+    children: list["_Spot"] = field(default_factory=list)
+    x: float = STUB
+    y: float = 0.0
+
+    @property
+    def headroom(self) -> float:
+        return len(self.lines) * LINE_HEIGHT + self.thickness / 2 + 1.5
+
+
+class TableLayout:
+    """Labels wrap at `label_width`, and lists end after `most` categories."""
+
+    LABEL_WIDTHS = (260.0, 170.0, 120.0, 90.0, 66.0)
+
+    def __init__(self, subject: Subject, room: float, held_out: NodeCounts | None = None) -> None:
+        self.subject, self.room = subject, room
+        self.table = LeafTable(subject, held_out, room)
+
+    def size(self, view: View, label_width: float, most: int) -> tuple[float, float]:
+        """The least width and height that the view needs."""
+        spots = self._spots(view, label_width, most)
+        tree_width = self._across(spots)
+        width = tree_width + self.table.width(view.ends())
+        return width, self._down(spots, self._heading_height(tree_width), TIGHT_ROW)
+
+    def scene(
+        self, view: View, label_width: float, most: int, width: float, height: float
+    ) -> Scene:
+        """The view, spread to `width`, and to as much of `height` as it can use."""
+        spots = self._spots(view, label_width, most)
+        table_left = width - self.table.width(view.ends())
+        stretch = min((table_left - STUB) / (self._across(spots) - STUB), 1.35)
+        for spot in spots:
+            spot.x = STUB + (spot.x - STUB) * stretch
+        top, row = self._heading_height(table_left), ROOMY_ROW
+        while (bottom := self._down(spots, top, row)) > height and row > TIGHT_ROW:
+            row -= 0.5
+
+        scene = Scene(width, bottom)
+        overall = self._overall(table_left)
+        scene.lines(0, top - 4 - len(overall) * SMALLEST * LEADING, overall, SMALLEST, MUTED)
+        scene.strokes.append(Stroke([(0, top - 1.5), (width, top - 1.5)], TRACK))
+        ys = [spot.y for spot in spots if not spot.children]
+        self.table.draw(scene, view, table_left, top - 4, ys)
+        # Thin branches go on top, where they can't be lost under their neighbours.
+        for spot in sorted(spots, key=lambda spot: -spot.thickness):
+            self._draw_branch(scene, view, spot, table_left)
+        return scene
+
+    def _overall(self, tree_width: float) -> list[str]:
+        return wrap(self.subject.overall(), max(tree_width - LEADER, 40.0), SMALLEST)
+
+    def _heading_height(self, tree_width: float) -> float:
+        overall = len(self._overall(tree_width)) * SMALLEST * LEADING
+        return max(self.table.heading_height, overall) + 4
+
+    def _spots(self, view: View, label_width: float, most: int) -> list[_Spot]:
+        """In reading order."""
+        subject, spots = self.subject, []
+        stack: list[tuple[Twig, _Spot | None]] = [(view.root, None)]
+        while stack:
+            twig, parent = stack.pop()
+            below = view.children(twig)
+            share = twig.weight / view.root.weight if subject.tree.counted else 0.1
+            lines = subject.condition_lines(twig, label_width, most) if parent or not below else []
+            spot = _Spot(twig, parent, lines, THINNEST + (THICKEST - THINNEST) * share)
+            spots.append(spot)
+            if parent:
+                parent.children.append(spot)
+            stack += [(child, spot) for child in reversed(below)]
+        return spots
+
+    def _across(self, spots: list[_Spot]) -> float:
+        """Set each `x`, and return the width of the tree. Sibling forks line up."""
+        if spots[0].lines:
+            spots[0].x = INSET + widest(spots[0].lines) + CLEARANCE
+        for spot in spots:
+            reach = [INSET + widest(child.lines) + CLEARANCE for child in spot.children]
+            pairs = list(zip(spot.children, reach, strict=True))
+            shared = max((own for child, own in pairs if child.children), default=0.0)
+            for child, own in pairs:
+                child.x = spot.x + (shared if child.children else max(own, shared))
+        return max(spot.x for spot in spots) + LEADER
+
+    def _down(self, spots: list[_Spot], top: float, row: float) -> float:
+        """Set each `y`, and return the bottom. A label stays within the rows of its subtree."""
+        last, floor, text_floor, owed = top - row * 0.15, top, top, 0.0
+        for spot in spots:
+            if spot.children:
+                # A fork lies at least half a row below its first leaf.
+                owed = max(owed, spot.headroom - (row / 2 if len(spot.children) > 1 else 0))
+                continue
+            half = self.table.height(spot.twig) / 2
+            spot.y = last = max(last + row, floor + max(spot.headroom, owed), text_floor + half + 2)
+            floor, text_floor, owed = last + spot.thickness / 2 + 1, last + half, 0.0
+        for spot in reversed(spots):
+            if spot.children:
+                spot.y = (spot.children[0].y + spot.children[-1].y) / 2
+        return text_floor + 2
+
+    def _draw_branch(self, scene: Scene, view: View, spot: _Spot, table_left: float) -> None:
+        twig, parent, x, y = spot.twig, spot.parent, spot.x, spot.y
+        empty = twig.role is Role.EMPTY
+        colour = LINE if empty or not parent else self.subject.palette.stroke(twig.value)
+        start = parent.x if parent else 0.0
+        corner = [(start, parent.y)] if parent and parent.y != y else []
+        scene.strokes.append(Stroke([*corner, (start, y), (x, y)], colour, spot.thickness))
+        scene.lines(start + INSET, y - spot.headroom + 1, spot.lines, SIZE, MUTED if empty else INK)
+        if spot.children:
+            return
+        if view.is_folded(twig):
+            half = 2.6 + spot.thickness / 3
+            scene.shapes.append(Shape([(x - 4, y), (x + 4, y - half), (x + 4, y + half)], colour))
+        scene.strokes.append(Stroke([(x, y), (table_left - 4, y)], LINE, 0.6, dotted=True))
