@@ -11,7 +11,7 @@ from cleartree.data.names import listed, nearest_names, quoted, unknown_name
 from cleartree.data.quantities import as_moments, as_numbers, natural_kind
 from cleartree.errors import InputError, RowError
 from cleartree.kernels.compile import Array
-from cleartree.kernels.matrix import Matrix, all_finite, all_whole
+from cleartree.kernels.matrix import Matrix, all_finite
 from cleartree.tree.schema import MICROSECONDS_A_DAY, UNSEEN, Column, Kind, Schema
 
 Mapper = Callable[[Callable[[int], Any], Sequence[int]], list[Any]]
@@ -157,7 +157,7 @@ def _has_few_whole_values(values: Array, most: int) -> bool:
         distinct = np.unique(part[part == part])
         if len(distinct) > most:
             return False
-    return len(distinct) > 0 and all_whole(Matrix.of(distinct[:, None]), 0)
+    return len(distinct) > 0 and not (distinct % 1).any()
 
 
 def _stack(arrays: Sequence[Array | None], n_rows: int, mapper: Mapper) -> Matrix:

@@ -100,3 +100,16 @@ def rank_keys(
                 rank += not tied and at > 0 and values[at] != values[at - 1]
                 run[at] |= rank << ROW_BITS
             start, rank = end, rank + 1
+
+
+@kernel
+def select_cells(sorted_cells: Array, places: Array, cells: Array) -> None:
+    """Copy the cells of the rows that have one of the new `places`; the others have -1."""
+    for column in range(len(sorted_cells)):
+        count = 0
+        for cell in sorted_cells[column]:
+            place = places[cell & ROW]
+            cells[column, count] = cell & ~ROW | place & ROW
+            count += place >= 0
+            if count == cells.shape[1]:
+                break

@@ -96,7 +96,7 @@ def add_stand_ins(
     n_lanes, sums = histogram.shape[3], stretch.reshape(-1)
     clear(sums)
     for column in range(len(wanted)):
-        bins, limits = histogram[column].reshape(BINS, -1), bounds[column]
+        bins, limits = histogram[column].reshape(-1, len(sums)), bounds[column]
         for code in range(BINS):
             if wanted[column, code]:
                 continue

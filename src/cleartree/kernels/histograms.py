@@ -17,6 +17,8 @@ from cleartree.kernels.matrix import Matrix, value_at
 from cleartree.kernels.routing import route
 
 REGRESSION_LANES = 4
+PADDED_BINS = BINS + 13
+"""Unpadded, the same bin of every column would compete for the same few places in the cache."""
 _AHEAD = 32
 _TILE = 128
 _MIXED = 2
@@ -44,7 +46,7 @@ def _prefetch_codes(data: Binned, rows: Array, place: int, first: int, last: int
 def _add_row(histogram: Array, codes: Array, at: int, step: int, lanes: tuple[float, ...]) -> None:
     for column in range(len(codes)):
         add_lanes(histogram, at + codes[column] * step, lanes)
-        at += BINS * step
+        at += PADDED_BINS * step
 
 
 @kernel

@@ -43,12 +43,16 @@ def value_at(matrix: Matrix, row: int, column: int) -> float:
 
 
 @kernel
-def all_whole(matrix: Matrix, column: int) -> bool:
-    for row in range(matrix.n_rows):
-        value = value_at(matrix, row, column)
-        if value > np.floor(value):
-            return False
-    return True
+def strike_fractional(matrix: Matrix, start: int, stop: int, whole: Array) -> None:
+    """Clear `whole` for each column that has a fraction in these rows."""
+    for first in range(start, stop, 256):  # tiles keep both layouts of the matrix in cache
+        for column in range(matrix.n_columns):
+            if whole[column]:
+                for row in range(first, min(first + 256, stop)):
+                    value = value_at(matrix, row, column)
+                    if value > np.floor(value):
+                        whole[column] = False
+                        break
 
 
 @kernel

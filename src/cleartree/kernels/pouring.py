@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cleartree.kernels.compile import Array, allocating_kernel, kernel, signed
-from cleartree.kernels.matrix import Matrix, value_at
+from cleartree.kernels.compile import Array, allocating_kernel, kernel, signed, unsigned
+from cleartree.kernels.criteria import clear
+from cleartree.kernels.matrix import Matrix, prefetch_value, value_at
 from cleartree.kernels.routing import route
-from cleartree.tree.tree import LEAF
 
 NEW_LEAF = -1
 """Stands in for the node at the end of a branch that was empty."""
@@ -28,6 +28,10 @@ class Course(NamedTuple):
     """For each node, the node whose test stands in its place, or `NEW_LEAF`."""
     groups: Array
     """Zeros, one per category."""
+    sums: Array
+    """Room for a weight per class."""
+    confidence: float
+    z: float
 
 
 class Fan(NamedTuple):
@@ -50,6 +54,7 @@ def fan_out(course: Course, index: int, rows: Array, weights: Array) -> Fan:
     shares, codes, children = np.zeros(size), np.empty(size, np.int64), np.empty(size, np.int64)
     count, known = 0, 0.0
     for place in range(len(rows)):
+        prefetch_value(course.matrix, rows[min(place + 16, len(rows) - 1)], signed(node.feature))
         value, group = value_at(course.matrix, rows[place], signed(node.feature)), -1
         if value == value:
             code = int(value) if node.table_size else int(value > node.threshold)
@@ -85,45 +90,14 @@ def branch_rows(fan: Fan, branch: int) -> tuple[Array, Array]:
     start, blanks = fan.starts[branch], fan.starts[-1]
     n_known = fan.starts[branch + 1] - start
     size = n_known + len(fan.rows) - blanks
+    if size == n_known:
+        return fan.rows[start : start + size], fan.weights[start : start + size]
     rows, weights = np.empty(size, np.int32), np.empty(size)
     for place in range(size):
         at = start + place if place < n_known else blanks + place - n_known
         rows[place] = fan.rows[at]
         weights[place] = fan.weights[at] * (1.0 if place < n_known else fan.shares[branch])
     return rows, weights
-
-
-@allocating_kernel
-def pour(course: Course, root: int, rows: Array, weights: Array, links: Array, sums: Array) -> int:
-    """Describe the subtree that these rows make under a node; return its number of nodes.
-
-    Each node gets its class weights in `sums` and a row of `links`: its parent, its category or
-    branch, the node whose test it has (or `LEAF`), and its count of whole rows. Returns 0 if
-    there is too little room.
-    """
-    # Each waiting node holds on to its parent's fan, and draws its own rows only in its turn.
-    whole = Fan(rows, weights, np.arange(2) * len(rows), np.ones(1), course.groups, course.groups)
-    waiting, count = [(whole, 0, -1, 0, root)], 0
-    while waiting:
-        if count == len(links):
-            return 0
-        fan, branch, parent, code, index = waiting.pop()
-        rows, weights = branch_rows(fan, branch)
-        heir = index if index == NEW_LEAF else course.heirs[index]
-        links[count, 0], links[count, 1], links[count, 2] = parent, code, heir
-        links[count, 3] = 0
-        for label in range(sums.shape[1]):
-            sums[count, label] = 0.0
-        for place in range(len(rows)):
-            row = rows[place]
-            sums[count, int(course.y[row])] += weights[place]
-            links[count, 3] += weights[place] == course.weights[row]
-        if heir != NEW_LEAF:
-            fan = fan_out(course, heir, rows, weights)
-            for branch in range(len(fan.codes)):
-                waiting.append((fan, branch, count, fan.codes[branch], fan.children[branch]))
-        count += 1
-    return count
 
 
 @kernel
@@ -142,14 +116,63 @@ def estimated_errors(weight: float, errors: float, confidence: float, z: float) 
 
 
 @kernel
-def leaf_errors(links: Array, sums: Array, confidence: float, z: float) -> tuple[float, float]:
-    """The estimated errors of a poured subtree as one leaf, and as it stands."""
-    as_leaf = as_subtree = 0.0
-    for index in range(len(links)):
-        weight = most = 0.0
-        for amount in sums[index]:
-            weight, most = weight + amount, max(most, amount)
-        errors = estimated_errors(weight, weight - most, confidence, z)
-        as_leaf += errors * (index == 0)
-        as_subtree += errors * (links[index, 2] == LEAF)
-    return as_leaf, as_subtree
+def add_classes(course: Course, rows: Array, weights: Array, sums: Array) -> int:
+    """Fill `sums` with the weight of each class; return how many of the rows are whole."""
+    clear(sums)
+    whole = 0
+    for place in range(len(rows)):
+        row = unsigned(rows[place])
+        sums[unsigned(course.y[row])] += weights[place]
+        whole += weights[place] == course.weights[row]
+    return whole
+
+
+@kernel
+def errors_as_leaf(course: Course, rows: Array, weights: Array) -> float:
+    add_classes(course, rows, weights, course.sums)
+    weight = most = 0.0
+    for amount in course.sums:
+        weight, most = weight + amount, max(most, amount)
+    return estimated_errors(weight, weight - most, course.confidence, course.z)
+
+
+@allocating_kernel
+def pour(
+    course: Course, root: int, rows: Array, weights: Array, limit: float, links: Array, sums: Array
+) -> tuple[float, int]:
+    """The estimated errors and number of nodes of the subtree that these rows make under a node.
+
+    It stops once the errors pass `limit`. As far as they have room, each node gets its class
+    weights in `sums` and a row of `links`: its parent, its category or branch, the node whose test
+    it has (or `NEW_LEAF`), and its count of whole rows.
+    """
+    # Each waiting node holds on to its parent's fan, and draws its own rows only in its turn.
+    whole = Fan(rows, weights, np.arange(2) * len(rows), np.ones(1), course.groups, course.groups)
+    waiting, errors, count = [(whole, 0, -1, 0, root)], 0.0, 0
+    while waiting and errors <= limit:
+        fan, branch, parent, code, index = waiting.pop()
+        rows, weights = branch_rows(fan, branch)
+        heir = index if index == NEW_LEAF else course.heirs[index]
+        if count < len(links):
+            links[count, 0], links[count, 1], links[count, 2] = parent, code, heir
+            links[count, 3] = add_classes(course, rows, weights, sums[count])
+        if heir == NEW_LEAF:
+            errors += errors_as_leaf(course, rows, weights)
+        else:
+            fan = fan_out(course, heir, rows, weights)
+            for branch in range(len(fan.codes)):
+                waiting.append((fan, branch, count, fan.codes[branch], fan.children[branch]))
+        count += 1
+    return errors, count
+
+
+@allocating_kernel
+def errors_of_leaves(course: Course, fan: Fan) -> float:
+    """The estimated errors of those branches that end in a leaf."""
+    errors = 0.0
+    for branch in range(len(fan.children)):
+        child = fan.children[branch]
+        if child == NEW_LEAF or course.heirs[child] == NEW_LEAF:
+            rows, weights = branch_rows(fan, branch)
+            errors += errors_as_leaf(course, rows, weights)
+    return errors

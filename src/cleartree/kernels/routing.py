@@ -1,10 +1,11 @@
 """Sending rows down a fitted tree."""
 
 from cleartree.kernels.compile import Array, Record, inlined, kernel, signed, unsigned
+from cleartree.kernels.intrinsics import prefetch
 from cleartree.kernels.matrix import Matrix, value_at
 from cleartree.tree.tree import LEAF, SPREAD
 
-BATCH = 256
+BATCH = 128
 
 
 @inlined
@@ -38,17 +39,21 @@ def descend(
         batch = ends[first : first + BATCH]
         for place in range(len(batch)):
             batch[place], moving[place] = 0, place
-        count = unsigned(len(batch) if nodes[0].feature != LEAF else 0)
+        count = unsigned(len(batch))
         while count:
-            active, count = moving[: signed(count)], unsigned(0)
-            for place in active:
+            n_moving, count = signed(count), unsigned(0)
+            for turn in range(n_moving):
+                place = moving[turn]
                 node = nodes[unsigned(batch[place])]
+                if node.feature == LEAF:
+                    continue
                 value = value_at(matrix, start + first + place, signed(node.feature))
                 branch = route(node, table, value)
                 if branch >= 0:
                     batch[place] = child = node.first_child + branch
+                    prefetch(nodes, child)
                     moving[count] = place
-                    count += unsigned(nodes[unsigned(child)].feature != LEAF)
+                    count += unsigned(1)
                 elif branch == SPREAD:
                     batch[place] = ~batch[place]
                     n_spread += 1

@@ -9,6 +9,7 @@ import numpy as np
 from cleartree.kernels.bins import BINS
 from cleartree.kernels.compile import Array, Record
 from cleartree.kernels.histograms import (
+    PADDED_BINS,
     REGRESSION_LANES,
     collect_cells,
     count_rows,
@@ -24,7 +25,7 @@ class Blocks:
     def __init__(self, training: Training, bins: Bins) -> None:
         self.training, self.bins = training, bins
         lanes = 1 + bool(len(training.weights)) if training.schema.classes else REGRESSION_LANES
-        self.shape = (training.matrix.n_columns, BINS, training.n_values, lanes)
+        self.shape = (training.matrix.n_columns, PADDED_BINS, training.n_values, lanes)
         self._map = training.workers.map
 
     def count(self, rows: Array, centre: float) -> Array:

@@ -7,7 +7,15 @@ from statistics import NormalDist
 import numpy as np
 
 from cleartree.kernels.compile import Array
-from cleartree.kernels.pouring import NEW_LEAF, Course, branch_rows, fan_out, leaf_errors, pour
+from cleartree.kernels.pouring import (
+    NEW_LEAF,
+    Course,
+    branch_rows,
+    errors_as_leaf,
+    errors_of_leaves,
+    fan_out,
+    pour,
+)
 from cleartree.kernels.search import C45_SLACK
 from cleartree.learn.training import Training
 from cleartree.learn.trimming import arranged, trimmed
@@ -32,69 +40,71 @@ class Verdict:
     as_leaf: float
     as_subtree: float
     as_branch: float
+    """Infinite if it is no subtree, or clearly worse."""
     largest: int
 
 
 class Pruner:
     def __init__(self, tree: Tree, training: Training, confidence: float, raising: bool) -> None:
         self._tree, self._training, self._raising = tree, training, raising
-        self._level = (float(confidence), -NormalDist().inv_cdf(confidence))
-        self._rows = training.all_rows()
         self._course = Course(
             training.matrix,
             training.y,
-            training.weights_of(self._rows),
+            training.weights_of(training.all_rows()),
             tree.nodes,
             tree.table,
             heirs=np.where(tree.is_leaf, NEW_LEAF, np.arange(len(tree.nodes))),
             groups=np.zeros(max(training.most_categories, 2), np.int64),
+            sums=np.empty(training.n_values),
+            confidence=float(confidence),
+            z=-NormalDist().inv_cdf(confidence),
         )
-        self._links, self._sums = np.empty((0, 4), np.int64), np.empty((0, training.n_values))
+        self._errors: dict[int, float] = {}
+        """The estimated errors of each subtree that has been pruned."""
+        self._no_room = self._room(0)
         self.verdicts: list[Verdict] = []
 
     def prune(self) -> Tree:
+        everything = (0, self._training.all_rows(), self._course.weights)
         # Each visit yields the visits that it waits for, so depth costs no recursion.
-        visits = [self._visit(0, self._rows, self._course.weights)]
+        visits = [self._visit(*everything)]
         while visits:
             below = next(visits[-1], None)
             if below is None:
                 visits.pop()
             else:
                 visits.append(self._visit(*below))
-        return self._rebuild(*self._pour(0, self._rows, self._course.weights))
+        room = self._room(pour(self._course, *everything, np.inf, *self._no_room)[1])
+        pour(self._course, *everything, np.inf, *room)
+        return self._rebuild(*room)
 
     def _visit(self, node: int, rows: Array, weights: Array) -> Iterator[tuple[int, Array, Array]]:
-        heirs = self._course.heirs
+        course, heirs = self._course, self._course.heirs
+        as_leaf = self._errors[node] = errors_as_leaf(course, rows, weights)
         while heirs[node] != NEW_LEAF:
-            fan = fan_out(self._course, int(heirs[node]), rows, weights)
+            fan = fan_out(course, int(heirs[node]), rows, weights)
+            as_subtree, as_branch = errors_of_leaves(course, fan), np.inf
             for branch, child in enumerate(fan.children.tolist()):
                 if child != NEW_LEAF and heirs[child] != NEW_LEAF:
                     yield child, *branch_rows(fan, branch)
+                    as_subtree += self._errors[child]
             tied = fan.shares >= fan.shares.max() - C45_SLACK / weights.sum()
             largest = int(fan.children[np.where(tied, fan.codes, -1).argmax()])
-            as_leaf, as_subtree = self._estimate(node, rows, weights)
-            as_branch = np.inf
             if self._raising and largest != NEW_LEAF and heirs[largest] != NEW_LEAF:
-                as_branch = self._estimate(largest, rows, weights)[1]
+                limit = as_subtree + _ALLOWANCE
+                errors, _ = pour(course, largest, rows, weights, limit, *self._no_room)
+                as_branch = errors if errors <= limit else np.inf
             self.verdicts.append(Verdict(int(heirs[node]), as_leaf, as_subtree, as_branch, largest))
             if as_leaf <= min(as_subtree, as_branch) + _ALLOWANCE:
                 heirs[node] = NEW_LEAF
-            elif as_branch <= as_subtree + _ALLOWANCE:
+            elif as_branch < np.inf:
                 heirs[node] = heirs[largest]
             else:
+                self._errors[node] = as_subtree
                 return
 
-    def _estimate(self, node: int, rows: Array, weights: Array) -> tuple[float, float]:
-        return leaf_errors(*self._pour(node, rows, weights), *self._level)
-
-    def _pour(self, node: int, rows: Array, weights: Array) -> tuple[Array, Array]:
-        while not (count := pour(self._course, node, rows, weights, self._links, self._sums)):
-            size = 2 * max(len(self._links), len(self._tree.nodes))
-            self._links, self._sums = (
-                np.empty((size, 4), np.int64),
-                np.empty((size, self._sums.shape[1])),
-            )
-        return self._links[:count], self._sums[:count]
+    def _room(self, n_nodes: int) -> tuple[Array, Array]:
+        return np.empty((n_nodes, 4), np.int64), np.empty((n_nodes, self._training.n_values))
 
     def _rebuild(self, links: Array, sums: Array) -> Tree:
         """The tree that `pour` described."""

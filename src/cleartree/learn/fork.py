@@ -17,7 +17,7 @@ from cleartree.learn.blocks import Blocks
 from cleartree.learn.sorting import sort_cells
 from cleartree.tree.tree import ENTRY, NODE
 
-LARGE_ROWS = 12_000
+LARGE_ROWS = 8_000
 """Smaller nodes are quicker to sort, and then their whole subtree needs no more sorting."""
 _LARGE_ROWS_NEAR_LEAVES = 2_000
 MOST_IN_DOUBT = 0.2

@@ -12,6 +12,7 @@ from cleartree.learn.binning import Bins, bin_table
 from cleartree.learn.blocks import Blocks
 from cleartree.learn.fork import Bud, Fork, is_large
 from cleartree.learn.shoot import Shoot
+from cleartree.learn.sorting import Sorter
 from cleartree.learn.training import Training
 from cleartree.learn.trimming import NODES_PER_JOB, arranged
 from cleartree.learn.workers import ALONE
@@ -31,9 +32,9 @@ class _Part:
 
 
 class Grower:
-    """Grows trees from any rows of one table, which it bins only once."""
+    """Grows trees from any rows of one table. For `several`, it bins or sorts only once."""
 
-    def __init__(self, training: Training) -> None:
+    def __init__(self, training: Training, *, several: bool = False) -> None:
         self.training = training
         rules, matrix = training.rules, training.matrix
         # Spread rows, and columns drawn at random, need the sorted path throughout.
@@ -41,6 +42,7 @@ class Grower:
         large = is_large(matrix.n_rows, int(rules["max_depth"]), training.n_values)
         large &= matrix.n_rows * matrix.n_columns >= BINNED_CELLS
         self.bins: Bins | None = bin_table(training) if additive and large else None
+        self._sorter = Sorter(training, often=several and self.bins is None)
 
     def grow(self, rows: Array) -> Tree:
         root = _Part(Bud(rows, self.training.root_task()))
@@ -61,7 +63,7 @@ class Grower:
             part.piece = Fork(Blocks(training, self.bins), bud)
             if part.piece.decide():
                 return
-        part.piece = Shoot(training, bud.rows, bud.task)
+        part.piece = Shoot(training, self._sorter, bud.rows, bud.task)
         part.piece.open(0)
 
     def _grow_fully(self, part: _Part) -> list[_Part]:

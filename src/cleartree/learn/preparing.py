@@ -10,6 +10,7 @@ from cleartree.data.containers import Table
 from cleartree.data.encode import encode_table
 from cleartree.data.target import encode_target, encode_weights
 from cleartree.kernels.compile import Array
+from cleartree.kernels.matrix import Matrix, strike_fractional
 from cleartree.learn.recipes import ID3_NOMINAL_VALUES, describe_columns, make_rules
 from cleartree.learn.training import Training
 from cleartree.learn.workers import Workers
@@ -51,12 +52,14 @@ def prepare(
     rules = make_rules(algorithm, parameters, matrix, weight, len(target.classes or ()))
     rules["declared_classes"] = target.declared_classes
     rules["min_gain"] = rules["min_gain"] / y_unit / y_unit
+    kinds = describe_columns(algorithm, parameters, schema, matrix, weight)
+    kinds["whole"] = _hold_whole_numbers(matrix, ~kinds["nominal"], workers)
     return Training(
         schema=schema,
         matrix=matrix,
         y=values if y_unit == 1 else values / y_unit,
         weights=weights,
-        columns=describe_columns(algorithm, parameters, schema, matrix, weight),
+        columns=kinds,
         rules=rules,
         multiway=None if algorithm == "cart" else True,
         workers=workers,
@@ -67,6 +70,19 @@ def prepare(
         y_unit=y_unit,
         kept=kept,
     )
+
+
+def _hold_whole_numbers(matrix: Matrix, asked: Array, workers: Workers) -> Array:
+    """Which of the `asked` columns have no fractions."""
+    whole, size = asked.copy(), 1 << 16
+
+    def check(start: int) -> None:
+        strike_fractional(matrix, start, min(start + size, matrix.n_rows), whole)
+
+    check(0)
+    if whole.any():
+        workers.map(check, range(size, matrix.n_rows, size))
+    return whole
 
 
 def _rescale_weights(weights: Array | None, algorithm: str) -> tuple[Array, float]:

@@ -11,7 +11,7 @@ from cleartree.data.encode import column_positions
 from cleartree.data.names import quoted
 from cleartree.errors import InputError
 from cleartree.kernels.compile import Array, Record
-from cleartree.kernels.matrix import Matrix, all_whole
+from cleartree.kernels.matrix import Matrix
 from cleartree.kernels.records import COLUMN, ENTROPY, RULES, SQUARED
 from cleartree.tree.schema import Kind, Schema
 
@@ -48,7 +48,6 @@ def describe_columns(
 ) -> Array:
     """A `COLUMN` for each."""
     columns = np.zeros(matrix.n_columns, COLUMN)
-    columns["whole"] = [all_whole(matrix, index) for index in range(matrix.n_columns)]
     if not schema.all_numbers:
         columns["nominal"] = nominal = [column.kind is Kind.NOMINAL for column in schema.columns]
         columns["clock"] = [column.kind is Kind.DATETIME for column in schema.columns]

@@ -8,7 +8,7 @@ from cleartree.kernels.growth import ENTRIES, NODES, WAITING, Sapling
 from cleartree.kernels.partition import Sample
 from cleartree.kernels.records import TARGET, TASK
 from cleartree.kernels.thresholds import place_thresholds
-from cleartree.learn.sorting import sort_cells
+from cleartree.learn.sorting import Sorter
 from cleartree.learn.training import Training
 from cleartree.tree.tree import ENTRY, NODE
 
@@ -23,7 +23,7 @@ class Shoot:
     values: Array
     table: Array
 
-    def __init__(self, training: Training, rows: Array, task: Array) -> None:
+    def __init__(self, training: Training, sorter: Sorter, rows: Array, task: Array) -> None:
         self._training = training
         n_rows, n_columns = len(rows), training.matrix.n_columns
         levels = int(training.rules["max_depth"] - task["depth"][0])
@@ -35,7 +35,7 @@ class Shoot:
         self._sample = Sample(cells, targets, origins, marks, spare)
         growth.plant(rows, training.y, training.weights, self._sample)
         if levels:
-            sort_cells(training.matrix, rows, training.columns, cells, training.workers)
+            sorter.fill(rows, cells)
 
         size = min(2 * n_rows, 2 << min(levels, 30), _FIRST_VALUES // (training.n_values + 16))
         size += len(self._bench.keys)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from cleartree.kernels.cells import pack_keys, rank_keys
+from cleartree.kernels.cells import pack_keys, rank_keys, select_cells
 from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix
+from cleartree.learn.training import Training
 from cleartree.learn.workers import Workers
 
 _CELLS_PER_JOB = 200_000
@@ -22,3 +23,25 @@ def sort_cells(matrix: Matrix, rows: Array, columns: Array, cells: Array, worker
         rank_keys(matrix, rows, first, keys, row_bits, columns, np.empty(len(rows)))
 
     workers.map(sort, range(0, len(columns), width))
+
+
+class Sorter:
+    """Sorts any rows of a table; if it will be asked for most of them `often`, only once."""
+
+    def __init__(self, training: Training, *, often: bool = False) -> None:
+        self._training = training
+        self._sorted: Array | None = None
+        if often:
+            cells = np.empty((training.matrix.n_columns, training.matrix.n_rows), np.int64)
+            self.fill(training.all_rows(), cells)
+            self._sorted = cells
+
+    def fill(self, rows: Array, cells: Array) -> None:
+        training = self._training
+        if self._sorted is not None:
+            places = np.full(training.matrix.n_rows, -1, np.int32)
+            places[rows] = np.arange(len(rows))
+            if np.count_nonzero(places >= 0) == len(rows):  # a fold may list a row twice
+                select_cells(self._sorted, places, cells)
+                return
+        sort_cells(training.matrix, rows, training.columns, cells, training.workers)

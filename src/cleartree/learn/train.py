@@ -46,7 +46,7 @@ def train(
     cells = table.n_rows * table.n_columns * (4 if by_folds else 1)
     with Workers(parameters["n_jobs"], cells) as workers:
         training = prepare(table, y, sample_weight, algorithm, regression, parameters, workers)
-        grower, curve = Grower(training), None
+        grower, curve = Grower(training, several=by_folds), None
         if by_folds:
             folds = _folds(training, parameters["cv"], X, y, groups, table.n_rows)
             tree, curve = size_by_folds(grower, folds)
