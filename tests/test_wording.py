@@ -97,9 +97,9 @@ def test_footnotes_name_only_the_routes_in_the_tree():
 
 
 def test_class_names():
-    schema = every_kind().tree.schema
-    assert wording.class_labels(schema, np.array(["stays", "goes"])) == ["stays", "goes"]
-    assert wording.class_labels(schema, {"1": "goes"}) == [0, "goes"]
+    model = every_kind()
+    assert wording.class_labels(model, np.array(["stays", "goes"])) == ["stays", "goes"]
+    assert wording.class_labels(model, {"1": "goes"}) == [0, "goes"]
     for wrong, message in [(["a"], "each of the 2"), ({2: "a"}, "no class 2"), ("ab", "a list")]:
         with pytest.raises(InputError, match=message):
-            wording.class_labels(schema, wrong)
+            wording.class_labels(model, wrong)

@@ -100,7 +100,7 @@ def fit(
     source = read_source(file, reading)
     with naming_options():
         result = fit_source(source, settings)
-    class_labels(result.model.tree.schema, names)  # refuse wrong names before writing anything
+    class_labels(result.model, names)  # refuse wrong names before writing anything
     written = [] if out is None else write_outputs(result, out)
     if as_json:
         print(json.dumps(summary_of(result), indent=2))

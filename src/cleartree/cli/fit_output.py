@@ -75,7 +75,7 @@ def _score_text(name: str, score: float) -> str:
 
 
 def _what_scores_mean(result: FitResult, class_names: Names) -> Iterator[str]:
-    labels = class_labels(result.model.tree.schema, class_names)
+    labels = class_labels(result.model, class_names)
     if result.positive is not None:
         yield f"Precision, recall and F1 are for the class {label_text(labels[result.positive])}."
     elif len(labels) > 2:

@@ -35,7 +35,8 @@ def predict(
     from cleartree.report.predicting import predict_source
     from cleartree.tree.model_file import read_model
 
-    tree = read_model(model).tree
+    saved = read_model(model)
+    tree = saved.tree
     if output is not None and output.exists() and output.samefile(model):
         raise InputError(f"{output} is the model itself. Give -o another name.")
     tested = {tree.schema.columns[at].name for at in tree.features_used}
@@ -51,7 +52,7 @@ def predict(
         unused=[name for name in tree.schema.names if tree.schema.named and name not in tested],
     )
     source = read_source(file, reading, columns=tree.schema.columns if tree.schema.named else None)
-    predictions = predict_source(tree, source, options.parse_class_names(class_names))
+    predictions = predict_source(saved, source, options.parse_class_names(class_names))
     notes = source.notes + write_predictions(source, predictions.columns, output)
 
     messages = [note_text(note) for note in notes]

@@ -33,7 +33,7 @@ def export_dict(
     The dict holds no counts: `save` keeps those.
     """
     tree = model_of(model).tree
-    classes = class_labels(tree.schema, class_names)
+    classes = class_labels(model_of(model), class_names)
     names = column_names(tree.schema, feature_names)
     answers = [classes[top] for top in tree.majority] if classes else tree.value[:, 0].tolist()
     subtrees: list[Any] = list(answers)

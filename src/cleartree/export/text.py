@@ -45,7 +45,7 @@ def export_text(
     for name, limit, least in (("max_depth", max_depth, 0), ("max_categories", max_categories, 1)):
         if limit is not None and not (isinstance(limit, Integral) and limit >= least):
             raise InputError(f"{name} must be a whole number from {least} up, not {limit!r}.")
-    classes = [label_text(label) for label in class_labels(tree.schema, class_names)]
+    classes = [label_text(label) for label in class_labels(model_of(model), class_names)]
     names = column_names(tree.schema, feature_names)
     leaves = tree.sum_upward(tree.is_leaf + tree.empty_branches)
 

@@ -10,6 +10,7 @@ from cleartree.data.files import Source
 from cleartree.explain.wording import Names, class_labels
 from cleartree.learn.predict import predict_values
 from cleartree.report.fitting import naming_lines
+from cleartree.tree.model import Model
 from cleartree.tree.schema import UNSEEN, Kind
 from cleartree.tree.tree import Flags, Tree, top_class
 
@@ -23,8 +24,8 @@ class Predictions:
     unseen_columns: list[str]
 
 
-def predict_source(tree: Tree, source: Source, class_names: Names = None) -> Predictions:
-    labels = class_labels(tree.schema, class_names)
+def predict_source(model: Model, source: Source, class_names: Names = None) -> Predictions:
+    tree, labels = model.tree, class_labels(model, class_names)
     with naming_lines(source):
         values = predict_values(tree, source.table)
         unseen = _unseen(tree, source)

@@ -28,6 +28,10 @@ class Model:
     parameters: dict[str, Any] = field(default_factory=dict)
     """The estimator's parameters, by their names there; absent ones had their defaults."""
     curve: SizeCurve | None = None
+    positive: int | None = None
+    """The place in `classes` of the class of interest, if one was chosen."""
+    class_names: tuple[str, ...] | None = None
+    """What outputs call each class, if not by its label."""
 
 
 class Fitted(Protocol):

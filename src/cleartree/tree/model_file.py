@@ -95,6 +95,8 @@ def _document(model: Model) -> dict[str, Any]:
         "parameters": parameters_to_json(model.parameters),
         "target": schema.target,
         "classes": schema.classes,
+        "class_names": model.class_names,
+        "positive": model.positive,
         "named": bool(schema.named),
         "columns": [
             {
@@ -161,6 +163,8 @@ def _model(document: dict[str, Any]) -> Model:
         part(document, "algorithm", str),
         parameters_from_json(part(document, "parameters", dict)),
         None if document.get("curve") is None else _curve(part(document, "curve", dict)),
+        None if document.get("positive") is None else part(document, "positive", int),
+        None if document.get("class_names") is None else tuple(part(document, "class_names", list)),
     )
 
 

@@ -27,6 +27,7 @@ def check_model(model: Model) -> None:
         "only CART trees can do without classes",
     )
     _check_schema(tree.schema)
+    _check_class_choices(model)
     _check_shape(tree)
     _check_tests(tree)
     _check_tables(tree)
@@ -44,6 +45,15 @@ def _check_schema(schema: Schema) -> None:
     if schema.classes is not None:
         require(len(schema.classes) > 0, "there are no classes")
         _check_labels(schema.classes, "classes")
+
+
+def _check_class_choices(model: Model) -> None:
+    n_classes, names = len(model.tree.schema.classes or ()), model.class_names
+    require(model.positive in (None, *range(n_classes)), "the positive class is not there")
+    require(
+        names is None or (0 < len(names) == n_classes and all(type(n) is str for n in names)),
+        "there is not one name, in text, for each class",
+    )
 
 
 def _check_labels(labels: tuple[Label, ...], what: str) -> None:

@@ -5,16 +5,20 @@ from typing import Any
 
 from cleartree.errors import InputError
 from cleartree.explain.wording.values import label_text
+from cleartree.tree.model import Model
 from cleartree.tree.schema import Label, Schema
 
 Names = Mapping[Any, str] | Iterable[str] | None
 """A name for each, in order; or a mapping for some of them."""
 
 
-def class_labels(schema: Schema, class_names: Names = None) -> list[Label]:
-    """What to call each class: its given name, or else its label. Empty for regression."""
+def class_labels(model: Model, class_names: Names = None) -> list[Label]:
+    """What to call each class: as given, else as the model does. Empty for regression."""
+    schema = model.tree.schema
     if schema.classes is None and class_names is not None:
         raise InputError("Class names were given, but this tree predicts a number.")
+    if class_names is None and model.class_names:
+        return list(model.class_names)
     return _renamed(list(schema.classes or ()), class_names, "class", "classes")
 
 
