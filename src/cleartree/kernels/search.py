@@ -6,6 +6,7 @@ import numpy as np
 
 from cleartree.kernels.categories import CODE, SIDE, score_multiway, score_subsets, tally
 from cleartree.kernels.cells import ROW, count_known, differ
+from cleartree.kernels.chance import real_share
 from cleartree.kernels.compile import Array, Record, inlined, kernel, signed, unsigned
 from cleartree.kernels.criteria import (
     SLOTS,
@@ -175,10 +176,10 @@ def find_split(
             score_subsets(count, bench, total, goal, best)
 
         credit = best.gain
-        if kind.many_valued and count and credit > -np.inf:
-            # So many categories would gain up to this much even if they meant nothing.
-            chance = node.weight * node.impurity * (count - 1) / (node.rows - 1)
-            credit = max(credit - chance, 0.0)
+        if kind.many_valued and count and credit > bar and len(columns) > 1:
+            # Chance both flatters the gain and puts categories on the wrong side: hence the square.
+            share = real_share(own, targets, total, node, bench)
+            credit = credit * share**2 if share else -np.inf
         if rules.gain_ratio:
             best.split_information += n_log_n(node.weight) - n_log_n(node.weight - sums[WEIGHT])
         elif credit > bar:

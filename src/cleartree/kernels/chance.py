@@ -1,0 +1,60 @@
+"""How much of a many-valued column's gain is real.
+
+The k categories of a meaningless column explain about (k - 1) / (n - 1) of the variance of n rows,
+and all of it if each row has its own. Only what they explain beyond that will hold for new rows.
+"""
+
+import math
+
+from cleartree.kernels.cells import ROW, ROW_BITS
+from cleartree.kernels.compile import Array, Record, step
+from cleartree.kernels.criteria import SLOTS, WEIGHT, clear, purity_of
+from cleartree.kernels.records import SQUARED, Bench
+
+_STANDARD_DEVIATIONS = 3.0
+_LEAST_REAL_SHARE = 0.25
+"""A split that mostly memorises leaves its branches nothing to learn, and misleads pruning."""
+
+
+@step
+def real_share(cells: Array, targets: Array, total: Array, node: Record, bench: Bench) -> float:
+    """The share of what the categories explain that chance doesn't; 0 if it is too little."""
+    width, classes = len(total), len(total) > SLOTS + 1
+    category, scale, whole = bench.sums[0, :width], bench.sums[1, :width], bench.sums[2, :width]
+    # Each class is scaled to weigh its number of rows, since class weights are no evidence.
+    clear(scale)
+    for cell in cells:
+        scale[SLOTS + targets[cell & ROW].slot] += targets[cell & ROW].rows
+    for slot in range(SLOTS, width):
+        scale[slot] = scale[slot] / total[slot] if classes and total[slot] > 0 else 1.0
+
+    clear(category)
+    clear(whole)
+    explained = chance = squares = all_squares = count = inverse_sizes = 0.0
+    for at in range(len(cells)):
+        target = targets[cells[at] & ROW]
+        weight = target.weight * scale[SLOTS + target.slot]
+        category[WEIGHT] += weight
+        category[SLOTS + target.slot] += weight if classes else target.amount
+        squares += weight * weight / max(target.rows, 1)
+        if at + 1 == len(cells) or cells[at + 1] >> ROW_BITS != cells[at] >> ROW_BITS:
+            explained += purity_of(category, SQUARED)
+            if squares:
+                chance += squares / category[WEIGHT]
+                inverse_sizes += squares / category[WEIGHT] ** 2
+            all_squares, squares, count = all_squares + squares, 0.0, count + 1
+            for slot in range(width):
+                whole[slot] += category[slot]
+                category[slot] = 0.0
+
+    weight, unsplit, rows = whole[WEIGHT], purity_of(whole, SQUARED), float(node.rows)
+    variance = 1 - unsplit / weight if classes else node.impurity
+    explained = (explained - unsplit) / (weight * variance)
+    chance = (chance - all_squares / weight) / (weight - all_squares / weight)
+    scatter = chance**2 * 2 * (rows - count) / ((count - 1) * (rows + 1))
+    if classes:  # a row of a rare class can explain much by falling in a small category
+        kurtosis = max(2 / variance - 6, 0.0)
+        scatter += kurtosis * max(inverse_sizes - count**2 / rows, 0.0) / rows**2
+    share = 1 - chance / explained
+    beyond_luck = explained > chance + _STANDARD_DEVIATIONS * math.sqrt(scatter)
+    return share if beyond_luck and share >= _LEAST_REAL_SHARE else 0.0
