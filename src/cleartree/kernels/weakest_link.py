@@ -61,28 +61,8 @@ def collapse_alphas(nodes: Array, gains: Array, links: Array, alphas: Array) -> 
 
 
 @kernel
-def held_out_losses(
-    parents: Array,
-    values: Array,
-    ends: Array,
-    y: Array,
-    weights: Array,
-    guesses: Array,
-    losses: Array,
-) -> None:
-    """Add to each node's `losses` those of the held-out rows that pass it, were it a leaf.
-
-    The two losses are wrong guesses and squared error; for classes, that of the shares (Brier).
-    """
-    for place in range(len(ends)):
-        index, truth, weight = ends[place], y[place], weights[place]
-        while index >= 0:
-            squared = 0.0
-            if len(guesses):
-                losses[index, 0] += weight * (guesses[index] != truth)
-                for label in range(values.shape[1]):
-                    squared += (values[index, label] - (label == truth)) ** 2
-            else:
-                squared = (values[index, 0] - truth) ** 2
-            losses[index, 1] += weight * squared
-            index = parents[index]
+def add_upward(parents: Array, sums: Array) -> None:
+    """Add to each node's row of `sums` those of all the nodes below it."""
+    for index in range(len(parents) - 1, 0, -1):
+        for place in range(sums.shape[1]):
+            sums[parents[index], place] += sums[index, place]

@@ -7,7 +7,7 @@ from cleartree.kernels.weakest_link import LINK, collapse_alphas
 from cleartree.learn.trimming import trimmed
 from cleartree.tree.tree import Tree
 
-_SAME_ALPHA = 1e-9
+SAME_ALPHA = 1e-9
 """Alphas within this share of each other differ only by rounding."""
 
 
@@ -19,7 +19,9 @@ def node_alphas(tree: Tree) -> Array:
 
 
 def pruned_at(tree: Tree, alpha: float, alphas: Array | None = None) -> Tree:
-    return trimmed(tree, (node_alphas(tree) if alphas is None else alphas) > alpha)
+    """The smallest of the subtrees that are best at `alpha`. `alphas` are the tree's own."""
+    alphas = node_alphas(tree) if alphas is None else alphas
+    return trimmed(tree, alphas > alpha * (1 + SAME_ALPHA))
 
 
 def pruning_path(tree: Tree, alphas: Array) -> tuple[Array, Array, Array]:
@@ -30,5 +32,5 @@ def pruning_path(tree: Tree, alphas: Array) -> tuple[Array, Array, Array]:
     leaves = len(inner) + 1 - np.arange(len(steps))
     full = (tree.weight / tree.weight[0] * tree.impurity)[tree.is_leaf].sum()
     impurities = full + np.r_[0.0, tree.gains()[inner].cumsum()]
-    last = np.r_[steps[1:] > steps[:-1] * (1 + _SAME_ALPHA), True]
+    last = np.r_[steps[1:] > steps[:-1] * (1 + SAME_ALPHA), True]
     return steps[last], leaves[last], impurities[last]

@@ -7,9 +7,13 @@ import numpy as np
 from cleartree.data.repeats import repeat_groups
 from cleartree.errors import InputError
 from cleartree.kernels.compile import Array
+from cleartree.kernels.matrix import Matrix
 from cleartree.learn.training import Training
 
-DEFAULT_FOLDS = 5
+_SMALL_TABLES = ((1_500, 3), (3_000, 2), (10_000, 1))
+"""Up to so many rows, so many rounds of ten folds: there luck matters and folds are cheap."""
+_WIDE = 100
+"""A table with more columns costs as much as one of this width with more rows."""
 
 Fold = tuple[Array, Array]
 
@@ -18,8 +22,10 @@ def make_folds(training: Training, cv: Any, X: Any, y: Any, groups: Any, n_rows:
     """`X`, `y`, `groups` and a splitter's row numbers all refer to the user's `n_rows` rows."""
     if groups is not None and len(groups) != n_rows:
         raise InputError(f"X has {n_rows} rows, but groups has {len(groups)}.")
-    if cv is None or isinstance(cv, int | np.integer):
-        folds = _deal(training, int(cv or DEFAULT_FOLDS), groups)
+    if cv is None:
+        folds = _deal(training, groups, *_default_plan(training.matrix))
+    elif isinstance(cv, int | np.integer):
+        folds = _deal(training, groups, int(cv), 1)
     else:
         pairs = list(cv.split(X, y, groups) if hasattr(cv, "split") else cv)
         if not pairs:
@@ -35,22 +41,37 @@ def make_folds(training: Training, cv: Any, X: Any, y: Any, groups: Any, n_rows:
     return [(train, test) for train, test in folds if len(train) and len(test)]
 
 
-def _deal(training: Training, n_folds: int, groups: Any) -> list[Fold]:
+def _default_plan(matrix: Matrix) -> tuple[int, int]:
+    """How many folds, and how many rounds of them."""
+    size = matrix.n_rows * max(matrix.n_columns / _WIDE, 1)
+    return next(((10, rounds) for most, rounds in _SMALL_TABLES if size <= most), (5, 1))
+
+
+def _deal(training: Training, groups: Any, n_folds: int, rounds: int) -> list[Fold]:
     """Deal rows round like cards, in order of target, keeping each group in one hand."""
-    rows = training.all_rows()
+    rows, owners = training.all_rows(), _owners(training, groups)
+    n_groups = int(owners.max()) + 1
+    n_folds = min(n_folds, n_groups)
+    # Narrow types sort faster.
+    kind = np.min_scalar_type(training.n_values) if training.schema.classes else np.float64
+    targets = np.empty(n_groups, kind)
+    targets[owners] = training.y
+    random, folds = np.random.default_rng(training.seed), []
+    for _ in range(rounds):
+        order = random.permutation(n_groups)
+        # Each turn goes round in a new order, or numbers would fall the same way in every round.
+        turns = random.permuted(np.tile(np.arange(n_folds), (-(-n_groups // n_folds), 1)), axis=1)
+        hands = np.empty(n_groups, np.int32)
+        hands[order[targets[order].argsort(kind="stable")]] = turns.ravel()[:n_groups]
+        hands = hands[owners]
+        folds += [(rows[hands != hand], rows[hands == hand]) for hand in range(n_folds)]
+    return folds
+
+
+def _owners(training: Training, groups: Any) -> Array:
+    """Each row's group, counting from 0: the user's or, failing that, one for each distinct row."""
     if groups is None:
-        owners = repeat_groups(training.matrix.values)
-        owners = rows if owners is None else owners
-    else:
-        kept = slice(None) if training.kept is None else training.kept
-        owners = np.unique(np.asarray(groups).astype(str)[kept], return_inverse=True)[1]
-    member = np.empty(owners.max() + 1, np.int32)
-    member[owners] = rows
-    order = np.random.default_rng(training.seed).permutation(len(member))
-    strata = training.y[member[order]]
-    if training.n_values > 1:
-        strata = strata.astype(np.min_scalar_type(training.n_values))  # narrow ones sort faster
-    hands = np.empty(len(member), np.int32)
-    hands[order[strata.argsort(kind="stable")]] = np.arange(len(member)) % n_folds
-    hands = hands[owners]
-    return [(rows[hands != hand], rows[hands == hand]) for hand in range(min(n_folds, len(member)))]
+        repeats = repeat_groups(training.matrix.values)
+        return training.all_rows() if repeats is None else repeats
+    kept = slice(None) if training.kept is None else training.kept
+    return np.unique(np.asarray(groups).astype(str)[kept], return_inverse=True)[1]

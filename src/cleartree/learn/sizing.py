@@ -1,4 +1,9 @@
-"""Choosing CART's size along the cost-complexity path, by its score on held-out rows."""
+"""Choosing CART's size along the cost-complexity path, by its losses on held-out rows.
+
+Each loss asks for the smallest tree that comes close to its best one, and the largest request is
+granted. So a split stays if it helps the guesses, the probabilities or the search for a rare class.
+docs/accuracy.md has the measurements behind the numbers here.
+"""
 
 from typing import NamedTuple
 
@@ -6,19 +11,18 @@ import numpy as np
 
 from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix
-from cleartree.kernels.weakest_link import held_out_losses
-from cleartree.learn.cost_complexity import node_alphas, pruned_at, pruning_path
-from cleartree.learn.folds import DEFAULT_FOLDS, Fold
+from cleartree.learn.cost_complexity import SAME_ALPHA, node_alphas, pruned_at, pruning_path
+from cleartree.learn.folds import Fold
 from cleartree.learn.grower import Grower
+from cleartree.learn.losses import BALANCED, ERRORS, SQUARED, node_losses
 from cleartree.learn.predict import resting_nodes
 from cleartree.tree.model import SizeCurve
 from cleartree.tree.tree import Tree
 
-_ERROR, _SQUARED = 0, 1
-_ERROR_ALLOWANCE = 0.5
-_SQUARED_ALLOWANCE = 1.0
-_REGRESSION_ALLOWANCE = 0.5
+_PARTS = 5
+"""A lone held-out set is scored in this many parts, whose spread gives its standard error."""
 _CURVE_POINTS = 200
+_ROUNDING = 1e-9
 
 
 class HeldOut(NamedTuple):
@@ -27,93 +31,136 @@ class HeldOut(NamedTuple):
     weights: Array
 
 
+class _Trial(NamedTuple):
+    """The summed losses of some held-out rows, by loss and size, and the weight of those rows."""
+
+    losses: Array
+    weight: float
+
+
+class _Loss(NamedTuple):
+    """One loss at each size, from the largest tree to the root."""
+
+    mean: Array
+    standard_error: Array
+
+    def smallest_within(self, allowance: float, lead: Array | float = 0.0) -> int:
+        """The smallest tree within `allowance` standard errors of the best.
+
+        Only the root competes, and the trees that beat it by `lead` standard errors.
+        """
+        slack = _ROUNDING * self.mean.max()
+        competes = self.mean + lead * self.standard_error <= self.mean[-1]
+        competes[-1] = True
+        mean = np.where(competes, self.mean, np.inf)
+        best = np.flatnonzero(mean <= mean.min() + slack)[-1]
+        limit = mean[best] + allowance * self.standard_error[best] + slack
+        return int(np.flatnonzero(mean <= limit)[-1])
+
+
+def _size_for_classes(losses: list[_Loss], leaves: Array) -> int:
+    # A tree grown on noise guesses no worse than the root, so among many sizes one wins by luck.
+    # Hence the lead, which grows with the tree. Squared error punishes such a tree by itself.
+    lead = 0.5 + np.log(leaves)
+    return min(
+        losses[ERRORS].smallest_within(0.25, lead),
+        losses[BALANCED].smallest_within(1.0, lead),
+        losses[SQUARED].smallest_within(0.0),
+    )
+
+
+def _size_for_numbers(losses: list[_Loss]) -> int:
+    return losses[SQUARED].smallest_within(0.1)
+
+
 def size_by_folds(grower: Grower, folds: list[Fold]) -> tuple[Tree, SizeCurve | None]:
+    """Grow a tree on all the rows, and prune it as the trees grown on the folds advise."""
     training = grower.training
     tree = grower.grow(training.all_rows())
     if not folds:
         return tree, None
     path = _Path(tree)
 
-    def score(fold: Fold) -> list[tuple[Array, float]]:
+    def try_fold(fold: Fold) -> list[_Trial]:
         train, test = fold
         held_out = HeldOut(
             Matrix.of(training.matrix.values[test]),
             training.y[test] * training.y_unit,
             training.weights_of(test),
         )
-        return path.score(grower.grow(train), held_out, -(-DEFAULT_FOLDS // len(folds)))
+        return path.try_on(grower.grow(train), held_out, 1 if len(folds) > 1 else _PARTS)
 
     # A large table's own growth keeps every thread busy.
-    scored = [*map(score, folds)] if grower.bins else training.workers.map(score, folds)
-    return path.choose([part for parts in scored for part in parts])
+    tried = map(try_fold, folds) if grower.bins else training.workers.map(try_fold, folds)
+    trials = [trial for parts in tried for trial in parts]
+    rounds = sum(trial.weight for trial in trials) * training.weight_unit / tree.weight[0]
+    return path.choose(_average(trials, max(rounds, 1.0)))
 
 
 def size_by_validation(tree: Tree, held_out: HeldOut) -> tuple[Tree, SizeCurve]:
     path = _Path(tree)
-    return path.choose(path.score(tree, held_out, DEFAULT_FOLDS))
+    return path.choose(_average(path.try_on(tree, held_out, _PARTS), rounds=1.0))
+
+
+def _average(trials: list[_Trial], rounds: float) -> list[_Loss]:
+    """`rounds` is how often each row was held out: a second time doesn't make it a second row."""
+    weight = sum(trial.weight for trial in trials)
+    mean = np.sum([trial.losses for trial in trials], axis=0) / weight
+    unit = mean.max() or 1.0  # so that squares neither overflow nor vanish
+    strays = np.array([trial.losses - trial.weight * mean for trial in trials]) / weight / unit
+    variance = (strays**2).sum(axis=0) * rounds * len(trials) / max(len(trials) - 1, 1)
+    return [_Loss(*pair) for pair in zip(mean, np.sqrt(variance) * unit, strict=True)]
 
 
 class _Path:
-    """The pruned trees on offer."""
+    """The pruned trees on offer, from the largest to the root."""
 
     def __init__(self, tree: Tree) -> None:
         self.tree, self.node_alphas = tree, node_alphas(tree)
         self.alphas, self.leaves, _ = pruning_path(tree, self.node_alphas)
         # Each tree is best over a range of alphas; other trees are pruned at its middle.
         self.typical = np.r_[np.sqrt(self.alphas[:-1]) * np.sqrt(self.alphas[1:]), np.inf]
+        if self.leaves[0] < tree.n_leaves:
+            # The first has lost the splits that gain nothing, which `ccp_alpha=0` would keep.
+            self.alphas[0] = self.alphas[1] / 2 if len(self.alphas) > 1 else np.finfo(float).eps
 
-    def score(self, tree: Tree, rows: HeldOut, n_parts: int) -> list[tuple[Array, float]]:
-        """For each part of the rows: both losses of `tree` at every alpha, and its weight."""
+    def try_on(self, tree: Tree, rows: HeldOut, n_parts: int) -> list[_Trial]:
+        """Score `tree`, pruned to match every size on offer, on each part of the rows."""
         alphas = self.node_alphas if tree is self.tree else node_alphas(tree)
         # A node is a leaf from the alpha that collapses it to the one that collapses its parent.
-        begins = self.typical.searchsorted(alphas * (1 - 1e-9))
-        ends = np.r_[len(self.typical), begins[tree.parent[1:]]]
-        guesses = tree.majority if tree.schema.classes else np.empty(0, np.intp)
-        reached = resting_nodes(tree, rows.matrix)
-        parts = []
-        for part in range(min(n_parts, len(reached))):
-            nodes, y, weights = (
-                array[part::n_parts].copy() for array in (reached, rows.y, rows.weights)
-            )
-            losses = np.zeros((len(alphas), 2))
-            held_out_losses(tree.parent, tree.value, nodes, y, weights, guesses, losses)
-            size = len(self.typical) + 1
+        n_sizes = len(self.typical)
+        begins = self.typical.searchsorted(alphas * (1 - SAME_ALPHA))
+        ends = np.append(n_sizes, begins[tree.parent[1:]])
+        ever = np.flatnonzero(begins < ends)
+        begins, ends = begins[ever], ends[ever]
+        reached, trials = resting_nodes(tree, rows.matrix), []
+        for first in range(min(n_parts, len(reached))):
+            part = slice(first, None, n_parts)
+            losses = node_losses(tree, reached[part], rows.y[part], rows.weights[part])
             changes = [
-                np.bincount(begins, loss, size) - np.bincount(ends, loss, size) for loss in losses.T
+                np.bincount(begins, loss, n_sizes + 1) - np.bincount(ends, loss, n_sizes + 1)
+                for loss in losses[:, ever]
             ]
-            parts.append((np.cumsum(changes, axis=1)[:, :-1], float(weights.sum())))
-        return parts
+            totals = np.maximum(np.cumsum(changes, axis=1)[:, :-1], 0.0)
+            trials.append(_Trial(totals, float(rows.weights[part].sum())))
+        return trials
 
-    def choose(self, parts: list[tuple[Array, float]]) -> tuple[Tree, SizeCurve]:
-        totals, weights = (
-            np.array([part[0] for part in parts]),
-            np.array([part[1] for part in parts]),
-        )
-        mean = totals.sum(axis=0) / weights.sum()
-        strays = (totals - mean * weights[:, None, None]) / weights.sum()
-        error = np.sqrt((strays**2).sum(axis=0) * len(parts) / max(len(parts) - 1, 1))
-
-        def smallest_within(loss: int, allowance: float) -> int:
-            slack = 1e-9 * mean[loss].max()
-            best = np.flatnonzero(mean[loss] <= mean[loss].min() + slack)[-1]
-            limit = mean[loss, best] + allowance * error[loss, best] + slack
-            return int(np.flatnonzero(mean[loss] <= limit)[-1])
-
+    def choose(self, losses: list[_Loss]) -> tuple[Tree, SizeCurve]:
         if self.tree.schema.classes:
-            chosen = min(
-                smallest_within(_ERROR, _ERROR_ALLOWANCE),
-                smallest_within(_SQUARED, _SQUARED_ALLOWANCE),
-            )
-            score, spread = 1 - mean[_ERROR], error[_ERROR]
+            chosen, shown, unit = _size_for_classes(losses, self.leaves), losses[ERRORS], 1.0
         else:
-            chosen = smallest_within(_SQUARED, _REGRESSION_ALLOWANCE)
-            variance = mean[_SQUARED, -1] or 1.0
-            score, spread = 1 - mean[_SQUARED] / variance, error[_SQUARED] / variance
-        shown = np.arange(len(score))
-        if len(shown) > _CURVE_POINTS:
-            spaced = len(shown) - np.geomspace(1, len(shown), _CURVE_POINTS).round().astype(int)
-            shown = np.union1d(spaced, [chosen])
-        series = (self.alphas, self.leaves, score, spread)
-        alpha, leaves, score, spread = (tuple(values[shown].tolist()) for values in series)
-        curve = SizeCurve(alpha, leaves, score, spread, int(shown.searchsorted(chosen)))
+            chosen, shown = _size_for_numbers(losses), losses[SQUARED]
+            unit = shown.mean[-1] or 1.0  # R² is measured against the root
+        curve = self._curve(1 - shown.mean / unit, shown.standard_error / unit, chosen)
         return pruned_at(self.tree, self.alphas[chosen], self.node_alphas), curve
+
+    def _curve(self, scores: Array, errors: Array, chosen: int) -> SizeCurve:
+        """Of a long path, only some sizes: densest among the small trees."""
+        kept = np.arange(len(scores))
+        if len(kept) > _CURVE_POINTS:
+            spaced = len(kept) - np.geomspace(1, len(kept), _CURVE_POINTS).round().astype(int)
+            kept = np.union1d(spaced, [chosen])
+        alpha, leaves, score, error = (
+            tuple(series[kept].tolist()) for series in (self.alphas, self.leaves, scores, errors)
+        )
+        return SizeCurve(alpha, leaves, score, error, int(kept.searchsorted(chosen)))
