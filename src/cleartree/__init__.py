@@ -13,8 +13,10 @@ if TYPE_CHECKING:
     from cleartree.estimators.id3 import ID3Classifier as ID3Classifier
     from cleartree.estimators.saving import load as load
     from cleartree.estimators.saving import save as save
+    from cleartree.export.graphviz import export_graphviz as export_graphviz
     from cleartree.export.nested import export_dict as export_dict
     from cleartree.export.text import export_text as export_text
+    from cleartree.report.evaluating import evaluate as evaluate
 
 # Each name is imported on first use, so that `import cleartree` loads nothing heavy.
 _HOMES = {
@@ -25,7 +27,9 @@ _HOMES = {
     "load": "estimators.saving",
     "save": "estimators.saving",
     "InputError": "errors",
+    "evaluate": "report.evaluating",
     "export_dict": "export.nested",
+    "export_graphviz": "export.graphviz",
     "export_text": "export.text",
     "plot_tree": "draw.plot",
     "read_table": "data.files",

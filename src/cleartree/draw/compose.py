@@ -10,6 +10,7 @@ from cleartree.draw.phrases import phrase
 from cleartree.draw.scene import Box, Scene
 from cleartree.draw.subject import MOST_CATEGORIES, Subject
 from cleartree.draw.table import TableLayout
+from cleartree.draw.top_down import TopDownLayout
 from cleartree.errors import InputError
 from cleartree.explain.colours import MUTED, OTHER_CLASSES
 from cleartree.explain.segments import NodeCounts
@@ -24,7 +25,7 @@ TITLE_SIZE = 13.0
 NOTE_GAP = 7.0
 NOTE_LINE = SMALLEST * LEADING
 # Unless the caller sets a size: the rows or leaves, and the width, that can be read at a glance.
-USUAL = {"table": (24, 860.0), "tree": (16, 1150.0)}
+USUAL = {"table": (24, 940.0), "tree": (16, 1150.0)}
 
 
 class Layout(Protocol):
@@ -81,7 +82,7 @@ def whole_scene(
     shape = _layout(layout, subject, room, held_out)
     folder = Folder(subject, leaves, max_depth)
     plan = _plan(shape, folder, room, LARGEST - 500)
-    width = max(shape.size(*plan)[0] * 1.04, NARROWEST)
+    width = max(shape.size(*plan)[0] * 1.02, NARROWEST)
     heading = Scene(width, 0.0)
     if title:
         title = shorten(title, 3 * width, TITLE_SIZE)
@@ -105,7 +106,7 @@ def _check(layout: str, max_leaves: int | None, max_depth: int | None) -> None:
 
 
 def _layout(layout: str, subject: Subject, room: float, held_out: NodeCounts | None) -> Layout:
-    return TableLayout(subject, room, held_out)
+    return TableLayout(subject, room, held_out) if layout == "table" else TopDownLayout(subject)
 
 
 def _plan(shape: Layout, folder: Folder, width: float, height: float) -> _Plan:
@@ -140,6 +141,9 @@ def _notes(
     if subject.tree.counted and subject.tree.children(0):
         if layout == "table":
             sentences.append(phrase("table key", lang))
+        elif subject.positive is not None:
+            name = subject.class_in_full(subject.positive)
+            sentences.append(phrase("percentages", lang, name=name))
         if palette.measure is not None:
             key = "tick" if layout == "table" else "tint"
             sentences.append(phrase(key, lang, base=subject.base))

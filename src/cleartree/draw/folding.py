@@ -45,12 +45,13 @@ class View:
 
 
 class Folder:
-    """Opens tests one by one: first that which is, or leads to, the test with the most gain."""
+    """Opens tests one by one: first that which is, or leads to, the most gain for each leaf added."""
 
     def __init__(self, subject: Subject, max_leaves: int, max_depth: int | None) -> None:
         self.subject, self.max_leaves, self.max_depth = subject, max_leaves, max_depth
         self.gains = subject.tree.gains()
-        self.promise = _best_below(subject.tree, self.gains)
+        added = subject.tree.nodes["n_children"] + (subject.tree.empty_branches > 0) - 1
+        self.promise = _best_below(subject.tree, self.gains / np.maximum(added, 1))
 
     def fold(self, fits: Callable[[View], bool]) -> View:
         """As much as the limits and `fits` allow."""

@@ -52,7 +52,7 @@ def paint(ax: Axes, scene: Scene) -> None:
         [stroke.points for stroke in strokes],
         colors=[stroke.colour for stroke in strokes],
         linewidths=[stroke.width for stroke in strokes],
-        linestyles=[(0, (1, 3)) if stroke.dotted else "solid" for stroke in strokes] or "solid",
+        linestyles=[(0, (1, 2)) if stroke.dotted else "solid" for stroke in strokes] or "solid",
         capstyle="butt",
         joinstyle="round",
         zorder=1,

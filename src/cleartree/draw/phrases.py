@@ -6,16 +6,18 @@ _PHRASES = {
     "segment": ("Segment", "分群"),
     "predicts": ("Predicts", "判定"),
     "rows": ("Rows", "行数"),
-    "rate": ("Share {name}", "{name} 占比"),
+    "rate": ("Rate of {name}", "{name} 的比例"),
     "purity": ("Class shares", "类别占比"),
     "mean": ("Average {name}", "{name} 均值"),
     "held out": ("Held out", "测试集"),
     "held out right": ("Held out, right", "测试集判对"),
     "few": ("{text}, few", "{text} 样本少"),
     "mean of": ("{mean} ({rows})", "{mean}（{rows}）"),
-    "all with": ("All {rows}: {what}", "全部 {rows}：{what}"),
-    "share": ("{share} {name}", "{name} {share}"),
+    "all with": ("All {rows} ({what})", "全部 {rows}（{what}）"),
+    "share": ("{name}: {share}", "{name}：{share}"),
     "average": ("average {mean}", "均值 {mean}"),
+    "inside": ("{leaves} folded", "折叠 {leaves}"),
+    "rows and": ("{rows}, {figure}", "{rows}，{figure}"),
     "other classes": ("other classes", "其他类别"),
     "folded": (
         "{hidden} of the {leaves} are folded, where splitting matters least.",
@@ -37,7 +39,14 @@ _PHRASES = {
         "Red is above {base}, the figure for all rows; blue is below.",
         "红色表示高于总体水平 {base}，蓝色表示低于。",
     ),
-    "purity key": ("A deeper colour means a purer leaf.", "颜色越深，叶节点越纯。"),
+    "percentages": (
+        "Percentages are the rate of {name}.",
+        "百分比为 {name} 的比例。",
+    ),
+    "purity key": (
+        "Percentages are the share of the class predicted.",
+        "百分比为所判定类别的占比。",
+    ),
     "between": (" ", ""),
 }
 

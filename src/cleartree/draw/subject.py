@@ -157,7 +157,6 @@ class Subject:
             what = counted(len(self.classes), "class", self.lang)
         else:
             name = self.class_in_full(self.positive)
-            name = name if name == self.classes[self.positive] else f"({name})"
             what = phrase("share", self.lang, share=figure, name=name)
         return phrase("all with", self.lang, rows=rows, what=what)
 

@@ -32,8 +32,16 @@ class _Spot:
     lines: list[str]
     thickness: float
     children: list["_Spot"] = field(default_factory=list)
-    x: float = STUB
+    x: float = 0.0
     y: float = 0.0
+    length: float = 0.0
+    beyond: float = 0.0
+    """The width of the subtree that it leads to."""
+
+    @property
+    def reach(self) -> float:
+        """The length that the label needs."""
+        return INSET + widest(self.lines) + CLEARANCE
 
     @property
     def headroom(self) -> float:
@@ -41,9 +49,9 @@ class _Spot:
 
 
 class TableLayout:
-    """Labels wrap at `label_width`, and lists end after `most` categories."""
+    """Labels may wrap as tightly as `label_width`, and lists end after `most` categories."""
 
-    LABEL_WIDTHS = (260.0, 170.0, 120.0, 90.0, 66.0)
+    LABEL_WIDTHS: tuple[float, ...] = (260.0, 170.0, 120.0, 90.0, 66.0)
 
     def __init__(self, subject: Subject, room: float, held_out: NodeCounts | None = None) -> None:
         self.subject, self.room = subject, room
@@ -52,9 +60,9 @@ class TableLayout:
     def size(self, view: View, label_width: float, most: int) -> tuple[float, float]:
         """The least width and height that the view needs."""
         spots = self._spots(view, label_width, most)
-        tree_width = self._across(spots)
-        width = tree_width + self.table.width(view.ends())
-        return width, self._down(spots, self._heading_height(tree_width), TIGHT_ROW)
+        table_width = self.table.width(view.ends())
+        tree_width = self._across(spots, most, self.room - table_width)
+        return tree_width + table_width, self._down(spots, self._heading_height(tree_width), TIGHT_ROW)
 
     def scene(
         self, view: View, label_width: float, most: int, width: float, height: float
@@ -62,7 +70,7 @@ class TableLayout:
         """The view, spread to `width`, and to as much of `height` as it can use."""
         spots = self._spots(view, label_width, most)
         table_left = width - self.table.width(view.ends())
-        stretch = min((table_left - STUB) / (self._across(spots) - STUB), 1.35)
+        stretch = min((table_left - STUB) / (self._across(spots, most, table_left) - STUB), 1.5)
         for spot in spots:
             spot.x = STUB + (spot.x - STUB) * stretch
         top, row = self._heading_height(table_left), ROOMY_ROW
@@ -103,17 +111,29 @@ class TableLayout:
             stack += [(child, spot) for child in reversed(below)]
         return spots
 
-    def _across(self, spots: list[_Spot]) -> float:
-        """Set each `x`, and return the width of the tree. Sibling forks line up."""
-        if spots[0].lines:
-            spots[0].x = INSET + widest(spots[0].lines) + CLEARANCE
+    def _across(self, spots: list[_Spot], most: int, room: float) -> float:
+        """Set each `x`, and return the width of the tree.
+
+        Spare room goes to unwrapping labels, the deepest first, and then to lining up forks.
+        """
         for spot in spots:
-            reach = [INSET + widest(child.lines) + CLEARANCE for child in spot.children]
-            pairs = list(zip(spot.children, reach, strict=True))
-            shared = max((own for child, own in pairs if child.children), default=0.0)
-            for child, own in pairs:
-                child.x = spot.x + (shared if child.children else max(own, shared))
-        return max(spot.x for spot in spots) + LEADER
+            spot.length = spot.reach if spot.lines else STUB
+            spot.x = spot.length + (spot.parent.x if spot.parent else 0.0)
+        for spot in reversed(spots):
+            spare = room - LEADER - spot.x
+            for child in spot.children:
+                for label_width in self.LABEL_WIDTHS if len(child.lines) > 1 else ():
+                    lines = self.subject.condition_lines(child.twig, label_width, most)
+                    fits = INSET + widest(lines) + CLEARANCE + child.beyond <= spare
+                    if fits and len(lines) < len(child.lines):
+                        child.lines = lines
+            shared = max((child.reach for child in spot.children if child.children), default=0.0)
+            for child in spot.children:
+                child.length = max(child.reach, min(shared, spare - child.beyond))
+            spot.beyond = max((child.length + child.beyond for child in spot.children), default=0)
+        for spot in spots:
+            spot.x = spot.length + (spot.parent.x if spot.parent else 0.0)
+        return spots[0].x + spots[0].beyond + LEADER
 
     def _down(self, spots: list[_Spot], top: float, row: float) -> float:
         """Set each `y`, and return the bottom. A label stays within the rows of its subtree."""
@@ -144,4 +164,4 @@ class TableLayout:
         if view.is_folded(twig):
             half = 2.6 + spot.thickness / 3
             scene.shapes.append(Shape([(x - 4, y), (x + 4, y - half), (x + 4, y + half)], colour))
-        scene.strokes.append(Stroke([(x, y), (table_left - 4, y)], LINE, 0.6, dotted=True))
+        scene.strokes.append(Stroke([(x, y), (table_left - 4, y)], LINE, 0.8, dotted=True))

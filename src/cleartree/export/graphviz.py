@@ -1,0 +1,104 @@
+"""A tree in Graphviz's DOT language."""
+
+import textwrap
+from numbers import Integral
+from typing import Any
+
+from cleartree.errors import InputError
+from cleartree.explain.colours import INK, LINE, MUTED, PAPER, Palette
+from cleartree.explain.segments import positive_class, segment_numbers
+from cleartree.explain.wording import (
+    Names,
+    amount_text,
+    class_labels,
+    column_names,
+    condition_text,
+    counted,
+    label_text,
+    plain,
+    route_notes,
+    say,
+    share_text,
+)
+from cleartree.tree.condition import branches
+from cleartree.tree.model import Fitted, Model, model_of
+
+LINE_LENGTH = 40
+MOST_CATEGORIES = 50
+
+
+def export_graphviz(
+    model: Model | Fitted,
+    *,
+    class_names: Names = None,
+    feature_names: Names = None,
+    positive: Any = None,
+    max_depth: int | None = None,
+    lang: str = "en",
+) -> str:
+    """DOT text for `dot -Tpdf`: filled, rounded boxes, with a whole condition on each arrow.
+
+    `max_depth` folds what lies below that many tests. The rest is as for `plot_tree`.
+    """
+    model = model_of(model)
+    tree = model.tree
+    if max_depth is not None and not (isinstance(max_depth, Integral) and max_depth >= 0):
+        raise InputError(f"max_depth must be a whole number from 0 up, not {max_depth!r}.")
+    classes = [label_text(label) for label in class_labels(model, class_names)]
+    names = column_names(tree.schema, feature_names)
+    palette = Palette(tree, positive_class(model, positive) if tree.counted else None)
+    numbers = segment_numbers(model, positive)
+    leaves = tree.sum_upward(tree.is_leaf + tree.empty_branches)
+
+    def answer(node: int) -> str:
+        return classes[tree.majority[node]] if classes else amount_text(float(tree.value[node, 0]))
+
+    def size(node: int) -> str:
+        rows = counted(float(tree.weight[node]), "row", lang)
+        if not classes:
+            return rows
+        return say("share of", lang, share=share_text(float(tree.value[node].max())), rows=rows)
+
+    lines = [
+        "digraph tree {",
+        f'graph [fontname="Helvetica", fontsize=10, fontcolor="{MUTED}", '
+        f"label={_quoted(*route_notes(tree, lang), length=120)}];",
+        f'node [shape=box, style="filled,rounded", fontname="Helvetica", fontsize=11, '
+        f'color="{LINE}", fontcolor="{INK}"];',
+        f'edge [fontname="Helvetica", fontsize=10, color="{MUTED}", fontcolor="{INK}"];',
+    ]
+    queue = [(0, 0)]
+    for node, depth in queue:
+        below = [] if depth == max_depth else branches(tree, node, with_empty=True)
+        text = [answer(node)]
+        if below:
+            test = plain(names[tree.feature[node]])
+            text = [test, say("aside", lang, text=text[0], aside=size(node))][: 1 + tree.counted]
+        elif tree.counted:
+            text.append(size(node))
+        if not below and tree.children(node):
+            hidden = counted(leaves[node], "leaf", lang)
+            text.append(say("folded", lang, text="", leaves=hidden).strip())
+        elif not below and tree.counted:
+            text.append(f"#{numbers[node]}")
+        fill = PAPER if below else palette.fill(tree.value[node])
+        lines.append(f'n{node} [label={_quoted(*text)}, fillcolor="{fill}"];')
+
+        for number, branch in enumerate(below):
+            child = f"n{node}_{number}" if branch.empty else f"n{branch.node}"
+            if branch.empty:
+                label = _quoted(*[answer(node), say("no rows", lang)][: 1 + tree.counted])
+                lines.append(f'{child} [label={label}, style="rounded,dashed"];')
+            else:
+                queue.append((branch.node, depth + 1))
+            name = names[branch.condition.feature]
+            test = condition_text(branch.condition, lang, name=name, most=MOST_CATEGORIES)
+            lines.append(f"n{node} -> {child} [label={_quoted(test)}];")
+    return "\n".join([*lines, "}"]) + "\n"
+
+
+def _quoted(*paragraphs: str, length: int = LINE_LENGTH) -> str:
+    """A label that Graphviz shows as it is. It would read backslashes and `&lt;` as codes."""
+    lines = [line for text in paragraphs for line in textwrap.wrap(text, length)]
+    safe = [line.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in lines]
+    return '"' + "\\n".join(safe) + '"'
