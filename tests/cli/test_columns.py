@@ -14,7 +14,9 @@ def staff(run):
 
 
 def test_fit_says_what_it_read(run, staff):
-    assert run(*FIT).out.splitlines()[:6] == [
+    warning, _, *lines = run(*FIT).out.splitlines()
+    assert warning.startswith("Check: The column salary gives left away")
+    assert lines[:6] == [
         "Read 30 rows and 5 columns from t.csv.",
         "  salary  3 categories",
         "  floor   numbers, 5 blank",

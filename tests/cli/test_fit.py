@@ -32,7 +32,14 @@ def test_the_summary_describes_the_saved_tree(run, gym, algorithm):
     assert (summary["leaves"], summary["columns_used"]) == (tree.n_leaves, tree.schema.names)
     assert not {"cancelled", "branch"} & set(summary["columns_used"])
     assert (list(summary["columns_left_out"]), summary["positive"]) == (["branch"], "yes")
-    assert list(summary["scores"]["test"]) == ["accuracy", "precision", "recall", "f1"]
+    assert list(summary["scores"]["test"]) == [
+        "accuracy",
+        "precision",
+        "recall",
+        "f1",
+        "auc",
+        "baseline",
+    ]
     # The saved tree gets as many rows right as the two scores claim between them.
     table, scores = ct.read_table(gym), summary["scores"]
     right = (predict(tree, table[summary["columns_used"]]) == table["cancelled"]).sum()
@@ -46,7 +53,7 @@ def test_regression_and_blank_targets(run, gym):
     assert f"Left out {blanks} rows with a blank target" in out
     assert "plan = student -> 2" in out
     scores = json.loads(Path("out/summary.json").read_bytes())["scores"]
-    assert list(scores["test"]) == ["r2", "rmse", "mae"]
+    assert list(scores["test"]) == ["r2", "rmse", "mae", "baseline"]
 
 
 def test_a_large_tree_shows_its_top_and_show_has_it_all(run, gym):
@@ -79,6 +86,13 @@ def test_a_small_table_gets_training_scores_and_its_text_stays_text(run):
         (["--task", "regression"], "target of numbers"),
         (["--target", "distance (km)", "--algorithm", "c45"], "Only CART"),
         (["--test", "20"], "--test is a share"),
+        (["--validation", "-1"], "--validation is a share"),
+        (["--validation", "0.8"], "no rows for training"),
+        (["--validation", "0.2", "--no-prune"], "--validation picks the size"),
+        (["--test-file", "absent.csv"], "no test file absent.csv"),
+        (["--test-file", __file__, "--test", "0.1"], "not both"),
+        (["--positive", "maybe"], "the classes are 'no', 'yes'"),
+        (["--class-names", "yes=no"], "one name"),
         (["--seed", "-1"], "--seed"),
         (["--max-leaves", "0"], "--max-leaves"),
         (["--criterion", "best"], "--criterion"),

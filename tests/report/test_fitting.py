@@ -26,8 +26,8 @@ def test_repeated_rows_do_not_lift_the_score():
     table = noise(600)
     result = fit(pd.concat([table, table[:400]], ignore_index=True), parameters={"ccp_alpha": 0})
     assert result.repeats_kept_together == 400
-    assert result.scores["train"]["accuracy"] == 1
-    assert result.scores["test"]["accuracy"] < 0.62
+    assert result.findings.parts["train"]["accuracy"] == 1
+    assert result.findings.parts["test"]["accuracy"] < 0.62
 
 
 def test_a_table_of_few_distinct_rows_is_split_row_by_row():
@@ -39,7 +39,7 @@ def test_a_table_of_few_distinct_rows_is_split_row_by_row():
 def test_nothing_is_learned_from_held_out_rows(algorithm, tmp_path):
     table = noise(200)
     first = fit(table, algorithm=algorithm)
-    held = first.parts["test"]
+    held = first.parts["test"].positions
     table.loc[held, "x"] += 0.001
     table.loc[held[0], "x"] = np.nan
     table.loc[held, "c"] = "only here"
@@ -52,7 +52,7 @@ def test_nothing_is_learned_from_held_out_rows(algorithm, tmp_path):
 def test_when_rows_are_held_out(rows, test, held):
     result = fit(noise(rows), test=test)
     assert len(result.parts.get("test", ())) == held
-    assert ("test" in result.scores) == bool(held)
+    assert ("test" in result.findings.parts) == bool(held)
 
 
 def test_blank_targets_are_left_out_and_do_not_change_the_classes():
@@ -67,7 +67,7 @@ def test_blank_targets_are_left_out_and_do_not_change_the_classes():
 def test_fractions_can_be_classes():
     result = fit(noise(100).assign(y=lambda table: (table["x"] > 0.5) + 0.5))
     assert result.model.tree.schema.classes == (0.5, 1.5)
-    assert result.scores["train"]["accuracy"] == 1
+    assert result.findings.parts["train"]["accuracy"] == 1
 
 
 @pytest.mark.parametrize("column", ["x", "y"])

@@ -46,10 +46,19 @@ def fit(
         Option(metavar="COLUMN=A,B,C", help="A column's categories, low to high. Can be repeated."),
     ] = None,
     test: Annotated[
-        float, Option(metavar="SHARE", help="The share of rows held out for scoring.")
-    ] = 0.2,
+        float | None,
+        Option(metavar="SHARE", help="The share of rows held out for scoring.  [default: 0.2]"),
+    ] = None,
+    test_file: Annotated[
+        Path | None, Option(metavar="FILE", help="Score on this file, and hold no rows out.")
+    ] = None,
+    validation: Annotated[
+        float, Option(metavar="SHARE", help="The share of rows on which to pick the tree's size.")
+    ] = 0.0,
     seed: Annotated[int, Option(metavar="N", help="Picks the held-out rows.")] = 0,
+    positive: options.Positive = None,
     class_names: options.ClassNames = None,
+    lang: options.Language = "en",
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Write model.json and summary.json here.")
     ] = None,
@@ -66,24 +75,25 @@ def fit(
     """Learn a tree, print it, and score it on held-out rows."""
     from cleartree.cli.fit_output import print_fit
     from cleartree.cli.parameters import learner_parameters, naming_options
+    from cleartree.cli.progress import showing_progress
     from cleartree.data.files import ReadOptions, read_source
-    from cleartree.explain.wording import class_labels, plain
+    from cleartree.explain.wording import plain, say
     from cleartree.report.fitting import fit_source
+    from cleartree.report.phrases import tell
     from cleartree.report.settings import FitSettings
     from cleartree.report.summary import summary_of, write_outputs
 
     if out is not None and out.exists() and not out.is_dir():
         raise InputError(f"--out names a folder, but {out} is a file.")
-    names = options.parse_class_names(class_names)
+    if test_file is not None and str(test_file) != "-" and not test_file.expanduser().exists():
+        raise InputError(f"There is no test file {test_file}.")
+    if validation and (no_prune or ccp_alpha is not None):
+        raise InputError("--validation picks the size, so leave out --no-prune and --ccp-alpha.")
     parameters = learner_parameters(
         algorithm, criterion, max_depth, max_leaves, min_leaf, ccp_alpha, no_prune
     )
     orders = options.parse_orders(order or [])
     as_text = [*(categorical or ()), *orders]
-    kept = [*(keep or ()), *as_text]
-    settings = FitSettings(
-        target, algorithm, parameters, task, drop or (), test, seed, kept, orders
-    )
     reading = ReadOptions(
         sheet=sheet,
         encoding=encoding,
@@ -97,14 +107,29 @@ def fit(
         unused=drop or (),
         target=target,
     )
+    settings = FitSettings(
+        target,
+        algorithm,
+        parameters,
+        task,
+        drop=drop or (),
+        test=test,
+        seed=seed,
+        keep=[*(keep or ()), *as_text],
+        orders=orders,
+        validation=validation,
+        test_file=test_file,
+        reading=reading,
+        positive=positive,
+        class_names=options.parse_class_names(class_names),
+    )
     source = read_source(file, reading)
-    with naming_options():
-        result = fit_source(source, settings)
-    class_labels(result.model, names)  # refuse wrong names before writing anything
+    with naming_options(), showing_progress(lang) as progress:
+        result = fit_source(source, settings, progress)
     written = [] if out is None else write_outputs(result, out)
     if as_json:
         print(json.dumps(summary_of(result), indent=2))
         return
-    print_fit(result, names)
+    print_fit(result, lang)
     if written:
-        print(plain(f"Wrote {' and '.join(map(str, written))}."))
+        print(plain(tell("wrote", lang, files=say("comma", lang).join(map(str, written)))))

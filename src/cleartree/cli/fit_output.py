@@ -1,88 +1,65 @@
-"""A fit on the terminal: what was read, the tree, and its scores."""
+"""A fit on the terminal: any warning, what was read, the tree, and its scores."""
 
-from collections.abc import Iterator
+from itertools import takewhile
 
 import numpy as np
 from rich.console import Console
-from rich.table import Table
 
 from cleartree.cli.what_was_read import what_was_read
-from cleartree.explain.wording import (
-    Names,
-    amount_text,
-    class_labels,
-    counted,
-    label_text,
-    share_text,
-)
 from cleartree.export.text import export_text, headline
+from cleartree.report.findings import Findings
 from cleartree.report.fitting import FitResult
-from cleartree.report.holdout import FEWEST_ROWS
+from cleartree.report.phrases import tell
+from cleartree.report.score_tables import block_text, class_blocks, meaning_lines, score_table
 from cleartree.tree.model import Model
 
 MOST_LINES = 100
 MOST_CATEGORIES = 12
+MOST_WARNINGS = 5
 
-_PART_NAMES = {"test": "held out", "train": "training"}
-_SCORE_NAMES = {"f1": "F1", "r2": "R2", "rmse": "RMSE", "mae": "MAE"}
+_ON_READING = ("file", "blank target", "left out", "identifier")
 
 
-def print_fit(result: FitResult, class_names: Names) -> None:
+def print_fit(result: FitResult, lang: str) -> None:
     console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-    for line in what_was_read(result):
-        print(line)
-    print()
-    console.print(headline(result.model), style="bold")
-    print(_top_of_tree(result.model, class_names))
-    console.print(_score_table(result))
-    for line in _what_scores_mean(result, class_names):
-        print(line)
+    findings = result.findings
+    warnings, notes = findings.warnings, findings.notes[len(findings.warnings) :]
+    for note in warnings[:MOST_WARNINGS]:
+        console.print(tell("warning", lang, text=note.text(lang, advice=True)), style="bold")
+    if len(warnings) > MOST_WARNINGS:
+        print(tell("more notes", lang, count=len(warnings)))
+    if warnings:
+        print()
+    on_reading = list(takewhile(lambda note: note.kind in _ON_READING, notes))
+    print("\n".join(what_was_read(result, on_reading, lang)), end="\n\n")
+    console.print(headline(result.model, lang), style="bold")
+    print(_top_of_tree(result.model, lang))
+    print(_scores(findings, lang), end="\n\n")
+    for block in class_blocks(findings.scored, lang, findings.part):
+        print(block_text(block), end="\n\n")
+    print("\n".join(meaning_lines(findings.scored, lang)))
+    for note in notes[len(on_reading) :]:
+        print(note.text(lang))
 
 
-def _top_of_tree(model: Model, class_names: Names) -> str:
+def _top_of_tree(model: Model, lang: str) -> str:
     """As many whole levels as fit in `MOST_LINES`, or else the start of the first."""
     tree = model.tree
     branches = tree.nodes["n_children"] + tree.empty_branches
     lines_to_depth = np.cumsum([branches[level].sum() for level in tree.levels])
     depth = max(int(np.searchsorted(lines_to_depth, MOST_LINES, "right")), 1)
-    text = export_text(
-        model, class_names=class_names, max_depth=depth, max_categories=MOST_CATEGORIES
-    )
+    text = export_text(model, max_depth=depth, max_categories=MOST_CATEGORIES, lang=lang)
     if lines_to_depth[-1] <= MOST_LINES:
         return text
-    shown = f"the top {depth} of its {tree.max_depth:,} levels"
+    phrase, shown, count = "top levels", depth, tree.max_depth
     if lines_to_depth[0] > MOST_LINES:
         text = "".join(text.splitlines(keepends=True)[:MOST_LINES])
-        shown = f"the first {MOST_LINES} of its {lines_to_depth[-1]:,} branches"
-    return f"{text}The tree is large: this is {shown}. `cleartree show` prints a saved one whole.\n"
+        phrase, shown, count = "first branches", MOST_LINES, lines_to_depth[-1]
+    rest = tell("show it whole", lang)
+    return f"{text}{tell(phrase, lang, shown=shown, count=count, rest=rest)}\n"
 
 
-def _score_table(result: FitResult) -> Table:
-    table = Table("", box=None, pad_edge=False)
-    for name in ("rows", *result.scores["train"]):
-        table.add_column(_SCORE_NAMES.get(name, name), justify="right", overflow="fold")
-    for part, title in _PART_NAMES.items():
-        if part in result.scores:
-            cells = [_score_text(name, score) for name, score in result.scores[part].items()]
-            table.add_row(title, f"{len(result.parts[part]):,}", *cells)
-    return table
-
-
-def _score_text(name: str, score: float) -> str:
-    if name in ("rmse", "mae"):
-        return amount_text(score, digits=4)
-    return f"{score:.3f}" if name in ("r2", "f1") else share_text(score)
-
-
-def _what_scores_mean(result: FitResult, class_names: Names) -> Iterator[str]:
-    labels = class_labels(result.model, class_names)
-    if result.positive is not None:
-        yield f"Precision, recall and F1 are for the class {label_text(labels[result.positive])}."
-    elif len(labels) > 2:
-        yield "Precision, recall and F1 are means over the classes."
-    if "test" not in result.parts:
-        why = f", as there are under {FEWEST_ROWS}" if result.rows < FEWEST_ROWS else ""
-        yield f"No rows were held out{why}. Training scores overstate how new rows will do."
-    elif result.repeats_kept_together:
-        repeats = counted(result.repeats_kept_together, "row")
-        yield f"Identical rows were kept on one side of the hold-out ({repeats} repeated)."
+def _scores(findings: Findings, lang: str) -> str:
+    titled = {tell(part, lang): scored for part, scored in findings.parts.items()}
+    # An interval around a training score would lend it a trust that it hasn't earned.
+    return block_text(score_table(titled, lang, intervals=findings.part != "train"))

@@ -15,6 +15,10 @@ TableFile = Annotated[
 ClassNames = Annotated[
     str | None, Option(metavar="0=stays,1=leaves", help="Names to show for the classes.")
 ]
+Positive = Annotated[
+    str | None, Option(metavar="CLASS", help="The class of interest; by default the rarer of two.")
+]
+Language = Annotated[Literal["en", "zh"], Option(help="English or Chinese.")]
 
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook to read.")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="A text file's encoding, as gbk.")]

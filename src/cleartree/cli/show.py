@@ -1,6 +1,6 @@
 """`cleartree show`."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Option
 
@@ -13,7 +13,7 @@ def show(
         int | None, Option(min=0, metavar="N", help="Show only the top N levels.")
     ] = None,
     class_names: options.ClassNames = None,
-    lang: Annotated[Literal["en", "zh"], Option(help="English or Chinese.")] = "en",
+    lang: options.Language = "en",
 ) -> None:
     """Print a saved tree."""
     from cleartree.export.text import export_text, headline

@@ -12,7 +12,11 @@ def repeat_groups(values: Array) -> Array | None:
 
     None unless most rows are distinct: in a table of few combinations, new rows repeat too.
     """
+    groups, distinct = pd.factorize(row_hashes(values))
+    return groups if 2 * len(distinct) > len(values) else None
+
+
+def row_hashes(values: Array) -> Array:
     hashes = np.empty(len(values), np.uint64)
     hash_rows(Matrix.of(values if values.dtype.char in "fd" else values.astype(np.float64)), hashes)
-    groups, distinct = pd.factorize(hashes)
-    return groups if 2 * len(distinct) > len(values) else None
+    return hashes

@@ -1,6 +1,7 @@
 """The one grower: it splits large nodes from histograms and small ones from sorted rows."""
 
 import heapq
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import count
 
@@ -36,6 +37,8 @@ class Grower:
 
     def __init__(self, training: Training, *, several: bool = False) -> None:
         self.training = training
+        self.settled: Callable[[float], None] = lambda rows: None
+        """Told how many more rows have reached their leaves."""
         rules, matrix = training.rules, training.matrix
         # Spread rows, and columns drawn at random, need the sorted path throughout.
         additive = not training.multiway and rules["max_features"] >= matrix.n_columns
@@ -48,6 +51,7 @@ class Grower:
         root = _Part(Bud(rows, self.training.root_task()))
         if self.training.max_leaves is not None:
             self._grow_best_first(root, self.training.max_leaves)
+            self.settled(len(rows))
         elif self.bins is None:
             self._grow_fully(root)
         else:
@@ -67,10 +71,13 @@ class Grower:
         part.piece.open(0)
 
     def _grow_fully(self, part: _Part) -> list[_Part]:
+        rows = len(part.bud.rows) if part.bud else 0
         self._open(part)
         if isinstance(part.piece, Fork) and part.piece.node(0)[0]["feature"] != LEAF:
             part.children = [_Part(bud) for bud in part.piece.divide()]
         part.piece.finish()
+        if not part.children:
+            self.settled(rows)
         return part.children
 
     def _grow_best_first(self, root: _Part, max_leaves: int) -> None:

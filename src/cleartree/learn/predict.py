@@ -39,6 +39,14 @@ def apply(tree: Tree, X: Any, n_jobs: int | None = -1) -> Array:
     return _send(tree, X, n_jobs)[0]
 
 
+def answers(tree: Tree, X: Any, n_jobs: int | None = -1) -> tuple[Array, Array, Array]:
+    """`apply`; and `predict_values`, as each row's place in a table of values and that table."""
+    ends, spread, blends = _send(tree, X, n_jobs)
+    places = ends.copy()
+    places[spread] = len(tree.value) + np.arange(len(spread))
+    return ends, places, np.concatenate([tree.value, blends])
+
+
 def resting_nodes(tree: Tree, matrix: Matrix) -> Array:
     """`apply` for rows that are encoded already."""
     return _route(tree, matrix, ALONE)[0]

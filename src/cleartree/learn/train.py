@@ -1,6 +1,7 @@
 """Learning a tree from a table: prepare, grow, prune."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -35,9 +36,13 @@ def train(
     sample_weight: Any = None,
     groups: Any = None,
     validation: tuple[Any, ...] | None = None,
+    progress: Callable[[float], None] | None = None,
     **given: Any,
 ) -> Model:
-    """`given` are the estimator's parameters. `validation` is (X, y) or (X, y, sample_weight)."""
+    """`given` are the estimator's parameters. `validation` is (X, y) or (X, y, sample_weight).
+
+    `progress` is called, from any thread, with the share of the growing that is done.
+    """
     parameters = checked_parameters(algorithm, regression, given)
     table = open_table(X)
     if groups is not None and np.shape(groups) != (table.n_rows,):
@@ -47,8 +52,11 @@ def train(
     with Workers(parameters["n_jobs"], cells) as workers:
         training = prepare(table, y, sample_weight, algorithm, regression, parameters, workers)
         grower, curve = Grower(training, several=by_folds), None
+        folds = _folds(training, parameters["cv"], X, y, groups, table.n_rows) if by_folds else []
+        if progress is not None:
+            rows = training.matrix.n_rows + sum(len(fold[0]) for fold in folds)
+            grower.settled = _tally(progress, rows)
         if by_folds:
-            folds = _folds(training, parameters["cv"], X, y, groups, table.n_rows)
             tree, curve = size_by_folds(grower, folds)
         else:
             tree = grower.grow(training.all_rows())
@@ -57,13 +65,32 @@ def train(
             if parameters["prune"]:
                 level, raising = parameters["confidence"], parameters["subtree_raising"]
                 tree = Pruner(tree, training, level, raising).prune()
-        elif validation is not None:
+        if validation is not None:
             tree, curve = size_by_validation(tree, _held_out(tree, parameters, *validation))
         elif not isinstance(alpha := parameters.get("ccp_alpha", 0), str) and alpha > 0:
             tree = pruned_at(tree, alpha)
     if np.iterable(given.get("cv")):  # row numbers mean nothing without the table
         del given["cv"]
-    return Model(tree, algorithm, given, curve)
+    return Model(tree, algorithm, given, curve, _rarer_class(training, parameters))
+
+
+def _tally(progress: Callable[[float], None], total: int) -> Callable[[float], None]:
+    done, lock = 0.0, Lock()
+
+    def add(rows: float) -> None:
+        nonlocal done
+        with lock:
+            done += rows
+            progress(done / total)
+
+    return add
+
+
+def _rarer_class(training: Training, parameters: Mapping[str, Any]) -> int | None:
+    """Of two classes, if class weights keep the tree itself from showing which it is."""
+    if parameters["class_weight"] is None or training.n_values != 2:
+        return None
+    return int(training.y.mean() <= 0.5)
 
 
 def _folds(training: Training, cv: Any, X: Any, y: Any, groups: Any, n_rows: int) -> list[Fold]:

@@ -6,6 +6,7 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
+from cleartree.report.notes import DataNote
 from cleartree.tree.tree import Floats
 
 FEWEST_ROWS = 10
@@ -29,7 +30,7 @@ _QUANTITY = re.compile(
 )
 
 
-def identifier_reason(column: pd.Series, alone: bool = False) -> str | None:
+def identifier_reason(column: pd.Series, alone: bool = False) -> DataNote | None:
     """Why the column is an identifier, or None. `alone` says that there is no other feature."""
     values = column.dropna()
     if len(values) < max(3, len(column) / 2):
@@ -50,7 +51,7 @@ def identifier_reason(column: pd.Series, alone: bool = False) -> str | None:
     return _codes(distinct, len(values)) if unique else None
 
 
-def _numbering(numbers: Floats, name: str, alone: bool) -> str | None:
+def _numbering(numbers: Floats, name: str, alone: bool) -> DataNote | None:
     """Measurements can all differ too, so numbers need a telling name or must count the rows."""
     rows, steps = len(numbers), np.diff(numbers)
     called_id, called_number = _ID.search(name), _NUMBERING.search(name)
@@ -62,14 +63,14 @@ def _numbering(numbers: Floats, name: str, alone: bool) -> str | None:
         years = least >= 1800 and most <= 2200
         typical = least in (0, 1) or (least >= 100 and not years and not _is_day(least))
         unexplained = typical and rows >= FEWEST_ROWS and not alone and not _QUANTITY.search(name)
-        return "it numbers the rows" if called_id or called_number or unexplained else None
+        return DataNote("numbers the rows") if called_id or called_number or unexplained else None
     distinct = len(np.unique(numbers))
     if called_id:
         # A bare "id" that starts again in each group still numbers rows; a "store id" may not.
         enough = FEWEST_ROWS * 2 if _ROW_ID.fullmatch(name) else rows
         unique = distinct >= min(enough, 0.7 * rows if rows >= FEWEST_ROWS else rows)
     else:
-        issued = most - least < 2 * rows or (least >= 10_000 and most < 10 * least)
+        issued = bool(most - least < 2 * rows or (least >= 10_000 and most < 10 * least))
         unique = issued and rows >= FEWEST_ROWS and distinct >= 0.95 * rows
     return _codes(distinct, rows) if unique else None
 
@@ -78,8 +79,8 @@ def _is_day(number: float) -> bool:
     return re.fullmatch(r"(19|20)\d\d(0[1-9]|1[012])([0-3]\d)?", f"{number:.0f}") is not None
 
 
-def _codes(distinct: int, rows: int) -> str:
-    return f"it names or codes the rows ({distinct:,} different values in {rows:,})"
+def _codes(distinct: int, rows: int) -> DataNote:
+    return DataNote("codes the rows", {"distinct": distinct, "count": rows})
 
 
 def _words(name: str) -> str:

@@ -9,7 +9,7 @@ from cleartree.data.encode import encode_for
 from cleartree.data.files import Source
 from cleartree.explain.wording import Names, class_labels
 from cleartree.learn.predict import predict_values
-from cleartree.report.fitting import naming_lines
+from cleartree.report.parts import naming_lines
 from cleartree.tree.model import Model
 from cleartree.tree.schema import UNSEEN, Kind
 from cleartree.tree.tree import Flags, Tree, top_class

@@ -6,10 +6,11 @@ import pandas as pd
 from cleartree.data.names import find_name, find_names, listed, quoted, unknown_name
 from cleartree.errors import InputError, RowError
 from cleartree.report.identifiers import identifier_reason
+from cleartree.report.notes import DataNote
 from cleartree.report.settings import FitSettings
 
 MOST_NUMBERED_CLASSES = 10
-DROPPED = "dropped on request"
+DROPPED = DataNote("dropped")
 
 
 def column_named(name: str, table: pd.DataFrame) -> str:
@@ -52,7 +53,7 @@ def is_regression(y: pd.Series, settings: FitSettings) -> bool:
 
 def choose_features(
     table: pd.DataFrame, target: str, settings: FitSettings
-) -> tuple[list[str], dict[str, str]]:
+) -> tuple[list[str], dict[str, DataNote]]:
     """The columns to learn from, and why each other one is left out."""
     names = list(table.columns)
     dropped, kept = find_names(settings.drop, names), find_names(settings.keep, names)

@@ -6,7 +6,7 @@ from typing import Any
 
 from cleartree.atomic import replacing
 from cleartree.errors import InputError
-from cleartree.explain.file_notes import note_text
+from cleartree.report.evaluation import Evaluation
 from cleartree.report.fitting import FitResult
 from cleartree.tree.model_file import write_model
 
@@ -14,31 +14,44 @@ from cleartree.tree.model_file import write_model
 def summary_of(result: FitResult) -> dict[str, Any]:
     """What summary.json holds; docs/command-line.md describes it."""
     tree = result.model.tree
-    classes, blanks = tree.schema.classes, result.blanks
+    classes, blanks, findings = tree.schema.classes, result.blanks, result.findings
+    positive, names = findings.positive, result.model.class_names
     return {
         "file": result.source.name,
         "target": result.target,
         "task": "regression" if classes is None else "classification",
         "algorithm": result.model.algorithm,
         "classes": None if classes is None else list(classes),
-        "positive": classes[result.positive] if classes and result.positive is not None else None,
+        "positive": classes[positive] if classes and positive is not None else None,
+        "class_names": names and list(names),
         "rows": result.rows,
         "rows_without_target": result.rows_without_target,
         "train_rows": len(result.parts["train"]),
         "test_rows": len(result.parts.get("test", ())),
+        "validation_rows": len(result.parts.get("validation", ())),
         "repeats_kept_together": result.repeats_kept_together,
         "seed": result.settings.seed,
         "columns_used": tree.schema.names,
-        "columns_left_out": result.columns_left_out,
+        "columns_left_out": {name: why.text() for name, why in result.columns_left_out.items()},
+        "giveaway_columns": [
+            note.facts["column"] for note in findings.notes if note.kind == "gives away"
+        ],
         "columns": {
             column.name: {"kind": column.kind.value, "blanks": blanks[column.name]}
             for column in tree.schema.columns
         },
         "leaves": tree.n_leaves,
         "depth": tree.max_depth,
-        "scores": result.scores,
-        "notes": [note_text(note) for note in result.source.notes],
+        "scores": {part: scored.scores for part, scored in findings.parts.items()},
+        "details": {part: _details(scored) for part, scored in findings.parts.items()},
+        "notes": [note.text() for note in findings.notes],
     }
+
+
+def _details(scored: Evaluation) -> dict[str, Any]:
+    plain = scored.to_dict()
+    names = ("labels", "per_class", "confusion_matrix") if scored.labels else ()
+    return {name: plain[name] for name in ("intervals", *names)}
 
 
 def write_outputs(result: FitResult, folder: Path) -> list[Path]:

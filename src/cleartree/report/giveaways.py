@@ -1,0 +1,71 @@
+"""Columns that give the target away by themselves, as one worked out from it would.
+
+Sorted by such a column, each row has nearly the target of its neighbour. So the disagreement
+between neighbours, against that between any two rows, measures what the column leaves unexplained.
+It has no fitted parameters, so a column gains nothing by having many values.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cleartree.data.encode import encode_for
+from cleartree.data.repeats import row_hashes
+from cleartree.data.target import encode_target
+from cleartree.report.notes import DataNote
+from cleartree.tree.schema import Schema
+from cleartree.tree.tree import Floats
+
+MOST_ROWS = 20_000
+"""A sample of this size settles it."""
+
+_UNEXPLAINED_CLASSES = 0.05
+_UNEXPLAINED_NUMBERS = 0.01
+_LEAST_DISAGREEMENT = 12
+"""If neighbours in random order would disagree less often than this, agreement proves little."""
+_FEW_VALUES = 10
+
+
+def giveaway_notes(schema: Schema, X: Any, y: Any) -> list[DataNote]:
+    """A warning for each such column, the most telling first."""
+    if len(schema.columns) < 2:
+        return []  # With one column, predicting from it alone is the whole task.
+    values, regression = encode_for(schema, X).values, schema.classes is None
+    truth = encode_target(y, len(values), regression=regression).values
+    # Shuffled, or a file sorted by its target would put like targets together within ties.
+    rows = np.random.default_rng(0).choice(len(truth), min(len(truth), MOST_ROWS), replace=False)
+    values, truth = values[rows], truth[rows]
+    if regression:
+        truth = pd.Series(truth).rank().to_numpy()  # so that a few extremes don't decide
+    originals = ~pd.Series(row_hashes(values)).duplicated().to_numpy()
+
+    found = []
+    for column, cells in zip(schema.columns, values.T, strict=True):
+        order = np.argsort(cells)
+        ranked = cells[order]
+        # Copies of a row agree with each other whatever the column says.
+        if np.count_nonzero(ranked[1:] > ranked[:-1]) >= _FEW_VALUES:
+            order = order[originals[order]]
+        found.append((_unexplained(truth[order], regression), column.name))
+    limit = _UNEXPLAINED_NUMBERS if regression else _UNEXPLAINED_CLASSES
+    return [
+        DataNote("gives away", {"column": name, "target": schema.target or "y"})
+        for share, name in sorted(found)
+        if share <= limit
+    ]
+
+
+def _unexplained(truth: Floats, regression: bool) -> float:
+    """From 0, if the order of the rows settles the target, to about 1, if it says nothing."""
+    counts = np.bincount(truth.astype(np.intp))
+    by_chance = len(truth) - float(counts @ counts) / len(truth)
+    if by_chance < _LEAST_DISAGREEMENT:
+        return 1.0
+    if regression:
+        return float(np.mean(np.diff(truth) ** 2) / (2 * truth.var()))
+    # Even a perfect order must pass from each class to the next.
+    needed = int(np.count_nonzero(counts)) - 1
+    if by_chance - needed < _LEAST_DISAGREEMENT:
+        return 1.0
+    return (int(np.count_nonzero(np.diff(truth))) - needed) / (by_chance - needed)
