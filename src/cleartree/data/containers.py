@@ -153,6 +153,13 @@ def _from_numpy(values: Array, what: str) -> Raw:
         return Raw(values / np.timedelta64(1, "s"))
     if kind == "c":
         raise InputError(f"Complex data not supported: {what} holds complex numbers.")
+    if kind == "U" and values.itemsize:  # as raw bytes, without making a Python string of each
+        buffer = pa.py_buffer(np.ascontiguousarray(values))
+        coded = pa.Array.from_buffers(
+            pa.binary(values.itemsize), len(values), [None, buffer]
+        ).dictionary_encode()
+        labels = np.array(coded.dictionary.to_pylist(), f"S{values.itemsize}").view(values.dtype)
+        return Raw(coded.indices.to_numpy(), labels.astype(object))
     try:
         codes, labels = pd.factorize(values)
     except TypeError as error:

@@ -42,19 +42,20 @@ def refuse(bad: Array, what: str, problem: str, advice: str) -> NoReturn:
 
 
 def as_numbers(raw: Raw, what: str) -> Array:
-    """Floats, with NaN for blanks: float32 if they were, or if that loses nothing by type."""
+    """Floats, with NaN for blanks: float32 if they were, or are small whole numbers."""
     if raw.labels is not None:
         numbers = _convert_labels(raw, what, _number, "It must hold numbers.")
     elif raw.values.dtype.kind == "M":
         refuse(~np.isnat(raw.values), what, "a date", "It must hold numbers.")
+    elif raw.values.dtype.kind != "f":
+        size = max(int(raw.values.max(initial=0)), -int(raw.values.min(initial=0)))
+        if size > _EXACT:
+            return as_numbers(Raw(np.arange(len(raw.values)), raw.values.astype(object)), what)
+        return raw.values.astype(np.float32 if size < 2**24 else np.float64)
     else:
-        values = raw.values
-        narrow = values.dtype.itemsize <= (4 if values.dtype.kind == "f" else 2)
-        numbers = values.astype(np.float32 if narrow else np.float64, copy=False)
-        if values.dtype.kind != "f":
-            if len(values) and max(int(values.max()), -int(values.min())) > _EXACT:
-                return as_numbers(Raw(np.arange(len(values)), values.astype(object)), what)
-            return numbers
+        numbers = raw.values.astype(
+            np.float32 if raw.values.itemsize <= 4 else np.float64, copy=False
+        )
     if np.isinf(numbers).any():
         refuse(np.isinf(numbers), what, "an infinite value", "Make it a blank or a finite number.")
     return numbers

@@ -73,7 +73,7 @@ class CARTClassifier(TreeClassifier, _CART):
         size or there are under 50 rows. "cv" always does. A number prunes at that alpha; 0 not
         at all.
     cv : A number of folds, a scikit-learn splitter, or (train, test) pairs. Giving one always
-        prunes. The default is five stratified folds that keep repeated rows together.
+        prunes. The default is stratified folds, more on small tables, that keep repeats together.
     categorical_features : Columns of numbers to take as categories: names, positions or a mask.
         Text, booleans and category types always are.
     many_categories : A column with more categories than this competes with the others on its gain

@@ -11,8 +11,7 @@ class ID3Classifier(TreeClassifier):
     Text, booleans and whole-number columns with at most 10 values are nominal; other numbers get
     thresholds. A row with a blank goes down every branch in proportion. `categorical_features`
     replaces the rule for whole numbers with a list of columns. The other parameters are as in
-    scikit-learn, except that `n_jobs=-1`, all allowed cores, is the default, and that a test with
-    many branches needs only two of them to reach `min_weight_fraction_leaf`.
+    scikit-learn, except that `n_jobs=-1`, all allowed cores, is the default.
     """
 
     algorithm = "id3"

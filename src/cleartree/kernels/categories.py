@@ -51,14 +51,16 @@ def tally(cells: Array, targets: Array, bench: Bench, width: int) -> int:
 @step
 def score_multiway(count: int, bench: Bench, width: int, goal: Record, best: Record) -> None:
     """Score a branch for each of the tallied categories."""
-    gain, spread, large, smallest = -goal.base, 0.0, 0, np.inf
+    gain, spread, large, fewest, lightest = -goal.base, 0.0, 0, np.inf, np.inf
     for item in range(count):
         sums = _tally_of(bench, item, width)
         gain += purity_of(sums, goal.criterion)
         spread += n_log_n(sums[WEIGHT])
         large += is_enough(sums[ROWS], sums[WEIGHT], goal)
-        smallest = min(smallest, sums[ROWS])
-    if large >= 2 and (goal.min_rows <= 1 or smallest >= goal.min_rows) and gain > goal.bar:
+        fewest, lightest = min(fewest, sums[ROWS]), min(lightest, sums[WEIGHT])
+    # C4.5 (which sets no `min_rows`) asks for two large branches; ID3's limits hold for every one.
+    all_large = (goal.min_rows == 1 or fewest >= goal.min_rows) and lightest >= goal.min_weight
+    if large >= 2 and (all_large or not goal.min_rows) and gain > goal.bar:
         best.gain, best.split_information = gain, -spread
 
 
