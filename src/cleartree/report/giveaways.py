@@ -24,6 +24,8 @@ _UNEXPLAINED_CLASSES = 0.05
 _UNEXPLAINED_NUMBERS = 0.01
 _LEAST_DISAGREEMENT = 12
 """If neighbours in random order would disagree less often than this, agreement proves little."""
+_LUCK = 3
+"""In a small table, a column that is merely good can lose this many disagreements by chance."""
 _FEW_VALUES = 10
 
 
@@ -68,4 +70,5 @@ def _unexplained(truth: Floats, regression: bool) -> float:
     needed = int(np.count_nonzero(counts)) - 1
     if by_chance - needed < _LEAST_DISAGREEMENT:
         return 1.0
-    return (int(np.count_nonzero(np.diff(truth))) - needed) / (by_chance - needed)
+    excess = int(np.count_nonzero(np.diff(truth))) - needed
+    return (excess + _LUCK) / (by_chance - needed) if excess else 0.0
