@@ -1,20 +1,20 @@
 """A layout, folded to the room that there is, with its title and notes."""
 
 import math
+from collections.abc import Iterable
+from functools import partial
 from numbers import Integral
 from typing import NamedTuple, Protocol
 
 from cleartree.draw.folding import Folder, View
-from cleartree.draw.font import LEADING, SMALLEST, shorten, text_width, wrap
-from cleartree.draw.phrases import phrase
-from cleartree.draw.scene import Box, Scene
+from cleartree.draw.font import shorten
+from cleartree.draw.key import key_scene
+from cleartree.draw.scene import Scene
 from cleartree.draw.subject import MOST_CATEGORIES, Subject
 from cleartree.draw.table import TableLayout
 from cleartree.draw.top_down import TopDownLayout
 from cleartree.errors import InputError
-from cleartree.explain.colours import MUTED, OTHER_CLASSES
 from cleartree.explain.segments import NodeCounts
-from cleartree.explain.wording import route_notes
 
 MOST_LEAVES = 500
 MARGIN = 18.0
@@ -22,8 +22,6 @@ NARROWEST = 340.0
 LARGEST = 14_000.0
 """Points a side: PDF readers stop at 200 inches."""
 TITLE_SIZE = 13.0
-NOTE_GAP = 7.0
-NOTE_LINE = SMALLEST * LEADING
 # Unless the caller sets a size: the rows or leaves, and the width, that can be read at a glance.
 USUAL = {"table": (24, 940.0), "tree": (16, 1150.0)}
 
@@ -53,16 +51,20 @@ def boxed_scene(
     held_out: NodeCounts | None = None,
     max_leaves: int | None = None,
     max_depth: int | None = None,
+    keep: Iterable[int] = (),
 ) -> Scene:
     """The tree and its key in a given room. The scene is as wide, but may be less high."""
     _check(layout, max_leaves, max_depth)
     shape = _layout(layout, subject, width, held_out)
-    folder = Folder(subject, max_leaves or MOST_LEAVES, max_depth)
-    # The longest notes that any folding can need.
-    room = height - _notes(subject, layout, folder, View(subject.root), width).height
+    folder = Folder(subject, max_leaves or MOST_LEAVES, max_depth, keep)
+    key = partial(key_scene, subject, layout)
+    # The key of a wholly folded tree, in less width, is as high as any other can be.
+    longest = folder.note(View(subject.root))
+    reading = width >= NARROWEST and key(width - 12, longest).height < height / 4
+    room = height - key(width - 12, longest, reading=reading).height
     plan = _plan(shape, folder, width, room)
     body = shape.scene(*plan, max(width, shape.size(*plan)[0]), room)
-    return _stacked([body, _notes(subject, layout, folder, plan.view, width)], 0.0)
+    return _stacked([body, key(width, folder.note(plan.view), reading=reading)], 0.0)
 
 
 def whole_scene(
@@ -88,7 +90,7 @@ def whole_scene(
         title = shorten(title, 3 * width, TITLE_SIZE)
         heading.height = heading.paragraph(0, 0, width, title, TITLE_SIZE) + 10
     body = shape.scene(*plan, width, LARGEST - 500)
-    notes = _notes(subject, layout, folder, plan.view, width, routes=True)
+    notes = key_scene(subject, layout, width, folder.note(plan.view), routes=True)
     return _stacked([heading, body, notes], MARGIN)
 
 
@@ -110,7 +112,7 @@ def _layout(layout: str, subject: Subject, room: float, held_out: NodeCounts | N
 
 
 def _plan(shape: Layout, folder: Folder, width: float, height: float) -> _Plan:
-    """The wrapping that shows the most. Tighter wrapping, or shorter lists, must earn their place."""
+    """The wrapping that shows the most. Tighter labels and shorter lists must show more."""
     best, best_worth = None, -math.inf
     everything = folder.worth(folder.fold(lambda view: True))
     for most, advantage in ((MOST_CATEGORIES, 1.0), (3, 1.25)):
@@ -130,49 +132,6 @@ def _plan(shape: Layout, folder: Folder, width: float, height: float) -> _Plan:
             break
     assert best is not None
     return best
-
-
-def _notes(
-    subject: Subject, layout: str, folder: Folder, view: View, width: float, routes: bool = False
-) -> Scene:
-    lang, palette = subject.lang, subject.palette
-    scene, top = Scene(width, 0.0), NOTE_GAP
-    sentences = [folder.note(view)]
-    if subject.tree.counted and subject.tree.children(0):
-        if layout == "table":
-            sentences.append(phrase("table key", lang))
-        elif subject.positive is not None:
-            name = subject.class_in_full(subject.positive)
-            sentences.append(phrase("percentages", lang, name=name))
-        if palette.measure is not None:
-            key = "tick" if layout == "table" else "tint"
-            sentences.append(phrase(key, lang, base=subject.base))
-        elif layout == "table":
-            top = _legend(scene, subject, top)
-        else:
-            sentences.append(phrase("purity key", lang))
-    paragraphs = [sentences, route_notes(subject.tree, lang) if routes and view.opened else []]
-    for paragraph in paragraphs:
-        if text := phrase("between", lang).join(filter(None, paragraph)):
-            top = scene.lines(0, top, wrap(text, width, SMALLEST), SMALLEST, MUTED)
-    scene.height = top if scene.labels else 0.0
-    return scene
-
-
-def _legend(scene: Scene, subject: Subject, top: float) -> float:
-    """A swatch for each class that has a colour of its own."""
-    pairs = zip(subject.classes, subject.palette.of_class, strict=True)
-    entries = [(name, colour) for name, colour in pairs if colour != OTHER_CLASSES]
-    if len(entries) < len(subject.classes):
-        entries.append((phrase("other classes", subject.lang), OTHER_CLASSES))
-    left = 0.0
-    for name, colour in entries:
-        name = shorten(name, min(scene.width - 10, 240), SMALLEST)
-        if left and left + 10 + text_width(name, SMALLEST) > scene.width:
-            left, top = 0.0, top + NOTE_LINE + 1
-        scene.rectangle(Box(left, top + NOTE_LINE / 2 - 3.5, 7, 7), colour)
-        left += 22 + scene.text(left + 10, top + NOTE_LINE / 2, name, SMALLEST, MUTED)
-    return top + NOTE_LINE + 3
 
 
 def _stacked(parts: list[Scene], margin: float) -> Scene:

@@ -1,7 +1,7 @@
 """Which tests a picture opens when it can't show them all."""
 
 import heapq
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -40,16 +40,17 @@ class View:
     def is_folded(self, twig: Twig) -> bool:
         return twig.role in (Role.TEST, Role.REST) and not self.children(twig)
 
-    def hidden(self) -> int:
-        return sum(twig.leaves for twig in self.walk() if self.is_folded(twig))
-
 
 class Folder:
-    """Opens tests one by one: first that which is, or leads to, the most gain for each leaf added."""
+    """Opens tests one by one: first the one on the way to the most gain for each leaf added."""
 
-    def __init__(self, subject: Subject, max_leaves: int, max_depth: int | None) -> None:
+    def __init__(
+        self, subject: Subject, max_leaves: int, max_depth: int | None, keep: Iterable[int] = ()
+    ) -> None:
         self.subject, self.max_leaves, self.max_depth = subject, max_leaves, max_depth
         self.gains = subject.tree.gains()
+        # The test above a node to keep counts for as much as the best one, on top of its own gain.
+        self.gains[subject.tree.parent[[node for node in keep if node]]] += self.gains.max()
         added = subject.tree.nodes["n_children"] + (subject.tree.empty_branches > 0) - 1
         self.promise = _best_below(subject.tree, self.gains / np.maximum(added, 1))
 
@@ -65,13 +66,13 @@ class Folder:
 
     def note(self, view: View) -> str:
         """A sentence on what is folded, if anything is."""
-        lang, hidden = self.subject.lang, view.hidden()
-        if not hidden:
+        lang, ends = self.subject.lang, view.ends()
+        if not any(map(view.is_folded, ends)):
             return ""
         leaves = counted(view.root.leaves, "leaf", lang)
         by_depth = self.max_depth is not None and self.max_depth < self.subject.tree.max_depth
         key = "folded deep" if by_depth else "folded"
-        return phrase(key, lang, hidden=f"{hidden:,}", leaves=leaves, depth=self.max_depth)
+        return phrase(key, lang, shown=len(ends), leaves=leaves, depth=self.max_depth)
 
     def _open(self, fits: Callable[[View], bool]) -> View:
         view = View(self.subject.root)

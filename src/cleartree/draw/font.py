@@ -17,6 +17,8 @@ SMALLEST = 8.0
 """No text is smaller."""
 LEADING = 1.3
 """From one line to the next, as a multiple of the size."""
+LONGEST_WORD = 14
+"""As a multiple of the size. A longer word is broken."""
 
 # Noto Sans SC has Chinese, Japanese and Western European letters; DejaVu has most other alphabets.
 _FILES = {
@@ -24,15 +26,29 @@ _FILES = {
     "cleartree DejaVu Sans": Path(get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"),
 }
 _MEASURING = Lock()
+_AFTER_COMMA = re.compile("(?<=, )|(?<=、)")
 
 _WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
 # A line may end after a space, a joining mark or a Chinese character, but not before a stop.
-_PIECE = re.compile(rf"(?:[（]?[{_WIDE}][、，。；：）}}]*|[^ _/{_WIDE}]+[_/、，]*|[_/ ]) *")
+_PIECE = re.compile(
+    rf"(?:（?[{_WIDE}]|[^ _/{_WIDE}]+?(?:(?<=[a-z]{{2}})-(?=[a-z]{{2}})|(?![^ _/{_WIDE}]))[_/]*|.)"
+    r"[、，。；：）}]* *"
+)
+
+FEATURES = ("-liga", "-kern")
+"""Without ligatures and kerning a width is a plain sum, and a PDF's text reads back as written."""
+
+
+def font(size: float, text: str) -> FontProperties:
+    """The typeface for a line, whatever fonts the machine has and whatever rcParams say."""
+    return _font(size, all(_glyph(char)[0] == 0 for char in text))
 
 
 @cache
-def font(size: float) -> FontProperties:
-    """The typeface for matplotlib, whatever fonts the machine has and whatever rcParams say."""
+def _font(size: float, first_is_enough: bool) -> FontProperties:
+    if first_is_enough:
+        return FontProperties(fname=sans_path(), size=size)
+    # matplotlib falls back from one font to another only by name, which is slower.
     known = {entry.name for entry in fontManager.ttflist}
     for name in _FILES.keys() - known:
         fontManager.ttflist.append(FontEntry(str(_FILES[name]), name=name, size="scalable"))
@@ -42,19 +58,32 @@ def font(size: float) -> FontProperties:
 def drawable(text: str) -> str:
     r"""Any text as one line that the typeface can draw; what it can't is spelled out, as `\n`."""
     text = unicodedata.normalize("NFC", plain(text))
-    return "".join(char if _advance(char) is not None else ascii(char)[1:-1] for char in text)
+    return "".join(char if _glyph(char)[0] is not None else ascii(char)[1:-1] for char in text)
 
 
 @lru_cache(maxsize=4096)
 def text_width(text: str, size: float) -> float:
     """The width of one line, as it will be drawn."""
-    return size * sum(_advance(char) or 0.0 for char in drawable(text))
+    return size * sum(_glyph(char)[1] for char in drawable(text))
 
 
 def wrap(text: str, width: float, size: float) -> list[str]:
     """Lines no wider than `width`, broken between words where possible. Nothing is dropped."""
+    return _filled(_PIECE.findall(drawable(text)), width, size)
+
+
+def wrap_words(text: str, width: float, size: float) -> list[str]:
+    """Like `wrap`, for labels: a word may overrun `width`, and a list breaks between its items."""
+    pieces = []
+    for item in _AFTER_COMMA.split(drawable(text)):
+        pieces += [item] if text_width(item, size) <= width else _PIECE.findall(item)
+    longest = max((text_width(piece, size) for piece in pieces), default=0.0)
+    return _filled(pieces, max(width, min(longest, LONGEST_WORD * size)), size)
+
+
+def _filled(pieces: list[str], width: float, size: float) -> list[str]:
     lines = [""]
-    for piece in _PIECE.findall(drawable(text)):
+    for piece in pieces:
         for part in [piece] if text_width(piece.rstrip(" "), size) <= width else piece:
             if lines[-1] and text_width((lines[-1] + part).rstrip(" "), size) > width:
                 lines.append("")
@@ -76,14 +105,15 @@ def shorten(text: str, width: float, size: float) -> str:
 
 
 @cache
-def _advance(char: str) -> float | None:
-    """A character's width at size 1; None if there is no glyph for it."""
+def _glyph(char: str) -> tuple[int | None, float]:
+    """Which of the fonts has a character, if any does, and its width at size 1."""
     with _MEASURING:
-        for path in _FILES.values():
+        for place, path in enumerate(_FILES.values()):
             face = _face(path)
             if glyph := face.get_char_index(ord(char)):
-                return face.load_glyph(glyph, LoadFlags.NO_HINTING).linearHoriAdvance / 65536 / 100
-    return None
+                advance = face.load_glyph(glyph, LoadFlags.NO_HINTING).linearHoriAdvance
+                return place, advance / 65536 / 100
+    return None, 0.0
 
 
 @cache

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cleartree.draw.folding import View
-from cleartree.draw.font import LEADING, SMALLEST, shorten, wrap
+from cleartree.draw.font import LEADING, SMALLEST, shorten, wrap, wrap_words
 from cleartree.draw.phrases import phrase
 from cleartree.draw.scene import Align, Box, Scene
 from cleartree.draw.subject import SIZE, Role, Subject, Twig, percent, widest
@@ -90,7 +90,7 @@ class LeafTable:
         key = (twig.role, twig.node, twig.leaves)
         if key not in self._cells:
             self._cells[key] = [
-                wrap(column.cell(twig), self.cell_width, SIZE)
+                wrap_words(column.cell(twig), self.cell_width, SIZE)
                 if column.cell == self.subject.answer
                 else [column.cell(twig)]
                 for column in self.columns
@@ -156,7 +156,8 @@ class LeafTable:
 
         def fill(start: float, end: float, colour: str) -> None:
             left, width = box.left + min(start, end) * box.width, abs(end - start) * box.width
-            scene.rectangle(box._replace(left=left, width=width), colour)
+            if width > 1e-6:
+                scene.rectangle(box._replace(left=left, width=width), colour)
 
         if palette.measure is None:
             start = 0.0

@@ -3,25 +3,51 @@
 import os
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from cleartree.atomic import replacing
-from cleartree.draw.font import font
+from cleartree.draw.font import FEATURES, font
 from cleartree.draw.scene import Box, Scene
 from cleartree.errors import InputError
 from cleartree.explain.colours import PAPER
 
 POINTS_AN_INCH = 72
-FORMATS = ("png", "svg", "pdf")
+_SAVING: dict[str, dict[str, Any]] = {
+    "png": {"pil_kwargs": {"compress_level": 3}},
+    "svg": {"metadata": {"Date": None}},
+    "pdf": {"metadata": {"CreationDate": None}},
+}
 DPI = 180
 MOST_PIXELS = 100_000_000
 BASELINE = 0.36
 """How far a line of text sits below its centre, as a multiple of its size."""
+
+
+class _Line(Text):
+    """Text that is placed already. Measuring it again would take longer than drawing it."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        placed = (self.get_horizontalalignment(), self.get_verticalalignment(), self.get_rotation())
+        restyled = self.get_bbox_patch() or self.get_path_effects() or "\n" in self.get_text()
+        if placed != ("left", "baseline", 0) or restyled or not self.get_visible():
+            super().draw(renderer)
+            return
+        x, y = self.get_transform().transform(self.get_position())
+        if renderer.flipy():
+            y = renderer.get_canvas_width_height()[1] - y
+        pen = renderer.new_gc()
+        pen.set_foreground(self.get_color())
+        pen.set_alpha(self.get_alpha())
+        renderer.draw_text(pen, x, y, self.get_text(), self.get_fontproperties(), 0, mtext=self)
+        pen.restore()
+        self.stale = False
 
 
 def new_figure(width: float, height: float) -> Figure:
@@ -68,12 +94,13 @@ def paint(ax: Axes, scene: Scene) -> None:
         collection.set_clip_on(False)
         ax.add_collection(collection, autolim=False)
     for label in scene.labels:
-        text = Text(
+        text = _Line(
             label.left,
             label.middle + BASELINE * label.size,
             label.text,
             color=label.colour,
-            fontproperties=font(label.size),
+            fontproperties=font(label.size, label.text),
+            fontfeatures=FEATURES,
             usetex=False,
             parse_math=False,
             clip_on=False,
@@ -98,16 +125,15 @@ def figure_bytes(figure: Figure, kind: str) -> bytes:
         "svg.hashsalt": "cleartree",
         "text.hinting": "none",
     }
-    undated = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(kind)
     buffer = BytesIO()
     with rc_context(settings):  # type: ignore[arg-type]
-        figure.savefig(buffer, format=kind, dpi="figure", facecolor=PAPER, metadata=undated)
+        figure.savefig(buffer, format=kind, dpi="figure", facecolor=PAPER, **_SAVING[kind])
     return buffer.getvalue()
 
 
 def format_of(path: str | os.PathLike[str]) -> str:
     kind = Path(path).suffix.lower().removeprefix(".")
-    if kind not in FORMATS:
+    if kind not in _SAVING:
         raise InputError(f"Can't draw to {path}: the name must end in .png, .svg or .pdf.")
     return kind
 

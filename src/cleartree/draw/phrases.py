@@ -20,12 +20,12 @@ _PHRASES = {
     "rows and": ("{rows}, {figure}", "{rows}，{figure}"),
     "other classes": ("other classes", "其他类别"),
     "folded": (
-        "{hidden} of the {leaves} are folded, where splitting matters least.",
-        "共 {leaves}，其中作用较小的 {hidden} 个已折叠。",
+        "Folded from {leaves} to {shown}, keeping the most important splits that fit.",
+        "已从 {leaves}折叠为 {shown} 个，保留能容纳的最重要的划分。",
     ),
     "folded deep": (
-        "{hidden} of the {leaves} are folded, to show no more than depth {depth}.",
-        "共 {leaves}，其中 {hidden} 个已折叠，最多显示 {depth} 层。",
+        "Folded from {leaves} to {shown}, to a depth of {depth} at most.",
+        "已从 {leaves}折叠为 {shown} 个，最多显示 {depth} 层。",
     ),
     "table key": (
         "Thicker branches carry more rows.",
@@ -43,6 +43,8 @@ _PHRASES = {
         "Percentages are the rate of {name}.",
         "百分比为 {name} 的比例。",
     ),
+    "averages": ("Figures are the average {name}.", "数值为{name}的均值。"),
+    "value": ("value", "目标"),
     "purity key": (
         "Percentages are the share of the class predicted.",
         "百分比为所判定类别的占比。",

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cleartree.draw.font import SMALLEST, drawable, shorten, text_width, wrap
+from cleartree.draw.font import SMALLEST, shorten, text_width, wrap_words
 from cleartree.draw.phrases import phrase
 from cleartree.explain.colours import Palette
 from cleartree.explain.segments import positive_class, segment_numbers
@@ -31,6 +31,7 @@ SIZE = 8.5
 LONGEST_NAME = 900.0
 """Points of text, about 220 letters. A longer name or value is no longer a label."""
 MOST_CATEGORIES = 20
+_VAGUE = {"yes", "no", "true", "false"}
 _STAND_IN = "\ue000"
 
 
@@ -143,7 +144,9 @@ class Subject:
     def class_in_full(self, code: int) -> str:
         """`left = 1` or `churn = yes`, where the class alone would not say what it is."""
         name = self.classes[code]
-        vague = len(name) < 2 or not name[0].isalpha() or name.lower() in _VAGUE
+        vague = (
+            len(name) < 2 or name.lstrip("-").replace(".", "").isdigit() or name.lower() in _VAGUE
+        )
         return f"{self.target} = {name}" if vague and self.target else name
 
     def overall(self) -> str:
@@ -180,23 +183,25 @@ class Subject:
 
     def _wrapped(self, twig: Twig, width: float, most: int) -> list[str]:
         if twig.condition is None:
-            return wrap(say("all rows", self.lang), width, SIZE)
+            return wrap_words(say("all rows", self.lang), width, SIZE)
         name = self.columns[twig.condition.feature]
         text = condition_text(twig.condition, self.lang, name=_STAND_IN, most=most)
+        while most > 1 and text_width(text, SIZE) > 2 * LONGEST_NAME:
+            most //= 2
+            text = condition_text(twig.condition, self.lang, name=_STAND_IN, most=most)
         before, _, after = text.partition(_STAND_IN)
         for sign, symbol in ((" <= ", " ≤ "), (" >= ", " ≥ "), (" != ", " ≠ ")):
             # Only the operator: the same marks in a user's value stay as they were typed.
             before = before.removesuffix(sign) + symbol if before.endswith(sign) else before
             after = symbol + after.removeprefix(sign) if after.startswith(sign) else after
-        head, tail = before + name, shorten(after.strip(), 2 * LONGEST_NAME, SIZE)
-        whole = wrap(f"{head} {tail}", width, SIZE)
+        # One endless value loses its middle: the end may say "or blank".
+        after = after.strip()
+        head, tail = before + name, shorten(after[:-30], 2 * LONGEST_NAME, SIZE) + after[-30:]
+        whole = wrap_words(f"{head} {tail}", width, SIZE)
         if len(whole) == 1:
             return whole
-        parted = wrap(head, width, SIZE) + wrap(tail, width, SIZE)
+        parted = wrap_words(head, width, SIZE) + wrap_words(tail, width, SIZE)
         return parted if len(parted) <= len(whole) else whole
-
-
-_VAGUE = {"yes", "no", "true", "false"}
 
 
 def percent(share: float) -> str:
@@ -211,7 +216,7 @@ def widest(lines: list[str], size: float = SIZE) -> float:
 
 
 def _limited(name: str) -> str:
-    return shorten(drawable(name), LONGEST_NAME, SMALLEST)
+    return shorten(name, LONGEST_NAME, SMALLEST)
 
 
 def _either(conditions: list[Condition]) -> Condition:

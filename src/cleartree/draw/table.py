@@ -62,7 +62,9 @@ class TableLayout:
         spots = self._spots(view, label_width, most)
         table_width = self.table.width(view.ends())
         tree_width = self._across(spots, most, self.room - table_width)
-        return tree_width + table_width, self._down(spots, self._heading_height(tree_width), TIGHT_ROW)
+        return tree_width + table_width, self._down(
+            spots, self._heading_height(tree_width), TIGHT_ROW
+        )
 
     def scene(
         self, view: View, label_width: float, most: int, width: float, height: float
@@ -147,8 +149,8 @@ class TableLayout:
             spot.y = last = max(last + row, floor + max(spot.headroom, owed), text_floor + half + 2)
             floor, text_floor, owed = last + spot.thickness / 2 + 1, last + half, 0.0
         for spot in reversed(spots):
-            if spot.children:
-                spot.y = (spot.children[0].y + spot.children[-1].y) / 2
+            if count := len(spot.children):
+                spot.y = (spot.children[(count - 1) // 2].y + spot.children[count // 2].y) / 2
         return text_floor + 2
 
     def _draw_branch(self, scene: Scene, view: View, spot: _Spot, table_left: float) -> None:

@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cleartree.draw.folding import View
-from cleartree.draw.font import LEADING, SMALLEST, wrap
+from cleartree.draw.font import LEADING, SMALLEST, wrap_words
 from cleartree.draw.phrases import phrase
 from cleartree.draw.scene import Box, Scene, Shape, Stroke
 from cleartree.draw.subject import SIZE, Role, Subject, Twig, widest
 from cleartree.explain.colours import INK, LINE, MUTED, PAPER, mix
 from cleartree.explain.wording import counted, say
+from cleartree.tree.tree import top_class
 
 NAME_SIZE = 9.0
 GAP = 10.0
@@ -97,7 +98,7 @@ class TopDownLayout:
         key = (twig.role, twig.node, twig.leaves, is_open, label_width)
         if key not in self._cards:
             name, details = self._wording(twig, is_open)
-            lines = wrap(name, label_width + 10, NAME_SIZE)
+            lines = wrap_words(name, label_width + 10, NAME_SIZE)
             width = max(widest(lines, NAME_SIZE), widest(details, SMALLEST), 20.0)
             height = (len(lines) * NAME_SIZE + len(details) * SMALLEST) * LEADING
             self._cards[key] = _Card(lines, details, width + 2 * PAD_ACROSS, height + 2 * PAD_DOWN)
@@ -106,6 +107,8 @@ class TopDownLayout:
     def _wording(self, twig: Twig, is_open: bool) -> tuple[str, list[str]]:
         subject, lang = self.subject, self.subject.lang
         name = subject.columns[subject.tree.feature[twig.node]] if is_open else subject.answer(twig)
+        if not is_open and subject.classes and name.isdigit():
+            name = subject.class_in_full(int(top_class(twig.value)))
         details = []
         if subject.tree.counted and twig.role is Role.EMPTY:
             details.append(say("no rows", lang))
@@ -134,7 +137,7 @@ class TopDownLayout:
                 scene.rectangle(behind, PAPER, edge, radius=8)
             scene.rectangle(box, palette.fill(twig.value), edge, radius=8)
         top = scene.lines(spot.x, top + PAD_DOWN, card.name, NAME_SIZE, INK, "center")
-        scene.lines(spot.x, top, card.details, SMALLEST, mix(MUTED, INK, 0.4), "center")
+        scene.lines(spot.x, top, card.details, SMALLEST, mix(MUTED, INK, 0.6), "center")
 
 
 def _across(spots: list[_Spot]) -> float:

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.sparse import csr_matrix
+from sklearn import get_config
 from sklearn.base import BaseEstimator, ClassifierMixin, is_regressor
 from sklearn.exceptions import DataConversionWarning, NotFittedError
 
@@ -86,6 +87,19 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        """In a notebook a fitted model shows its tree, unless scikit-learn is set to show text."""
+        if not hasattr(self, "model_") or get_config()["display"] != "diagram":
+            return dict(super()._repr_mimebundle_(**options))
+        return {"text/plain": repr(self), "text/html": self._repr_html_inner()}
+
+    def _repr_html_inner(self) -> str:
+        if not hasattr(self, "model_"):
+            return str(super()._repr_html_inner())
+        from cleartree.draw.notebook import notebook_html
+
+        return notebook_html(self.model_)
 
     def _fitted(self) -> Model:
         if not hasattr(self, "model_"):
