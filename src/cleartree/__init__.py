@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from cleartree.export.nested import export_dict as export_dict
     from cleartree.export.text import export_text as export_text
     from cleartree.report.evaluating import evaluate as evaluate
+    from cleartree.report.page.files import report as report
 
 # Each name is imported on first use, so that `import cleartree` loads nothing heavy.
 _HOMES = {
@@ -33,6 +34,7 @@ _HOMES = {
     "export_text": "export.text",
     "plot_tree": "draw.plot",
     "read_table": "data.files",
+    "report": "report.page.files",
 }
 __all__ = list(_HOMES)
 

@@ -60,7 +60,7 @@ def fit(
     class_names: options.ClassNames = None,
     lang: options.Language = "en",
     out: Annotated[
-        Path | None, Option(metavar="DIR", help="Write model.json and summary.json here.")
+        Path | None, Option(metavar="DIR", help="Write the model, reports and picture here.")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print only the summary, as JSON.")] = False,
     sheet: options.Sheet = None,
@@ -126,7 +126,7 @@ def fit(
     source = read_source(file, reading)
     with naming_options(), showing_progress(lang) as progress:
         result = fit_source(source, settings, progress)
-    written = [] if out is None else write_outputs(result, out)
+    written = [] if out is None else write_outputs(result, out, lang)
     if as_json:
         print(json.dumps(summary_of(result), indent=2))
         return

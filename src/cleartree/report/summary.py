@@ -1,6 +1,7 @@
 """A fit as plain data, and as the files of an output folder."""
 
 import json
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -54,16 +55,26 @@ def _details(scored: Evaluation) -> dict[str, Any]:
     return {name: plain[name] for name in ("intervals", *names)}
 
 
-def write_outputs(result: FitResult, folder: Path) -> list[Path]:
-    """Write a fit's files into `folder`, which is made if need be, and list them."""
-    model, summary = paths = [folder / "model.json", folder / "summary.json"]
+def write_outputs(result: FitResult, folder: Path, lang: str = "en") -> list[Path]:
+    """Write all of a fit's files into `folder`, which is made if need be, or none. Lists them."""
+    # Only a fit that writes files pays for loading matplotlib.
+    from cleartree.report.page.content import content_of_fit
+    from cleartree.report.page.files import report_files
+
+    summary = json.dumps(summary_of(result), ensure_ascii=False, indent=2) + "\n"
+    contents = report_files(content_of_fit(result, lang))
+    contents["summary.json"] = summary.encode("utf-8", "backslashreplace")
+    paths = [folder / name for name in ("model.json", *contents)]
+    for path in paths:
+        if path.exists() and not path.is_file():
+            raise InputError(f"Can't write {path}: it is not an ordinary file.")
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"Can't make the folder {folder}: {error.strerror}.") from error
-    text = json.dumps(summary_of(result), ensure_ascii=False, indent=2) + "\n"
-    # The summary lands last and only if the model did, so the two describe one tree.
-    with replacing(summary) as draft:
-        draft.write_text(text, "utf-8", "backslashreplace")
-        write_model(result.model, model)
+    # No draft lands until all are written, so the files always describe one tree.
+    with ExitStack() as drafts:
+        for name, content in contents.items():
+            drafts.enter_context(replacing(folder / name)).write_bytes(content)
+        write_model(result.model, paths[0])
     return paths

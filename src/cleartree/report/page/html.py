@@ -1,0 +1,100 @@
+"""The report as one HTML file, which needs nothing else and can ask for nothing else."""
+
+import json
+from base64 import b64encode
+from hashlib import sha256
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, StrictUndefined
+
+from cleartree.draw.phrases import phrase
+from cleartree.draw.subject import Subject, widest
+from cleartree.explain import colours
+from cleartree.explain.wording import route_notes
+from cleartree.report.page.content import Content, capital, score_name
+from cleartree.report.page.details import all_rules, confusion_of, curve_of, importances_of
+from cleartree.report.page.headline import brief
+from cleartree.report.page.phrases import word
+from cleartree.report.page.tree_data import bar_length, fields_and_nodes, first_open
+from cleartree.report.phrases import tell
+from cleartree.report.score_tables import meaning_lines, score_table
+from cleartree.tree.tree import CLASS_TIE
+
+FIRST_RULES = 25
+_SCRIPTS = ("walk.js", "outline.js", "form.js", "rules.js", "start.js")
+
+
+class Picture(NamedTuple):
+    png: bytes
+    width: float
+    """In points."""
+
+
+def html_bytes(content: Content, picture: Picture) -> bytes:
+    subject, findings, lang = content.subject, content.findings, content.subject.lang
+    fields, nodes = fields_and_nodes(content)
+    script = "\n".join(['"use strict";', *map(_asset, _SCRIPTS)])
+    parts = {tell(part, lang): scored for part, scored in findings.parts.items()}
+    jinja = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    jinja.filters["capital"] = capital
+    page = jinja.from_string(_asset("report.html.jinja")).render(
+        content=content,
+        lang=lang,
+        word=lambda key, **gaps: word(key, lang, **gaps),
+        phrase=lambda key: phrase(key, lang),
+        part=tell(findings.part, lang),
+        colours=colours,
+        style=_asset("report.css"),
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+        picture=b64encode(picture.png).decode(),
+        picture_width=round(picture.width),
+        fields=fields,
+        nodes=nodes,
+        data=_script_data(subject, nodes),
+        rate_heading=_rate_heading(subject),
+        answer_width=round(min(max(widest(subject.classes, 1.0) * 1.15, 4.5), 14), 1),
+        base=None if subject.palette.measure is None else bar_length(subject, subject.palette.base),
+        rules=all_rules(subject),
+        first_rules=FIRST_RULES,
+        routes=route_notes(subject.tree, lang),
+        scores=score_table(parts, lang),
+        score_meaning=meaning_lines(findings.scored, lang),
+        confusion=confusion_of(findings.scored, lang),
+        importances=importances_of(subject),
+        curve=curve_of(subject),
+        curve_score=score_name("accuracy" if subject.classes else "r2", lang),
+    )
+    return page.encode("utf-8", "backslashreplace")
+
+
+def _asset(name: str) -> str:
+    return files("cleartree.report.page").joinpath("assets", name).read_text("utf-8")
+
+
+def _rate_heading(subject: Subject) -> str:
+    if not subject.classes:
+        return phrase("mean", subject.lang, name=brief(subject.target))
+    if subject.positive is None:
+        return word("purity", subject.lang)
+    return phrase("rate", subject.lang, name=brief(subject.class_in_full(subject.positive)))
+
+
+def _script_data(subject: Subject, nodes: list[dict[str, Any]]) -> str:
+    """JSON with no `<`, so that no text in it can end its element."""
+    lang = subject.lang
+    words = {key: word(key, lang) for key in ("blank", "stopped", "unread", "spread")}
+    data = {
+        "nodes": nodes,
+        "open": first_open(subject),
+        "classes": subject.classes,
+        "counted": subject.tree.counted,
+        "tie": CLASS_TIE,
+        "firstRules": FIRST_RULES,
+        "words": words | {key: phrase(key, lang) for key in ("segment", "predicts")},
+    }
+    text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    return text.replace("<", "\\u003c")

@@ -1,0 +1,104 @@
+"""The tree as the page's scripts get it: conditions to apply, and text that is worded already."""
+
+import math
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cleartree.draw.folding import Folder
+from cleartree.draw.subject import Subject
+from cleartree.explain.wording import counted, label_text, plain, say, weight_text
+from cleartree.report.page.content import Content
+from cleartree.report.page.segments import answer_text, checked_text, condition_words, is_flagged
+from cleartree.tree.condition import Condition, branches
+from cleartree.tree.schema import UNSEEN, Kind
+
+MOST_CATEGORIES = 50
+FIRST_LEAVES = 24
+"""About as many are unfolded when the page opens."""
+_INPUTS = {Kind.NUMBER: "number", Kind.DATE: "date", Kind.DATETIME: "datetime-local"}
+
+
+class Field(NamedTuple):
+    name: str
+    type: str
+    """Of an `<input>`; empty for a list of options."""
+    options: list[tuple[int, str]]
+    other: int | None
+    """The code of any category that is not among the options; None if that counts as blank."""
+
+
+def fields_and_nodes(content: Content) -> tuple[list[Field], list[dict[str, Any]]]:
+    """A field for each column that the tree tests, the most important first; and every node."""
+    subject = content.subject
+    tree, importances = subject.tree, subject.tree.importances()
+    tested = sorted(tree.features_used, key=lambda at: (-importances[at], at))
+    places = {feature: place for place, feature in enumerate(tested)}
+    nodes = [_node(content, node) for node in range(len(tree.nodes))]
+    nodes[0]["text"] = say("all rows", subject.lang)
+    named: dict[int, set[int]] = defaultdict(set)
+    for node in np.flatnonzero(~tree.is_leaf).tolist():
+        for condition, child in ((one.condition, one.node) for one in branches(tree, node)):
+            nodes[child]["text"] = condition_words(subject, condition, MOST_CATEGORIES)
+            nodes[child]["condition"] = _serialised(condition, places[condition.feature])
+            named[condition.feature] |= condition.codes or set()
+    return [_field(subject, feature, named[feature]) for feature in tested], nodes
+
+
+def first_open(subject: Subject) -> list[int]:
+    """The tests that matter most."""
+    return sorted({0, *Folder(subject, FIRST_LEAVES, None).fold(lambda view: True).opened})
+
+
+def _node(content: Content, node: int) -> dict[str, Any]:
+    subject, findings = content.subject, content.findings
+    tree, palette = subject.tree, subject.palette
+    value, children = tree.value[node], tree.children(node)
+    present = np.flatnonzero(value)
+    measure = value.max() if palette.measure is None else value[palette.measure]
+    found = {
+        "parent": int(tree.parent[node]),
+        "value": list(zip(present.tolist(), value[present].tolist(), strict=True)),
+        "answer": answer_text(subject, node),
+        "segment": int(subject.numbers[node]),
+        "flagged": int(is_flagged(subject, node)),
+    }
+    if children:
+        leaves = counted(int(subject.leaves[node]), "leaf", subject.lang)
+        found |= {"first": int(children.start), "count": len(children), "leaves": leaves}
+    if tree.counted:
+        found["rows"] = weight_text(subject.rows(float(tree.weight[node])))
+        found["rate"] = subject.figure(value)
+        found["bar"] = bar_length(subject, float(measure))
+    if findings.part != "train":
+        found["checked"] = checked_text(subject, findings.counts, node)
+    return found
+
+
+def bar_length(subject: Subject, measure: float) -> float:
+    lowest, highest = float(subject.palette.lowest), float(subject.palette.highest)
+    return round((measure / 2 - lowest / 2) / (highest / 2 - lowest / 2 or 1), 3)
+
+
+def _serialised(condition: Condition, field: int) -> dict[str, Any]:
+    common = {"field": field, "blank": condition.blank}
+    if condition.codes is not None:
+        return common | {"codes": sorted(condition.codes), "negated": condition.negated}
+    return common | {"above": _bound(condition.above), "atMost": _bound(condition.at_most)}
+
+
+def _bound(number: float) -> float | str:
+    """JSON has no infinity, but JavaScript's `Number` reads its name."""
+    return number if math.isfinite(number) else "Infinity" if number > 0 else "-Infinity"
+
+
+def _field(subject: Subject, feature: int, named: set[int]) -> Field:
+    column = subject.tree.schema.columns[feature]
+    if column.kind in _INPUTS:
+        return Field(plain(column.name), _INPUTS[column.kind], [], None)
+    # A long list may be one of people. Whoever no condition names goes the way of any other value.
+    short = len(column.categories) <= max(MOST_CATEGORIES, 2 * len(named))
+    codes = range(len(column.categories)) if short else sorted(named)
+    options = [(code, label_text(column.categories[code])) for code in codes]
+    return Field(plain(column.name), "", options, UNSEEN if column.kind is Kind.NOMINAL else None)
