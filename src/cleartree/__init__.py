@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from cleartree.estimators.saving import save as save
     from cleartree.export.graphviz import export_graphviz as export_graphviz
     from cleartree.export.nested import export_dict as export_dict
+    from cleartree.export.rules import export_rules as export_rules
     from cleartree.export.text import export_text as export_text
     from cleartree.report.evaluating import evaluate as evaluate
     from cleartree.report.page.files import report as report
@@ -31,6 +32,7 @@ _HOMES = {
     "evaluate": "report.evaluating",
     "export_dict": "export.nested",
     "export_graphviz": "export.graphviz",
+    "export_rules": "export.rules",
     "export_text": "export.text",
     "plot_tree": "draw.plot",
     "read_table": "data.files",

@@ -1,13 +1,44 @@
 """Which rows take a branch. Every text, picture and export is a formatting of this."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Set
+from dataclasses import dataclass
+from typing import Any
 
 from cleartree.tree.schema import Column, Kind, Label
 from cleartree.tree.tree import LEAF, SPREAD, STOP, Tree
 
 
-@dataclass(frozen=True)
+class Run(Set[int]):
+    """Consecutive codes of an ordered column, as a set whose cost doesn't grow with its size."""
+
+    def __init__(self, start: int, stop: int) -> None:
+        self.span = range(start, stop)
+
+    def __contains__(self, code: object) -> bool:
+        return code in self.span
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.span)
+
+    def __len__(self) -> int:
+        return len(self.span)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.span))
+
+    def __and__(self, other: Set[Any]) -> Set[int]:
+        if not isinstance(other, Run):
+            return super().__and__(other)
+        return Run(max(self.span.start, other.span.start), min(self.span.stop, other.span.stop))
+
+    @classmethod
+    def _from_iterable(cls, codes: Iterable[Any]) -> frozenset[Any]:
+        return frozenset(codes)
+
+
+# Never changed once made, but not `frozen`, which would triple the cost of making one.
+@dataclass(slots=True, unsafe_hash=True)
 class Condition:
     """A set of values of one column, in the column's encoding.
 
@@ -19,7 +50,7 @@ class Condition:
     column: Column
     above: float = -math.inf
     at_most: float = math.inf
-    codes: frozenset[int] | None = None
+    codes: Set[int] | None = None
     """None for numbers and dates."""
     negated: bool = False
     blank: float = 0.0
@@ -53,19 +84,20 @@ class Condition:
 
     def __and__(self, other: "Condition") -> "Condition":
         """Both conditions, which are on the same column, as one."""
-        blank = self.blank * other.blank
+        feature, column, blank = self.feature, self.column, self.blank * other.blank
         if self.codes is None or other.codes is None:
             above, at_most = max(self.above, other.above), min(self.at_most, other.at_most)
-            return replace(self, above=above, at_most=at_most, blank=blank)
+            return Condition(feature, column, above, at_most, None, False, blank)
         if self.negated and other.negated:
-            return replace(self, codes=self.codes | other.codes, blank=blank)
+            codes = self.codes | other.codes
+            return Condition(feature, column, codes=codes, negated=True, blank=blank)
         if self.negated:
             return other & self
         codes = self.codes - other.codes if other.negated else self.codes & other.codes
-        return replace(self, codes=codes, blank=blank)
+        return Condition(feature, column, codes=codes, blank=blank)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Branch:
     condition: Condition
     node: int
@@ -75,21 +107,39 @@ class Branch:
 
 def branches(tree: Tree, node: int, *, with_empty: bool = False) -> list[Branch]:
     """The branches of a node, in order. A row that takes none of them stops at the node."""
-    feature = int(tree.feature[node])
+    # The whole record at once: reading NumPy's fields one by one costs ten times as much.
+    record = tree.nodes.item(node)
+    threshold, feature, first, count, start, size, missing, unlisted, _, weight, _ = record
     if feature == LEAF:
         return []
     column = tree.schema.columns[feature]
-    whole = Condition(feature, column)
-    tests = _tables(tree, node, whole) if column.kind is Kind.NOMINAL else _cuts(tree, node, whole)
-    missing = int(tree.nodes["missing"][node])
-    found = []
-    for number, (test, child) in enumerate(zip(tests, tree.children(node), strict=True)):
-        blank = tree.weight[child] / tree.weight[node] if missing == SPREAD else missing == number
-        found.append(Branch(replace(test, blank=float(blank)), child))
+    if missing == SPREAD:
+        blanks = [part / weight for part in tree.weight[first : first + count].tolist()]
+    else:
+        blanks = [0.0] * count
+        if missing != STOP:
+            blanks[missing] = 1.0
+    if not column.categories:
+        low = Condition(feature, column, -math.inf, threshold, None, False, blanks[0])
+        high = Condition(feature, column, threshold, math.inf, None, False, blanks[1])
+        return [Branch(low, first), Branch(high, first + 1)]
+
+    if column.kind is Kind.ORDERED:
+        # A value outside the order is encoded as a blank, so it needs no route of its own.
+        groups, unlisted = _runs(len(column.categories), threshold), STOP
+    else:
+        groups = _groups(tree.table[start : start + size].tolist(), count, unlisted)
+    found = [
+        Branch(
+            Condition(feature, column, codes=codes, negated=at == unlisted, blank=blanks[at]),
+            first + at,
+        )
+        for at, codes in enumerate(groups)
+    ]
     if with_empty and tree.empty_branches[node]:
-        listed = set(tree.entries(node)["category"].tolist())
+        listed = frozenset().union(*groups)
         found += [
-            Branch(replace(whole, codes=frozenset([code])), node, empty=True)
+            Branch(Condition(feature, column, codes=frozenset([code])), node, empty=True)
             for code in range(len(column.categories))
             if code not in listed
         ]
@@ -97,23 +147,16 @@ def branches(tree: Tree, node: int, *, with_empty: bool = False) -> list[Branch]
     return found
 
 
-def _cuts(tree: Tree, node: int, whole: Condition) -> list[Condition]:
-    threshold = float(tree.threshold[node])
-    if whole.column.kind is not Kind.ORDERED:
-        return [replace(whole, at_most=threshold), replace(whole, above=threshold)]
-    codes = frozenset(range(len(whole.column.categories)))
-    low = frozenset(code for code in codes if code <= threshold)
-    # A value outside the order is encoded as a blank, so it needs no route of its own.
-    return [replace(whole, codes=low), replace(whole, codes=codes - low)]
+def _runs(n_categories: int, threshold: float) -> list[Set[int]]:
+    cut = math.floor(min(threshold + 1, n_categories))
+    return [Run(0, cut), Run(cut, n_categories)]
 
 
-def _tables(tree: Tree, node: int, whole: Condition) -> list[Condition]:
-    groups: list[list[int]] = [[] for _ in tree.children(node)]
-    for category, branch in tree.entries(node).tolist():
+def _groups(entries: list[tuple[int, int]], count: int, unlisted: int) -> list[Set[int]]:
+    """Each branch's codes; for the branch of the unlisted ones, the codes that it turns away."""
+    groups: list[list[int]] = [[] for _ in range(count)]
+    for category, branch in entries:
         groups[branch].append(category)
-    tests = [replace(whole, codes=frozenset(group)) for group in groups]
-    unlisted = int(tree.nodes["unlisted"][node])
     if unlisted != STOP:
-        others = frozenset().union(*groups[:unlisted], *groups[unlisted + 1 :])
-        tests[unlisted] = replace(whole, codes=others, negated=True)
-    return tests
+        groups[unlisted] = [category for category, branch in entries if branch != unlisted]
+    return [frozenset(group) for group in groups]
