@@ -32,14 +32,14 @@ def admitted_cells(cells: Array, targets: Array, left: Array, goal: Record) -> A
     The cells before it are added to `left`.
     """
     start, stop = 0, len(cells)
-    while start < stop:
+    while start < stop and not goal.every_cut:
         target = targets[cells[start] & ROW]
         if is_enough(left[ROWS] + target.rows, left[WEIGHT] + target.weight, goal):
             break
         add_row(left, target)
         start += 1
     rows = weight = 0.0
-    while start < stop:
+    while start < stop and not goal.every_cut:
         target = targets[cells[stop - 1] & ROW]
         rows, weight = rows + target.rows, weight + target.weight
         if is_enough(rows, weight, goal):

@@ -58,7 +58,7 @@ def count_rows(data: Binned, rows: Array, centre: float, histogram: Array) -> No
         prefetch(data.y, later)
         prefetch(data.weights, later)
         row = unsigned(rows[place])
-        codes = data.codes[row]
+        codes = data.codes[row, : len(histogram)]
         y, weight = data.y[row], data.weights[row] if len(data.weights) else 1.0
         if n_lanes == 1:
             _add_row(histogram, codes, int(y), step, (1.0,))

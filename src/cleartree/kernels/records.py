@@ -91,6 +91,7 @@ GOAL = _record(
     base=np.float64,  # the purity of the rows unsplit
     min_rows=np.float64,
     min_weight=np.float64,
+    every_cut=np.bool_,  # those limits rule out none
     direction=np.int64,
     lower=np.float64,
     upper=np.float64,

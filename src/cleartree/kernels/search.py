@@ -137,6 +137,7 @@ def find_split(
     left, known_total = bench.sums[0, :width], bench.sums[1, :width]
     set_goal(goal, total, node, task, rules)
     base, min_weight, bar, winner = goal.base, goal.min_weight, task.floor, LEAF
+    goal.every_cut = multiway is None and rules.min_rows == 1 and rules.min_weight == 0
     if rules.max_features < len(columns):
         _shuffle(bench.visits, task.seed)
     for visit in range(len(columns)):

@@ -28,9 +28,11 @@ class Blocks:
         self.shape = (training.matrix.n_columns, PADDED_BINS, training.n_values, lanes)
         self._map = training.workers.map
 
-    def count(self, rows: Array, centre: float) -> Array:
+    def count(self, rows: Array, centre: float, *, totals_only: bool = False) -> Array:
+        """The rows' histogram. Its first column alone gives their totals."""
+
         def count(block: Array) -> Array:
-            histogram = np.zeros(self.shape)
+            histogram = np.zeros((1, *self.shape[1:]) if totals_only else self.shape)
             count_rows(self.bins.data, block, centre, histogram)
             return histogram
 

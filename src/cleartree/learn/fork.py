@@ -15,13 +15,13 @@ from cleartree.kernels.summary import describe_histogram
 from cleartree.kernels.thresholds import place_thresholds
 from cleartree.learn.blocks import Blocks
 from cleartree.learn.sorting import sort_cells
-from cleartree.tree.tree import ENTRY, NODE
+from cleartree.tree.tree import ENTRY, LEAF, NODE
 
 LARGE_ROWS = 8_000
 """Smaller nodes are quicker to sort, and then their whole subtree needs no more sorting."""
 _LARGE_ROWS_NEAR_LEAVES = 2_000
 MOST_IN_DOUBT = 0.2
-_MOST_SHRINKAGE = 100.0
+_MOST_SHRINKAGE = 1000.0
 """Sums lose precision as a node's weight or spread shrinks from where they were counted."""
 
 _ANY_NUMBER = np.zeros(1, COLUMN)
@@ -40,7 +40,7 @@ class Bud:
 
 def is_large(n_rows: int, levels_left: int, n_values: int) -> bool:
     least = LARGE_ROWS if levels_left > 4 else min(_LARGE_ROWS_NEAR_LEAVES, LARGE_ROWS)
-    return levels_left > 0 and n_rows >= least * max(1, n_values // 8)
+    return n_rows >= least * max(1, n_values // 8)
 
 
 class Fork:
@@ -78,7 +78,8 @@ class Fork:
         )
         place_thresholds(values, self.nodes, bud.task, columns, rules)
         self.table = table[: node["table_size"]]
-        return True
+        # With weights far apart, rounding can lift the floor above every real cut.
+        return bool(node["feature"] != LEAF or task["floor"] < rules["min_gain"])
 
     def node(self, index: int) -> tuple[Array, Array]:
         return self._node, self._task
@@ -94,7 +95,8 @@ class Fork:
         node["n_children"] = 2
         small, large = sorted(children, key=lambda child: len(child.rows))
         levels_left = int(training.rules["max_depth"] - self._task["depth"]) - 1
-        if bud.histogram is not None and is_large(len(large.rows), levels_left, training.n_values):
+        large_enough = levels_left and is_large(len(large.rows), levels_left, training.n_values)
+        if bud.histogram is not None and large_enough:
             counted = self._blocks.count(small.rows, self._task["centre"])
             bud.histogram -= counted
             large.histogram = bud.histogram
@@ -109,8 +111,11 @@ class Fork:
         rows, training = self._bud.rows, self._training
         if not training.schema.classes:
             some = rows[:: len(rows) // 1024 + 1]
-            self._task["centre"] = np.average(training.y[some], weights=training.weights_of(some))
-        return self._blocks.count(rows, self._task["centre"])
+            y, weights = training.y[some], training.weights_of(some)
+            # A real value near the mean, so that a constant target sums to exactly zero.
+            self._task["centre"] = y[np.abs(y - y @ weights / weights.sum()).argmin()]
+        deepest = self._task["depth"] == training.rules["max_depth"]
+        return self._blocks.count(rows, self._task["centre"], totals_only=deepest)
 
     def _describe(self, histogram: Array) -> bool:
         """Sum up the node. False if the histogram is too imprecise for it."""

@@ -75,20 +75,21 @@ class Workers:
 
     def drain(self, function: Callable[[Item], Iterable[Item]], first: Item) -> None:
         """Call `function` on an item, and on every item that any of those calls returns."""
-        pool = self._pool
+        # The newest item goes first, so that few wait at a time.
+        pool, waiting = self._pool, [first]
         if not pool or threading.get_ident() != self._owner:
-            waiting = [first]
             while waiting:
                 self.checkpoint()
                 waiting.extend(function(waiting.pop()))
             return
         started: SimpleQueue[Future[None]] = SimpleQueue()
 
-        def work(item: Item) -> None:
-            for later in function(item):
-                started.put(pool.submit(work, later))
+        def work() -> None:
+            for later in function(waiting.pop()):
+                waiting.append(later)
+                started.put(pool.submit(work))
 
-        started.put(pool.submit(work, first))
+        started.put(pool.submit(work))
         while not started.empty():
             started.get().result()
 
