@@ -4,6 +4,7 @@ The usual script reads the workbook with pandas, fits scikit-learn's tree and dr
 Graphviz, whose `dot` must be installed. Every run is a new process.
 """
 
+import os
 import subprocess
 import sys
 import time
@@ -19,7 +20,7 @@ import pandas as pd
 from sklearn.model_selection import train_test_split
 from sklearn.tree import DecisionTreeClassifier, export_graphviz
 
-table = pd.read_excel(sys.argv[1])
+table = pd.read_excel(sys.argv[1], engine="openpyxl")
 X, y = pd.get_dummies(table.drop(columns=sys.argv[2])), table[sys.argv[2]]
 X_train, X_test, y_train, y_test = train_test_split(X, y, test_size=0.2, random_state=0)
 model = DecisionTreeClassifier(criterion="entropy", random_state=0).fit(X_train, y_train)
@@ -30,8 +31,10 @@ subprocess.run(["dot", "-Tpdf", "tree.dot", "-o", "tree.pdf"], check=True)
 
 
 def seconds(command, folder):
+    # Both sides get the bytecode that an ordinary install has, however this one was made.
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": f"{folder}/bytecode"}
     start = time.perf_counter()
-    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(command, cwd=folder, env=env, check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - start
 
 

@@ -23,6 +23,8 @@ from cleartree.report.phrases import tell
 from cleartree.report.score_tables import interval_text, score_text
 
 MOST_NAMED = 6
+OVERFIT = 0.1
+"""A training score this far above the held-out interval is pointed out."""
 # These change how the scores are to be read, so they stand above them.
 _CAUTIONS = ("nothing held out", "too few rows", "only validation")
 
@@ -82,8 +84,8 @@ def content_of(
         subject,
         lead.headline,
         f"{plain(findings.file)} · {basis}" if findings.file else capital(basis),
-        [note.text(lang) for note in urgent],
-        _tiles(findings.scored, subject),
+        [note.text(lang) for note in urgent] + _size_warnings(findings, subject),
+        _tiles(findings, subject),
         title,
         top_segments(findings, subject, lead, worth),
         [note.text(lang) for note in others] + _column_notes(subject, blanks or {}),
@@ -106,10 +108,24 @@ def _quotes_cells(note: DataNote) -> bool:
     return bool(note.facts["note"].column) and note.facts["note"].kind is not NoteKind.BLANKS
 
 
-def _tiles(scored: Evaluation, subject: Subject) -> list[Tile]:
-    lang, tiles = subject.lang, []
+def _size_warnings(findings: Findings, subject: Subject) -> list[str]:
+    lang, name = subject.lang, "accuracy" if subject.classes else "r2"
+    if len(subject.tree.nodes) == 1:
+        return [word("why no split", lang)]
+    if findings.part != "test" or name not in findings.scored.intervals:
+        return []
+    scores = {part: findings.parts[part].scores[name] for part in ("train", "test")}
+    if scores["train"] <= findings.scored.intervals[name][1] + OVERFIT:
+        return []
+    texts = {part: score_text(name, score) for part, score in scores.items()}
+    return [word("overfit", lang, score=score_name(name, lang), **texts)]
+
+
+def _tiles(findings: Findings, subject: Subject) -> list[Tile]:
+    lang, scored, tiles = subject.lang, findings.scored, []
     for name, meaning in _meanings(scored, subject).items():
-        span = interval_text(scored, name, lang)
+        # Around a training score, an interval would seem to promise something for new rows.
+        span = "" if findings.part == "train" else interval_text(scored, name, lang)
         lines = [meaning, word("interval", lang, range=span)] if span else [meaning]
         value = score_text(name, scored.scores[name])
         if name == "precision" and not _flags_any(scored, subject):

@@ -61,7 +61,7 @@ def html_bytes(content: Content, picture: Picture) -> bytes:
         rules=all_rules(subject),
         first_rules=FIRST_RULES,
         routes=route_notes(subject.tree, lang),
-        scores=score_table(parts, lang),
+        scores=score_table(parts, lang, intervals=findings.part != "train"),
         score_meaning=meaning_lines(findings.scored, lang),
         confusion=confusion_of(findings.scored, lang),
         importances=importances_of(subject),

@@ -1,10 +1,12 @@
 """The report on one A4 sheet. Text takes the room that it needs, and the tree folds to the rest."""
 
+from collections.abc import Sequence
+
 from cleartree.draw.compose import boxed_scene
 from cleartree.draw.font import LEADING, SMALLEST, shorten, text_width, wrap
 from cleartree.draw.paint import figure_bytes, new_figure, paint_in
 from cleartree.draw.phrases import phrase
-from cleartree.draw.scene import Box, Scene, Stroke
+from cleartree.draw.scene import Box, Point, Scene, Stroke
 from cleartree.draw.subject import SIZE, widest
 from cleartree.explain.colours import HIGH, INK, MUTED, TRACK
 from cleartree.report.page.content import Content, Tile
@@ -17,6 +19,8 @@ ROOM = WIDTH - 2 * SIDE
 HEADLINE_SIZES = (21.0, 19.0, 17.0)
 HEADING = 10.5
 GAP = 11.0
+ENLARGED = 1.3
+"""A tree with room to spare is drawn this much larger."""
 COLUMN_GAP = 16.0
 WIDEST_FIGURE = 130.0
 MOST_WARNING_LINES = 3
@@ -75,9 +79,30 @@ def _tree(content: Content, height: float) -> Scene:
     scene = Scene(ROOM, 0.0)
     top = scene.lines(0, 0, [shorten(content.tree_title, ROOM, HEADING)], HEADING)
     tree = boxed_scene(content.subject, "table", ROOM, height - top, held_out=content.held_out)
+    if tree.height * ENLARGED <= height - top:
+        room = ROOM / ENLARGED, (height - top) / ENLARGED
+        larger = boxed_scene(content.subject, "table", *room, held_out=content.held_out)
+        if len(larger.strokes) == len(tree.strokes):  # no more is folded
+            tree = _scaled(larger, ENLARGED)
     scene.place(tree, 0, top)
     scene.height = top + tree.height
     return scene
+
+
+def _scaled(scene: Scene, by: float) -> Scene:
+    def moved(points: Sequence[Point]) -> list[Point]:
+        return [(x * by, y * by) for x, y in points]
+
+    return Scene(
+        scene.width * by,
+        scene.height * by,
+        [one._replace(points=moved(one.points), width=one.width * by) for one in scene.strokes],
+        [one._replace(points=moved(one.points)) for one in scene.shapes],
+        [
+            one._replace(left=one.left * by, middle=one.middle * by, size=one.size * by)
+            for one in scene.labels
+        ],
+    )
 
 
 def _segments(table: SegmentTable, lang: str) -> Scene:
@@ -121,7 +146,7 @@ def _rule_lines(conditions: list[str], width: float, lang: str) -> list[str]:
             break
         else:
             lines.append(shorten(condition, room if lines else width, SIZE))
-    return lines
+    return [line + between.rstrip() for line in lines[:-1]] + lines[-1:]
 
 
 def _notes(content: Content) -> Scene:

@@ -2,29 +2,30 @@
 
 from cleartree.explain.wording import LANGUAGES
 
+# English has straight quotes, since the curly ones of the PDF's typeface are Chinese, and wide.
 _HEADLINES = {
     "no split": (
-        "The tree makes no split: every row gets the same answer for {target}",
+        'The tree makes no split: every row gets the same answer for "{target}"',
         "决策树没有任何分支：所有样本的 {target} 都得到同一个结果",
     ),
     "one holds": (
-        "Segment {first} holds {rows} of the rows but {cases} of the “{name}” cases",
+        'Segment {first} holds {rows} of the rows but {cases} of the "{name}" cases',
         "分群 {first} 占 {rows} 的样本，却占全部“{name}”的 {cases}",
     ),
     "two hold": (
-        "Segments {first} and {last} hold {rows} of the rows but {cases} of the “{name}” cases",
+        'Segments {first} and {last} hold {rows} of the rows but {cases} of the "{name}" cases',
         "分群 {first} 和 {last} 占 {rows} 的样本，却占全部“{name}”的 {cases}",
     ),
     "several hold": (
-        "{count:,} segments hold {rows} of the rows but {cases} of the “{name}” cases",
+        '{count:,} segments hold {rows} of the rows but {cases} of the "{name}" cases',
         "{count:,} 个分群占 {rows} 的样本，却占全部“{name}”的 {cases}",
     ),
     "no segment": (
-        "The tree's segments do not clearly tell “{name}” from the rest",
+        'The segments do not clearly tell "{name}" from the rest',
         "各分群未能明显区分出“{name}”",
     ),
     "names right": (
-        "The tree gets {target} right for {score} of the rows, against {guess} for the best guess",
+        'The tree predicts "{target}" correctly for {score} of the rows; guessing gets {guess}',
         "决策树对 {target} 的判定有 {score} 正确，总猜最多的一类只有 {guess}",
     ),
     "no better than majority": (
@@ -68,7 +69,7 @@ _SCORES = {
         "判定的 {whole} 例中 {part} 例属实",
     ),
     "flags none": ("The tree flags no row", "决策树未判定任何一例"),
-    "accuracy": ("Always guessing “{name}” scores {guess}", "全猜“{name}”为 {guess}"),
+    "accuracy": ('Always guessing "{name}" scores {guess}', "全猜“{name}”为 {guess}"),
     "f1": ("Missed {missed}, wrongly flagged {false}", "漏报 {missed}，误报 {false}"),
     "mean over": ("Mean over {classes}", "{classes}的平均值"),
     "r2": ("1 is perfect; the average scores 0", "1 为完美，全猜平均值为 0"),
@@ -77,9 +78,9 @@ _SCORES = {
     "interval": ("95% interval {range}", "95% 区间 {range}"),
 }
 _SEGMENTS = {
-    "top rate": ("Where “{name}” concentrates", "“{name}”最集中的分群"),
+    "top rate": ('Where "{name}" concentrates', "“{name}”最集中的分群"),
     "top rate, unconfirmed": (
-        "Where “{name}” concentrated in training",
+        'Where "{name}" concentrated in training',
         "训练时“{name}”最集中的分群",
     ),
     "top classes": ("The segments that get the most rows right", "判对样本最多的分群"),
@@ -98,6 +99,17 @@ _SEGMENTS = {
 _NOTES = {
     "blanks": ("Blanks: {columns}.", "空白：{columns}。"),
     "untested": ("The tree does not test {columns}.", "决策树未用到 {columns}。"),
+    "why no split": (
+        "With these settings, no column did enough better than one answer for all. More rows, or "
+        "other columns, may still show a pattern.",
+        "在当前设置下，没有哪一列明显好于对所有样本给出同一结果。增加样本或其他列后，仍可能发现规律。",
+    ),
+    "overfit": (
+        "The tree's {score} is {train} in training but {test} held out, so many of its splits fit "
+        "noise. A smaller tree may do better.",
+        "决策树的 {score} 在训练集为 {train}，在测试集仅为 {test}，许多分支只是拟合了噪声，"
+        "较小的树可能更好。",
+    ),
     "lift means": (
         "Lift is a segment's rate divided by that of all rows.",
         "提升度为分群的占比除以总体的占比。",

@@ -58,6 +58,9 @@ def top_segments(findings: Findings, subject: Subject, lead: Lead, worth: float)
         )
         for node in lead.segments
     ]
+    if subject.classes and findings.part == "train":
+        for cells in (headings, *(row.figures for row in rows)):
+            del cells[-3]  # Training rows can't say how a rate would vary on new ones.
     return SegmentTable(title, headings, rows)
 
 
@@ -89,7 +92,9 @@ def checked_text(subject: Subject, counts: NodeCounts, node: int) -> str:
         return NOTHING
     total = float(counts.sums[node, _measured(subject, node)])
     if subject.classes:
-        return f"{weight_text(total)}/{weight_text(rows)} = {percent(total / rows)}"
+        share = percent(total / rows)
+        sign = "" if share[0] in "<>" else "= "
+        return f"{weight_text(total)}/{weight_text(rows)} {sign}{share}"
     mean = subject.amount(total / rows)
     return phrase("mean of", lang, mean=mean, rows=counted(rows, "row", lang))
 

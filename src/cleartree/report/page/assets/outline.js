@@ -78,7 +78,11 @@ function startOutline(tree) {
   /** Open the way to these nodes and highlight it. */
   return function mark(nodes) {
     marked = new Set(nodes.flatMap((node) => pathTo(tree, node)));
+    const opened = open.size;
     for (const node of marked) if (node > 0) open.add(tree.nodes[node].parent);
-    draw();
+    if (open.size > opened) return draw();
+    for (const row of body.querySelectorAll(".row")) {
+      row.classList.toggle("marked", marked.has(Number(row.dataset.node)));
+    }
   };
 }
