@@ -9,9 +9,10 @@ from typing import NamedTuple, Protocol
 from cleartree.draw.folding import Folder, View
 from cleartree.draw.font import shorten
 from cleartree.draw.key import key_scene
+from cleartree.draw.leaf_table import BARS_FROM
 from cleartree.draw.scene import Scene
 from cleartree.draw.subject import MOST_CATEGORIES, Subject
-from cleartree.draw.table import TableLayout
+from cleartree.draw.table import TIGHT_ROW, TableLayout
 from cleartree.draw.top_down import TopDownLayout
 from cleartree.errors import InputError
 from cleartree.explain.segments import NodeCounts
@@ -56,11 +57,14 @@ def boxed_scene(
     """The tree and its key in a given room. The scene is as wide, but may be less high."""
     _check(layout, max_leaves, max_depth)
     shape = _layout(layout, subject, width, held_out)
-    folder = Folder(subject, max_leaves or MOST_LEAVES, max_depth, keep)
+    # No more than this can fit, and a bound saves measuring a whole large tree.
+    most = height / TIGHT_ROW if layout == "table" else width * height / 2500
+    folder = Folder(subject, min(max_leaves or MOST_LEAVES, int(most) + 2), max_depth, keep)
     key = partial(key_scene, subject, layout)
     # The key of a wholly folded tree, in less width, is as high as any other can be.
     longest = folder.note(View(subject.root))
-    reading = width >= NARROWEST and key(width - 12, longest).height < height / 4
+    marked = layout == "tree" or width >= BARS_FROM
+    reading = marked and key(width - 12, longest).height < height / 4
     room = height - key(width - 12, longest, reading=reading).height
     plan = _plan(shape, folder, width, room)
     body = shape.scene(*plan, max(width, shape.size(*plan)[0]), room)
@@ -114,7 +118,7 @@ def _layout(layout: str, subject: Subject, room: float, held_out: NodeCounts | N
 def _plan(shape: Layout, folder: Folder, width: float, height: float) -> _Plan:
     """The wrapping that shows the most. Tighter labels and shorter lists must show more."""
     best, best_worth = None, -math.inf
-    everything = folder.worth(folder.fold(lambda view: True))
+    everything = folder.worth(folder.fullest)
     for most, advantage in ((MOST_CATEGORIES, 1.0), (3, 1.25)):
         for label_width in shape.LABEL_WIDTHS:
 

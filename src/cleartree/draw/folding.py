@@ -3,17 +3,19 @@
 import heapq
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from cleartree.draw.phrases import phrase
 from cleartree.draw.subject import Role, Subject, Twig
+from cleartree.explain.colours import Palette
 from cleartree.explain.wording import counted
 from cleartree.tree.tree import Floats, Tree
 
 WIDE = 12
 """A test with more branches than this may be opened in part."""
-MOST_REFUSALS = 30
+MOST_REFUSALS = 20
 
 
 @dataclass
@@ -37,6 +39,9 @@ class View:
     def ends(self) -> list[Twig]:
         return [twig for twig in self.walk() if not self.children(twig)]
 
+    def palette(self, subject: Subject) -> Palette:
+        return subject.palette.scaled_to([twig.value for twig in self.walk()])
+
     def is_folded(self, twig: Twig) -> bool:
         return twig.role in (Role.TEST, Role.REST) and not self.children(twig)
 
@@ -56,8 +61,12 @@ class Folder:
 
     def fold(self, fits: Callable[[View], bool]) -> View:
         """As much as the limits and `fits` allow."""
-        view = self._open(lambda view: True)
-        return view if fits(view) else self._open(fits)
+        return self.fullest if fits(self.fullest) else self._open(fits)
+
+    @cached_property
+    def fullest(self) -> View:
+        """As much as the limits allow."""
+        return self._open(lambda view: True)
 
     def worth(self, view: View) -> float:
         """The impurity removed by the tests that are shown, plus a trifle for each branch."""

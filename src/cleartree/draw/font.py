@@ -52,7 +52,14 @@ def _font(size: float, first_is_enough: bool) -> FontProperties:
     known = {entry.name for entry in fontManager.ttflist}
     for name in _FILES.keys() - known:
         fontManager.ttflist.append(FontEntry(str(_FILES[name]), name=name, size="scalable"))
-    return FontProperties(list(_FILES), "normal", "normal", "normal", "normal", size)
+    return FontProperties(
+        family=list(_FILES),
+        style="normal",
+        variant="normal",
+        weight="normal",
+        stretch="normal",
+        size=size,
+    )
 
 
 def drawable(text: str) -> str:
@@ -74,7 +81,7 @@ def wrap(text: str, width: float, size: float) -> list[str]:
 
 def wrap_words(text: str, width: float, size: float) -> list[str]:
     """Like `wrap`, for labels: a word may overrun `width`, and a list breaks between its items."""
-    pieces = []
+    pieces: list[str] = []
     for item in _AFTER_COMMA.split(drawable(text)):
         pieces += [item] if text_width(item, size) <= width else _PIECE.findall(item)
     longest = max((text_width(piece, size) for piece in pieces), default=0.0)

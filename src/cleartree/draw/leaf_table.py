@@ -10,13 +10,15 @@ from cleartree.draw.font import LEADING, SMALLEST, shorten, wrap, wrap_words
 from cleartree.draw.phrases import phrase
 from cleartree.draw.scene import Align, Box, Scene
 from cleartree.draw.subject import SIZE, Role, Subject, Twig, percent, widest
-from cleartree.explain.colours import HIGH, INK, MUTED, TRACK
+from cleartree.explain.colours import HIGH, INK, MUTED, TRACK, Palette
 from cleartree.explain.segments import NodeCounts
 from cleartree.explain.wording import counted, weight_text
 from cleartree.tree.tree import top_class
 
 GAP = 10.0
 BAR_HEIGHT = 9.0
+BARS_FROM = 340.0
+"""A narrower picture has no bars."""
 FEW_ROWS = 20
 """A held-out figure on fewer rows than this is marked as such."""
 LINE_HEIGHT = SIZE * LEADING
@@ -46,7 +48,7 @@ class LeafTable:
         if counts and room >= 300:
             self.columns.append(_Column(say("rows"), self._rows, "right"))
         if counts and (room >= 230 or not subject.classes):
-            bar = 0.0 if room < 340 else 36.0 if room < 600 else 56.0
+            bar = 0.0 if room < BARS_FROM else 36.0 if room < 600 else 56.0
             self.columns.append(_Column(self._figure_heading(bar), self._figure, "right", bar))
         if held_out is not None:
             by_class = subject.classes and subject.positive is None
@@ -72,18 +74,19 @@ class LeafTable:
 
     def draw(self, scene: Scene, view: View, left: float, top: float, ys: list[float]) -> None:
         """The headings end at `top`; each of the view's ends has its row at one of `ys`."""
-        ends = view.ends()
+        ends, palette = view.ends(), view.palette(self.subject)
         for at, (column, width) in enumerate(zip(self.columns, self.widths(ends), strict=True)):
             x = left + width if column.align == "right" else left
-            where, align = (left, "left") if column.bar else (x, column.align)
+            align: Align = "left" if column.bar else column.align
             start = top - len(column.heading) * SMALLEST * LEADING
-            scene.lines(where, start, column.heading, SMALLEST, MUTED, align)  # type: ignore[arg-type]
+            scene.lines(left if column.bar else x, start, column.heading, SMALLEST, MUTED, align)
             for twig, y in zip(ends, ys, strict=True):
                 lines = self._row(twig)[at]
                 colour = self._colour(twig, column)
                 scene.lines(x, y - len(lines) * LINE_HEIGHT / 2, lines, SIZE, colour, column.align)
                 if column.bar and twig.role is not Role.EMPTY:
-                    self._bar(scene, twig, Box(left, y - BAR_HEIGHT / 2, column.bar, BAR_HEIGHT))
+                    box = Box(left, y - BAR_HEIGHT / 2, column.bar, BAR_HEIGHT)
+                    self._bar(scene, twig, box, palette)
             left += width + GAP
 
     def _row(self, twig: Twig) -> list[list[str]]:
@@ -150,8 +153,7 @@ class LeafTable:
             return MUTED
         return HIGH if top_class(twig.value) == subject.positive else MUTED
 
-    def _bar(self, scene: Scene, twig: Twig, box: Box) -> None:
-        palette = self.subject.palette
+    def _bar(self, scene: Scene, twig: Twig, box: Box, palette: Palette) -> None:
         scene.rectangle(box, TRACK)
 
         def fill(start: float, end: float, colour: str) -> None:

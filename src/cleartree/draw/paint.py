@@ -1,5 +1,6 @@
 """Scenes onto matplotlib figures, and figures into files."""
 
+import math
 import os
 from io import BytesIO
 from pathlib import Path
@@ -9,6 +10,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
@@ -25,6 +27,7 @@ _SAVING: dict[str, dict[str, Any]] = {
     "pdf": {"metadata": {"CreationDate": None}},
 }
 DPI = 180
+LEAST_DPI = 96
 MOST_PIXELS = 100_000_000
 BASELINE = 0.36
 """How far a line of text sits below its centre, as a multiple of its size."""
@@ -43,8 +46,7 @@ class _Line(Text):
         if renderer.flipy():
             y = renderer.get_canvas_width_height()[1] - y
         pen = renderer.new_gc()
-        pen.set_foreground(self.get_color())
-        pen.set_alpha(self.get_alpha())
+        pen.set_foreground(to_rgba(self.get_color(), self.get_alpha()))
         renderer.draw_text(pen, x, y, self.get_text(), self.get_fontproperties(), 0, mtext=self)
         pen.restore()
         self.stale = False
@@ -53,7 +55,9 @@ class _Line(Text):
 def new_figure(width: float, height: float) -> Figure:
     """A white figure of this many points, which pyplot knows nothing of."""
     inches = (width / POINTS_AN_INCH, height / POINTS_AN_INCH)
-    return Figure(inches, dpi=DPI, facecolor=PAPER, layout="none")
+    figure = Figure(inches, dpi=DPI, facecolor=PAPER)
+    figure.set_layout_engine("none")
+    return figure
 
 
 def paint_in(figure: Figure, scene: Scene, left: float = 0.0, top: float = 0.0) -> Axes:
@@ -113,8 +117,8 @@ def figure_bytes(figure: Figure, kind: str) -> bytes:
 
     A PDF embeds only the glyphs used, and its text can be searched. An SVG holds their outlines.
     """
-    pixels = figure.bbox.width * figure.bbox.height
-    if kind == "png" and pixels > MOST_PIXELS:
+    dpi = min(DPI, math.sqrt(MOST_PIXELS / figure.get_size_inches().prod()))
+    if kind == "png" and dpi < LEAST_DPI:
         raise InputError("This picture is too large for a PNG: use SVG or PDF, or fewer leaves.")
     settings = {
         "pdf.fonttype": 3,
@@ -127,7 +131,7 @@ def figure_bytes(figure: Figure, kind: str) -> bytes:
     }
     buffer = BytesIO()
     with rc_context(settings):  # type: ignore[arg-type]
-        figure.savefig(buffer, format=kind, dpi="figure", facecolor=PAPER, **_SAVING[kind])
+        figure.savefig(buffer, format=kind, dpi=dpi, facecolor=PAPER, **_SAVING[kind])
     return buffer.getvalue()
 
 

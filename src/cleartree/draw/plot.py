@@ -43,7 +43,7 @@ def plot_tree(
         model, class_names=class_names, feature_names=feature_names, positive=positive, lang=lang
     )
     if ax is not None:
-        width, height = ax.bbox.size * POINTS_AN_INCH / ax.figure.dpi
+        width, height = (side * POINTS_AN_INCH / ax.figure.dpi for side in ax.bbox.size)
         scene = boxed_scene(
             subject, layout, width, height, max_leaves=max_leaves, max_depth=max_depth
         )

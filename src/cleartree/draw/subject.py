@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from enum import Enum, auto
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +32,7 @@ SIZE = 8.5
 LONGEST_NAME = 900.0
 """Points of text, about 220 letters. A longer name or value is no longer a label."""
 MOST_CATEGORIES = 20
+WIDEST_FORCED = 140.0
 _VAGUE = {"yes", "no", "true", "false"}
 _STAND_IN = "\ue000"
 
@@ -131,7 +133,7 @@ class Subject:
 
     def amount(self, amount: float) -> str:
         """A mean, with the same decimals as the others: enough to tell them apart."""
-        spread = float(self.palette.highest - self.palette.lowest)
+        spread = self._spread
         if not 1e-4 < spread < 1e12 or abs(amount) >= 1e15:
             return amount_text(amount)
         decimals = max(0, 2 - math.floor(math.log10(spread)))
@@ -167,6 +169,13 @@ class Subject:
     def base(self) -> str:
         return self.figure(self.root.value)
 
+    @cached_property
+    def _spread(self) -> float:
+        """How far the usual means lie apart. A few wild ones must not coarsen the rest."""
+        means = self.tree.value[:, 0]
+        low, high = np.percentile(means, [10, 90], method="nearest")
+        return float(high - low or np.ptp(means))
+
     def _twig(self, node: int, condition: Condition | None) -> Twig:
         tree = self.tree
         role = Role.TEST if tree.children(node) else Role.LEAF
@@ -197,6 +206,8 @@ class Subject:
         # One endless value loses its middle: the end may say "or blank".
         after = after.strip()
         head, tail = before + name, shorten(after[:-30], 2 * LONGEST_NAME, SIZE) + after[-30:]
+        # A long condition takes more width rather than grow into a tower of single words.
+        width = max(width, min(text_width(head + tail, SIZE) / 3.3, WIDEST_FORCED))
         whole = wrap_words(f"{head} {tail}", width, SIZE)
         if len(whole) == 1:
             return whole

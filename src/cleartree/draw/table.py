@@ -7,7 +7,7 @@ from cleartree.draw.font import LEADING, SMALLEST, wrap
 from cleartree.draw.leaf_table import LINE_HEIGHT, LeafTable
 from cleartree.draw.scene import Scene, Shape, Stroke
 from cleartree.draw.subject import SIZE, Role, Subject, Twig, widest
-from cleartree.explain.colours import INK, LINE, MUTED, TRACK
+from cleartree.explain.colours import INK, LINE, MUTED, TRACK, Palette
 from cleartree.explain.segments import NodeCounts
 
 THICKEST = 6.0
@@ -85,9 +85,10 @@ class TableLayout:
         scene.strokes.append(Stroke([(0, top - 1.5), (width, top - 1.5)], TRACK))
         ys = [spot.y for spot in spots if not spot.children]
         self.table.draw(scene, view, table_left, top - 4, ys)
+        palette = view.palette(self.subject)
         # Thin branches go on top, where they can't be lost under their neighbours.
         for spot in sorted(spots, key=lambda spot: -spot.thickness):
-            self._draw_branch(scene, view, spot, table_left)
+            self._draw_branch(scene, view, spot, table_left, palette)
         return scene
 
     def _overall(self, tree_width: float) -> list[str]:
@@ -153,14 +154,18 @@ class TableLayout:
                 spot.y = (spot.children[(count - 1) // 2].y + spot.children[count // 2].y) / 2
         return text_floor + 2
 
-    def _draw_branch(self, scene: Scene, view: View, spot: _Spot, table_left: float) -> None:
+    def _draw_branch(
+        self, scene: Scene, view: View, spot: _Spot, table_left: float, palette: Palette
+    ) -> None:
         twig, parent, x, y = spot.twig, spot.parent, spot.x, spot.y
         empty = twig.role is Role.EMPTY
-        colour = LINE if empty or not parent else self.subject.palette.stroke(twig.value)
+        colour = LINE if empty or not parent else palette.stroke(twig.value)
         start = parent.x if parent else 0.0
         corner = [(start, parent.y)] if parent and parent.y != y else []
         scene.strokes.append(Stroke([*corner, (start, y), (x, y)], colour, spot.thickness))
-        scene.lines(start + INSET, y - spot.headroom + 1, spot.lines, SIZE, MUTED if empty else INK)
+        scene.lines(
+            start + INSET, y - spot.headroom + 0.3, spot.lines, SIZE, MUTED if empty else INK
+        )
         if spot.children:
             return
         if view.is_folded(twig):

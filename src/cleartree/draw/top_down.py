@@ -8,7 +8,7 @@ from cleartree.draw.font import LEADING, SMALLEST, wrap_words
 from cleartree.draw.phrases import phrase
 from cleartree.draw.scene import Box, Scene, Shape, Stroke
 from cleartree.draw.subject import SIZE, Role, Subject, Twig, widest
-from cleartree.explain.colours import INK, LINE, MUTED, PAPER, mix
+from cleartree.explain.colours import INK, LINE, MUTED, PAPER, Palette, mix
 from cleartree.explain.wording import counted, say
 from cleartree.tree.tree import top_class
 
@@ -75,9 +75,10 @@ class TopDownLayout:
         scene = Scene(width, levels[-1].bottom + STACK + 1)
         for spot in spots:
             spot.x = width / 2 + (spot.x - natural / 2) * stretch
+        palette = view.palette(self.subject)
         for spot in spots:
             top = levels[spot.depth].top
-            self._draw_card(scene, view, spot, top)
+            self._draw_card(scene, view, spot, top, palette)
             for child in spot.children:
                 _draw_arrow(scene, spot.x, top + spot.card.height, child, levels[child.depth])
         return scene
@@ -123,8 +124,10 @@ class TopDownLayout:
             details.append(f"#{subject.numbers[twig.node]}")
         return name, details
 
-    def _draw_card(self, scene: Scene, view: View, spot: _Spot, top: float) -> None:
-        card, twig, palette = spot.card, spot.twig, self.subject.palette
+    def _draw_card(
+        self, scene: Scene, view: View, spot: _Spot, top: float, palette: Palette
+    ) -> None:
+        card, twig = spot.card, spot.twig
         box = Box(spot.x - card.width / 2, top, card.width, card.height)
         if spot.children:
             scene.rectangle(box, PAPER, MUTED)
@@ -159,12 +162,12 @@ def _across(spots: list[_Spot]) -> float:
         below = [(left - middle, right - middle) for left, right in outline]
         outlines[id(spot)] = [(-half, half), *below]
 
-    lefts, rights = zip(*outlines[id(spots[0])], strict=True)
-    spots[0].x = 1 - min(lefts)
+    outline = outlines[id(spots[0])]
+    spots[0].x = 1 - min(left for left, _ in outline)
     for spot in spots:
         for child in spot.children:
             child.x += spot.x
-    return spots[0].x + max(rights) + STACK + 1
+    return spots[0].x + max(right for _, right in outline) + STACK + 1
 
 
 def _levels(spots: list[_Spot]) -> list[_Level]:

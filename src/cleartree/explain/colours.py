@@ -1,5 +1,7 @@
 """The colours of every picture and page. No meaning rests on telling red from green."""
 
+from copy import copy
+
 import numpy as np
 
 from cleartree.tree.tree import Floats, Tree, top_class
@@ -33,7 +35,7 @@ class Palette:
     """
 
     def __init__(self, tree: Tree, positive: int | None) -> None:
-        numeric = tree.schema.classes is None
+        self._numeric = numeric = tree.schema.classes is None
         self.measure = 0 if numeric else positive
         """Which part of a value is set against the root's; None if colours name classes."""
         values = tree.value[:, self.measure or 0]
@@ -43,6 +45,14 @@ class Palette:
         commonest = np.argsort(-tree.value[0], kind="stable")[: len(CLASSES)]
         for code, colour in zip(sorted(commonest), CLASSES, strict=False):
             self.of_class[code] = colour
+
+    def scaled_to(self, values: list[Floats]) -> "Palette":
+        """For regression, a copy whose scale ends at the extremes of the values that are shown."""
+        scaled = copy(self)
+        if self._numeric:
+            means = [self.base, *(value[0] for value in values)]
+            scaled.lowest, scaled.highest = min(means), max(means)
+        return scaled
 
     def hue(self, value: Floats) -> str:
         if self.measure is None:

@@ -61,7 +61,7 @@ def export_graphviz(
 
     lines = [
         "digraph tree {",
-        f'graph [fontname="Helvetica", fontsize=10, fontcolor="{MUTED}", '
+        f'graph [nodesep=0.4, pad=0.2, fontname="Helvetica", fontsize=10, fontcolor="{MUTED}", '
         f"label={_quoted(*route_notes(tree, lang), length=120)}];",
         f'node [shape=box, style="filled,rounded", fontname="Helvetica", fontsize=11, '
         f'color="{LINE}", fontcolor="{INK}"];',
