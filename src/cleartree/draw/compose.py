@@ -83,6 +83,9 @@ def whole_scene(
     """A picture that stands alone, of the size that it needs."""
     _check(layout, max_leaves, max_depth)
     leaves, room = USUAL[layout]
+    if subject.root.leaves <= 1.5 * leaves:
+        # A tree that is only a little too large is better whole.
+        leaves = subject.root.leaves
     if max_leaves is not None or max_depth is not None:
         leaves, room = max_leaves or MOST_LEAVES, LARGEST
     shape = _layout(layout, subject, room, held_out)
