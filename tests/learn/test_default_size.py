@@ -219,3 +219,12 @@ def test_titanic_is_not_wrecked_by_its_names(shared):
         for table in (X, X.drop(columns=["Name", "Ticket", "Cabin"]))
     )
     assert with_names > without - 0.02
+
+
+def test_telling_blanks_do_not_vouch_for_meaningless_codes():
+    rng = np.random.default_rng(0)
+    known = rng.random(1000) < 0.2
+    codes = pd.Series(rng.integers(0, 150, 1000).astype(str)).where(known)
+    X = pd.DataFrame({"cabin": codes, "noise": rng.random(1000)})
+    y = rng.random(1000) < np.where(known, 0.7, 0.1)
+    assert "cabin is missing" in ct.export_text(ct.CARTClassifier(max_depth=1).fit(X, y))

@@ -151,13 +151,23 @@ def _best_by_climbing(count: int, bench: Bench, total: Array, goal: Record, best
 
 
 @step
-def score_subsets(count: int, bench: Bench, total: Array, goal: Record, best: Record) -> None:
-    """Part the tallied categories in two. `bench.items[SIDE]` gets the branch of each."""
+def score_subsets(
+    count: int, bench: Bench, total: Array, goal: Record, best: Record, trusted: bool
+) -> None:
+    """Part the tallied categories in two. `bench.items[SIDE]` gets the branch of each.
+
+    Categories that aren't `trusted` stay together, and can only be parted from the blanks.
+    """
     width, sides = len(total), bench.items[SIDE]
     has_blank = bench.items[CODE, count - 1] == BLANK_RANK
     few = count - has_blank <= EXHAUSTIVE_CATEGORIES
-    unsure = width > SLOTS + 2
-    if not unsure:
+    unsure = trusted and width > SLOTS + 2
+    if not trusted:
+        blanks = _tally_of(bench, count - 1, width)
+        if has_blank and both_enough(blanks, total, goal):
+            clear(sides[:count])
+            sides[count - 1], best.gain = 1, split_gain(blanks, total, goal)
+    elif not unsure:
         # The best subset is a head of the order by mean, unless a size limit rules that one out.
         for item in range(count):
             sums = _tally_of(bench, item, width)

@@ -8,7 +8,7 @@ import math
 
 from cleartree.kernels.cells import ROW, ROW_BITS
 from cleartree.kernels.compile import Array, Record, step
-from cleartree.kernels.criteria import SLOTS, WEIGHT, clear, purity_of
+from cleartree.kernels.criteria import ROWS, SLOTS, TIE, WEIGHT, add_row, clear, purity_of
 from cleartree.kernels.records import SQUARED, Bench
 
 _STANDARD_DEVIATIONS = 3.0
@@ -17,16 +17,22 @@ _LEAST_REAL_SHARE = 0.25
 
 
 @step
-def real_share(cells: Array, targets: Array, total: Array, node: Record, bench: Bench) -> float:
-    """The share of what the categories explain that chance doesn't; 0 if it is too little."""
-    width, classes = len(total), len(total) > SLOTS + 1
+def real_share(cells: Array, targets: Array, width: int, node: Record, bench: Bench) -> float:
+    """The share of what the categories explain that chance doesn't; 0 if it is too little.
+
+    `cells` are the known ones: that blanks differ from the rest says nothing for the categories.
+    """
+    classes = width > SLOTS + 1
     category, scale, whole = bench.sums[0, :width], bench.sums[1, :width], bench.sums[2, :width]
     # Each class is scaled to weigh its number of rows, since class weights are no evidence.
     clear(scale)
+    clear(whole)
     for cell in cells:
+        add_row(whole, targets[cell & ROW])
         scale[SLOTS + targets[cell & ROW].slot] += targets[cell & ROW].rows
+    rows = whole[ROWS]
     for slot in range(SLOTS, width):
-        scale[slot] = scale[slot] / total[slot] if classes and total[slot] > 0 else 1.0
+        scale[slot] = scale[slot] / whole[slot] if classes and whole[slot] > 0 else 1.0
 
     clear(category)
     clear(whole)
@@ -47,8 +53,10 @@ def real_share(cells: Array, targets: Array, total: Array, node: Record, bench: 
                 whole[slot] += category[slot]
                 category[slot] = 0.0
 
-    weight, unsplit, rows = whole[WEIGHT], purity_of(whole, SQUARED), float(node.rows)
+    weight, unsplit = whole[WEIGHT], purity_of(whole, SQUARED)
     variance = 1 - unsplit / weight if classes else node.impurity
+    if count < 2 or variance < TIE * classes:
+        return 0.0
     explained = (explained - unsplit) / (weight * variance)
     chance = (chance - all_squares / weight) / (weight - all_squares / weight)
     scatter = chance**2 * 2 * (rows - count) / ((count - 1) * (rows + 1))

@@ -158,7 +158,7 @@ def find_split(
                 add_row(sums, targets[cell & ROW])
             goal.base = purity_of(sums, goal.criterion)
 
-        count = signed(0)
+        count, share = signed(0), 1.0
         if not kind.nominal:
             if rules.gain_ratio:
                 tenth = 0.1 * sums[WEIGHT] / rules.declared_classes
@@ -173,14 +173,13 @@ def find_split(
         elif multiway is not None:
             score_multiway(tally(own, targets, bench, width), bench, width, goal, best)
         if multiway is None and kind.nominal:
+            if kind.many_valued and len(columns) > 1:
+                share = real_share(own[:known], targets, width, node, bench)
             count = tally(own, targets, bench, width)
-            score_subsets(count, bench, total, goal, best)
+            score_subsets(count, bench, total, goal, best, share > 0)
 
-        credit = best.gain
-        if kind.many_valued and count and credit > bar and len(columns) > 1:
-            # Chance both flatters the gain and puts categories on the wrong side: hence the square.
-            share = real_share(own, targets, total, node, bench)
-            credit = credit * share**2 if share else -np.inf
+        # Chance both flatters the gain and puts categories on the wrong side: hence the square.
+        credit = best.gain * share**2 if share else best.gain
         if rules.gain_ratio:
             best.split_information += n_log_n(node.weight) - n_log_n(node.weight - sums[WEIGHT])
         elif credit > bar:
