@@ -13,10 +13,18 @@ if TYPE_CHECKING:
     from cleartree.estimators.id3 import ID3Classifier as ID3Classifier
     from cleartree.estimators.saving import load as load
     from cleartree.estimators.saving import save as save
+    from cleartree.estimators.written import from_dict as from_dict
+    from cleartree.export.explanations import explain as explain
     from cleartree.export.graphviz import export_graphviz as export_graphviz
     from cleartree.export.nested import export_dict as export_dict
+    from cleartree.export.python import export_python as export_python
     from cleartree.export.rules import export_rules as export_rules
+    from cleartree.export.sql import export_sql as export_sql
+    from cleartree.export.steps import steps as steps
     from cleartree.export.text import export_text as export_text
+    from cleartree.learn.working.textbook import entropy as entropy
+    from cleartree.learn.working.textbook import gini as gini
+    from cleartree.learn.working.textbook import split_scores as split_scores
     from cleartree.report.evaluating import evaluate as evaluate
     from cleartree.report.page.files import report as report
 
@@ -30,10 +38,18 @@ _HOMES = {
     "save": "estimators.saving",
     "InputError": "errors",
     "evaluate": "report.evaluating",
+    "explain": "export.explanations",
+    "from_dict": "estimators.written",
     "export_dict": "export.nested",
     "export_graphviz": "export.graphviz",
+    "export_python": "export.python",
     "export_rules": "export.rules",
+    "export_sql": "export.sql",
     "export_text": "export.text",
+    "entropy": "learn.working.textbook",
+    "gini": "learn.working.textbook",
+    "split_scores": "learn.working.textbook",
+    "steps": "export.steps",
     "plot_tree": "draw.plot",
     "read_table": "data.files",
     "report": "report.page.files",

@@ -17,7 +17,11 @@ def predict(
         Path | None,
         Option("-o", "--output", metavar="FILE", help="Write here, not as CSV to standard output."),
     ] = None,
+    explain: Annotated[
+        bool, Option("--explain", help="Add a column with each row's path in plain words.")
+    ] = False,
     class_names: options.ClassNames = None,
+    lang: options.Language = "en",
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     delimiter: options.Delimiter = None,
@@ -32,6 +36,7 @@ def predict(
     from cleartree.data.names import listed
     from cleartree.explain.file_notes import note_text
     from cleartree.explain.wording import counted, plain
+    from cleartree.export.explanations import explain as explain_rows
     from cleartree.report.predicting import predict_source
     from cleartree.tree.model_file import read_model
 
@@ -52,8 +57,12 @@ def predict(
         unused=[name for name in tree.schema.names if tree.schema.named and name not in tested],
     )
     source = read_source(file, reading, columns=tree.schema.columns if tree.schema.named else None)
-    predictions = predict_source(saved, source, options.parse_class_names(class_names))
-    notes = source.notes + write_predictions(source, predictions.columns, output)
+    names = options.parse_class_names(class_names)
+    predictions = predict_source(saved, source, names)
+    added = dict(predictions.columns)
+    if explain:
+        added["explanation"] = explain_rows(saved, source.table, class_names=names, lang=lang)
+    notes = source.notes + write_predictions(source, added, output)
 
     messages = [note_text(note) for note in notes]
     if predictions.unseen_rows:

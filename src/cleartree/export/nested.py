@@ -1,19 +1,13 @@
 """A tree as the nested dict of the textbooks."""
 
-import math
-import re
 from typing import Any
 
-from cleartree.explain.wording import Names, class_labels, column_names, value_text
-from cleartree.tree.condition import Branch, Condition, branches
-from cleartree.tree.model import Fitted, Model, model_of
-from cleartree.tree.schema import Kind, Label
-from cleartree.tree.tree import Tree
+import numpy as np
 
-TEST_KEY = re.compile(
-    r"is (not )?missing|((not )?in \[.*\]|(<=|>) (-?[0-9][-+.:0-9e ]*|.+ of \[.*\]))( or blank)?"
-)
-"""A node's keys are tests if every one has this form; otherwise they are its categories."""
+from cleartree.explain.wording import Names, class_labels, column_names
+from cleartree.export.dict_keys import write_keys
+from cleartree.tree.condition import branches
+from cleartree.tree.model import Fitted, Model, model_of
 
 
 def export_dict(
@@ -35,47 +29,15 @@ def export_dict(
     tree = model_of(model).tree
     classes = class_labels(model_of(model), class_names)
     names = column_names(tree.schema, feature_names)
-    answers = [classes[top] for top in tree.majority] if classes else tree.value[:, 0].tolist()
-    subtrees: list[Any] = list(answers)
+    answers: list[Any] = (
+        [classes[top] for top in tree.majority.tolist()] if classes else tree.value[:, 0].tolist()
+    )
+    subtrees = answers.copy()
     # Children come after their parents, so going backwards finds each one finished.
-    for node in reversed(range(len(subtrees))):
-        if found := branches(tree, node, with_empty=True):
-            below = [answers[node] if branch.empty else subtrees[branch.node] for branch in found]
-            keys = _keys(tree, node, found)
-            subtrees[node] = {names[tree.feature[node]]: dict(zip(keys, below, strict=True))}
+    for node in reversed(np.flatnonzero(~tree.is_leaf).tolist()):
+        # A tree from a dict gets no keys that the dict didn't have.
+        found = branches(tree, node, with_empty=tree.counted)
+        keys = write_keys([branch.condition for branch in found])
+        below = [subtrees[branch.node] for branch in found]
+        subtrees[node] = {names[found[0].condition.feature]: dict(zip(keys, below, strict=True))}
     return subtrees[0]
-
-
-def _keys(tree: Tree, node: int, found: list[Branch]) -> list[Label]:
-    conditions = [branch.condition for branch in found]
-    column = conditions[0].column
-    if column.kind is Kind.NOMINAL:
-        if categories := _plain_categories(conditions):
-            return categories
-        tests = [f"{'not in' if c.negated else 'in'} {c.categories!r}" for c in conditions]
-    elif (threshold := float(tree.threshold[node])) == math.inf:
-        return ["is not missing", "is missing"]
-    else:
-        if column.kind is Kind.ORDERED:
-            cut = f"{column.categories[math.floor(threshold)]!r} of {list(column.categories)!r}"
-        else:
-            cut = value_text(column, threshold)
-        tests = [f"<= {cut}", f"> {cut}"]
-    return [
-        f"{test} or blank" if condition.blank == 1 else test
-        for test, condition in zip(tests, conditions, strict=True)
-    ]
-
-
-def _plain_categories(conditions: list[Condition]) -> list[Label] | None:
-    """Each branch's one category, if as keys they would say all and could not be misread."""
-    only_branch = len(conditions) == 1
-    if any(
-        c.negated or len(c.categories) != 1 or (c.blank == 1 and not only_branch)
-        for c in conditions
-    ):
-        return None
-    categories = [condition.categories[0] for condition in conditions]
-    collide = len(set(categories)) < len(categories)  # as True and 1 do
-    like_tests = all(isinstance(key, str) and TEST_KEY.fullmatch(key) for key in categories)
-    return None if collide or like_tests else categories

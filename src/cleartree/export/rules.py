@@ -85,7 +85,7 @@ def export_rules(
 def _rules(tree: Tree, names: list[str], lang: str) -> Iterator[tuple[int, str, str]]:
     """Each rule's answering node, its conditions and its shares of blanks."""
     is_leaf, joint, comma = tree.is_leaf.tolist(), say("and", lang), say("comma", lang)
-    one_by_one = tree.empty_branches.sum() <= MOST_EMPTY_BRANCHES
+    one_by_one = int(tree.empty_branches.sum()) <= MOST_EMPTY_BRANCHES
     stack: list[tuple[int, bool, dict[int, _Clause]]] = [(0, False, {})]
     while stack:
         node, empty, clauses = stack.pop()

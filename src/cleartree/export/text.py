@@ -6,7 +6,6 @@ from numbers import Integral
 from cleartree.errors import InputError
 from cleartree.explain.wording import (
     Names,
-    amount_text,
     class_labels,
     column_names,
     condition_text,
@@ -15,8 +14,8 @@ from cleartree.explain.wording import (
     plain,
     route_notes,
     say,
-    share_text,
 )
+from cleartree.explain.wording.answers import prediction_text, support_text
 from cleartree.tree.condition import Branch, branches
 from cleartree.tree.model import Fitted, Model, model_of
 from cleartree.tree.tree import Tree
@@ -48,17 +47,21 @@ def export_text(
     classes = [label_text(label) for label in class_labels(model_of(model), class_names)]
     names = column_names(tree.schema, feature_names)
     leaves = tree.sum_upward(tree.is_leaf + tree.empty_branches)
+    is_leaf = tree.is_leaf.tolist()
+    # In a tree from a dict, no footnote could say where unseen categories go.
+    exact = not tree.counted
 
     def ending(node: int, empty: bool = False) -> str:
         text = _answer(tree, node, classes, empty, lang)
-        if empty or not tree.children(node):
+        if empty or is_leaf[node]:
             return text
         return say("folded", lang, text=text, leaves=counted(leaves[node], "leaf", lang))
 
     lines = []
     for branch, depth, ends in _shown_branches(tree, max_depth):
         condition = branch.condition
-        test = condition_text(condition, lang, name=names[condition.feature], most=max_categories)
+        name = names[condition.feature]
+        test = condition_text(condition, lang, name=name, most=max_categories, exact=exact)
         if depth > DEEPEST_INDENT:
             test = f"{say('depth', lang, depth=depth)} {test}"
         line = INDENT * (min(depth, DEEPEST_INDENT) - 1) + test
@@ -99,13 +102,8 @@ def _shown_branches(tree: Tree, max_depth: int | None) -> Iterator[tuple[Branch,
 
 def _answer(tree: Tree, node: int, classes: list[str], empty: bool, lang: str) -> str:
     """What a node predicts, and on how many rows."""
-    rows = counted(float(tree.weight[node]), "row", lang)
-    if classes:
-        top = int(tree.majority[node])
-        text = classes[top]
-        rows = say("share of", lang, share=share_text(float(tree.value[node, top])), rows=rows)
-    else:
-        text = amount_text(float(tree.value[node, 0]))
+    text = prediction_text(tree, node, classes)
     if not tree.counted:
         return text
-    return say("aside", lang, text=text, aside=say("no rows", lang) if empty else rows)
+    aside = say("no rows", lang) if empty else support_text(tree, node, lang)
+    return say("aside", lang, text=text, aside=aside)

@@ -1,0 +1,83 @@
+"""Why a tree says what it does for each row."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from cleartree.data.encode import encode_for
+from cleartree.explain.paths import Paths
+from cleartree.explain.segments import segment_numbers
+from cleartree.explain.wording import (
+    Names,
+    amount_text,
+    class_labels,
+    column_names,
+    label_text,
+    say,
+    share_text,
+)
+from cleartree.learn.predict import predict_values
+from cleartree.tree.model import Fitted, Model, model_of
+from cleartree.tree.schema import Kind
+from cleartree.tree.tree import Floats, Tree, top_class
+
+_ROWS_AT_ONCE = 4096
+
+
+def explain(
+    model: Model | Fitted,
+    X: Any,
+    *,
+    class_names: Names = None,
+    feature_names: Names = None,
+    positive: Any = None,
+    lang: str = "en",
+) -> list[str]:
+    """One line for each row of `X`: the tests on its path, then `->` and its prediction.
+
+    A step says so when a blank or an unseen category decided it. For a row that a blank spreads,
+    the line has up to four of its leaves with their shares, and then the blend of them all.
+    `positive` only sets the segment numbers, as in `export_rules`.
+    """
+    model = model_of(model)
+    tree = model.tree
+    classes = [label_text(label) for label in class_labels(model, class_names)]
+    names = column_names(tree.schema, feature_names)
+    paths = Paths(tree, names, classes, segment_numbers(model, positive), lang)
+    encoded = _encode(tree, X)
+
+    lines: list[str] = []
+    spread: list[int] = []
+    distinct: dict[str, str] = {}  # rows with one path share one string
+    for start in range(0, len(encoded), _ROWS_AT_ONCE):
+        for row in encoded[start : start + _ROWS_AT_ONCE, paths.features].tolist():
+            line, is_spread = paths.text(row)
+            if is_spread:
+                spread.append(len(lines))
+            lines.append(line if is_spread else distinct.setdefault(line, line))
+    if spread:
+        blends = _blend_texts(predict_values(tree, X)[spread], classes, lang)
+        for at, answer in zip(spread, blends, strict=True):
+            lines[at] = say("blend", lang, text=lines[at], answer=answer)
+    return lines
+
+
+def _encode(tree: Tree, X: Any) -> Floats:
+    """As for `predict`, except that a value outside a column's order stays apart from a blank."""
+    columns = tuple(
+        replace(column, kind=Kind.NOMINAL) if column.kind is Kind.ORDERED else column
+        for column in tree.schema.columns
+    )
+    return encode_for(replace(tree.schema, columns=columns), X, tree.features_used).values
+
+
+def _blend_texts(blends: Floats, classes: list[str], lang: str) -> list[str]:
+    if not classes:
+        return [amount_text(mean) for mean in blends[:, 0].tolist()]
+    tops = top_class(blends)
+    shares = blends[np.arange(len(tops)), tops]
+    return [
+        say("aside", lang, text=classes[top], aside=share_text(share))
+        for top, share in zip(tops.tolist(), shares.tolist(), strict=True)
+    ]
