@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from cleartree.cli import draw, fit, predict, show
+from cleartree.cli import draw, export, fit, predict, show, steps
 from cleartree.errors import InputError
 
 app = typer.Typer(
@@ -18,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (fit.fit, predict.predict, show.show, draw.draw):
+for command in (fit.fit, predict.predict, show.show, draw.draw, export.export, steps.steps):
     app.command()(command)
 
 

@@ -1,0 +1,140 @@
+"""`cleartree export`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Option
+
+from cleartree.atomic import replacing
+from cleartree.cli import options
+from cleartree.errors import InputError
+
+if TYPE_CHECKING:
+    from cleartree.tree.model import Model
+
+# The formats that have a use for each option that not all of them take.
+_TAKEN_BY = {
+    "dialect": ("sql",),
+    "table": ("sql",),
+    "returns": ("sql", "python"),
+    "positive": ("sql", "python", "rules", "dot"),
+    "lang": ("rules", "dot", "text"),
+}
+
+
+def export(
+    model: options.ModelFile,
+    to: Annotated[
+        Literal["sql", "python", "rules", "dot", "dict", "text"], Option(help="The format.")
+    ],
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Where to write; by default, print."),
+    ] = None,
+    dialect: Annotated[
+        str | None,
+        Option(metavar="NAME", help="sqlite (default), duckdb, postgres, mysql, spark, bigquery."),
+    ] = None,
+    table: Annotated[
+        str | None, Option(metavar="NAME", help="Wrap the SQL in a SELECT from this table.")
+    ] = None,
+    returns: Annotated[
+        Literal["prediction", "probability", "segment"] | None,
+        Option(help="What the SQL or Python gives; by default the prediction."),
+    ] = None,
+    positive: options.Positive = None,
+    class_names: options.ClassNames = None,
+    rename: Annotated[
+        list[str] | None,
+        Option(metavar="OLD=NEW", help="Another name for a column. Can be repeated."),
+    ] = None,
+    lang: Annotated[Literal["en", "zh"] | None, Option(help="English or Chinese.")] = None,
+) -> None:
+    """Write a saved tree as SQL, Python, rules, DOT, a dict or text."""
+    import cleartree
+    from cleartree.explain.wording import plain
+    from cleartree.tree.model_file import read_model
+
+    asked = {"dialect": dialect, "table": table, "returns": returns, "positive": positive}
+    given: dict[str, Any] = {k: v for k, v in (asked | {"lang": lang}).items() if v is not None}
+    for name in given:
+        if to not in _TAKEN_BY[name]:
+            raise InputError(f"--{name} goes with --to {' or '.join(_TAKEN_BY[name])}, not {to}.")
+    if returns:
+        given["output"] = given.pop("returns")
+    saved = read_model(model)
+    if output is not None and output.exists() and output.samefile(model):
+        raise InputError(f"{output} is the model itself. Give -o another name.")
+
+    result = getattr(cleartree, f"export_{'graphviz' if to == 'dot' else to}")(
+        saved,
+        class_names=options.parse_class_names(class_names),
+        feature_names=_new_names(saved, rename or []),
+        **given,
+    )
+    if to == "rules":
+        content = _rules_file(result, output)
+    else:
+        content = ((_literal(result) if to == "dict" else result).rstrip("\n") + "\n").encode()
+
+    if output is not None:
+        with replacing(output) as draft:
+            draft.write_bytes(content)
+        print(plain(f"Wrote {output}"), file=sys.stderr)
+    elif sys.stdout.isatty():
+        print("\n".join(map(plain, content.decode().split("\n"))), end="")
+    else:  # UTF-8 whatever the locale: a name that was escaped would no longer match.
+        sys.stdout.buffer.write(content)
+
+
+def _new_names(model: "Model", pairs: list[str]) -> dict[str, str]:
+    from cleartree.data.names import find_name, unknown_name
+
+    names, renamed = model.tree.schema.names, {}
+    for pair in pairs:
+        old, sign, new = pair.rpartition("=")
+        if not sign or not new:
+            raise InputError(f"Write --rename like age=age_years, not {pair!r}.")
+        if (found := find_name(old, names)) is None:
+            raise InputError(unknown_name(old, names))
+        renamed[found] = new
+    return renamed
+
+
+def _rules_file(rules: Any, path: Path | None) -> bytes:
+    """A workbook or tab-separated values if the name ends so; otherwise CSV."""
+    from io import BytesIO
+
+    from cleartree.data.files import writers
+    from cleartree.data.files.notes import Note, NoteKind
+    from cleartree.explain.file_notes import note_text
+
+    columns = [(name, writers.as_arrow(cells.to_numpy())) for name, cells in rules.items()]
+    file, suffix = BytesIO(), path.suffix.lower() if path else None
+    if suffix in (".xls", ".ods", ".parquet", ".json"):
+        raise InputError(f"Can't write {path}: rules go to .csv, .tsv or .xlsx.")
+    if suffix == ".xlsx":
+        writers.write_xlsx(columns, file)
+        return file.getvalue()
+    if path:
+        file.write("\ufeff".encode())  # Without it, Excel garbles Chinese.
+    if escaped := writers.write_csv(columns, [], file, "\t" if suffix == ".tsv" else ",", "."):
+        print(note_text(Note(NoteKind.ESCAPED, count=escaped)), file=sys.stderr)
+    return file.getvalue()
+
+
+def _literal(nested: Any) -> str:
+    """`repr`, without its limit on depth."""
+    parts = []
+    stack = [nested if isinstance(nested, dict) else repr(nested)]
+    while stack:
+        item = stack.pop()
+        if isinstance(item, str):
+            parts.append(item)
+            continue
+        stack.append("}")
+        for at, (key, value) in reversed(list(enumerate(item.items()))):
+            stack.append(value if isinstance(value, dict) else repr(value))
+            stack.append(f"{', ' if at else '{'}{key!r}: ")
+    return "".join(parts)

@@ -1,0 +1,141 @@
+"""The source of the functions that an exported module may need, and the imports of each."""
+
+from typing import NamedTuple
+
+
+class Helper(NamedTuple):
+    source: str
+    imports: tuple[str, ...] = ()
+    calls: tuple[str, ...] = ()
+
+
+HELPERS = {
+    "read": Helper(
+        '''
+def read(row):
+    """The columns that the tree tests. A blank becomes NaN, for which <=, > and == are false."""
+    return {
+        name: nan if is_blank(row[name]) else convert(row[name])
+        for name, convert in COLUMNS.items()
+    }
+''',
+        ("math.nan",),
+        ("is_blank",),
+    ),
+    "is_blank": Helper(
+        """
+def is_blank(value):
+    try:
+        return value is None or bool(value != value)
+    except TypeError:  # pandas.NA
+        return True
+"""
+    ),
+    "number": Helper(
+        """
+def number(value):
+    value = value.total_seconds() if hasattr(value, "total_seconds") else float(value)
+    if isinf(value):
+        raise ValueError("The tree can't take an infinite value.")
+    return value
+""",
+        ("math.isinf",),
+    ),
+    "moment": Helper(
+        '''
+def moment(value):
+    """Microseconds since 1970, in UTC if the value has a time zone."""
+    when = datetime.fromisoformat(str(getattr(value, "start_time", value)))
+    since = when.replace(tzinfo=None) - datetime(1970, 1, 1) - (when.utcoffset() or timedelta())
+    return float(since // timedelta(microseconds=1))
+''',
+        ("datetime.datetime", "datetime.timedelta"),
+    ),
+    "day": Helper(
+        '''
+def day(value):
+    """Days since 1970; a time of day is dropped."""
+    return moment(value) // 86_400_000_000
+''',
+        calls=("moment",),
+    ),
+    "text": Helper(
+        '''
+def text(value):
+    """A category as text, so that 1, 1.0 and "1" are the same one."""
+    if isinstance(value, (Real, Decimal)) and not isinstance(value, (bool, int)):
+        whole = float(value).is_integer() and int(value) == value
+        return str(int(value) if whole else float(value))
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, datetime) and value.time() == time():
+        return str(value.date())
+    return str(value)
+''',
+        ("datetime.datetime", "datetime.time", "decimal.Decimal", "numbers.Real"),
+    ),
+    "one_of": Helper(
+        '''
+def one_of(*categories, otherwise="unseen"):
+    """A converter to these categories. Text matches a number or a boolean by what it says."""
+    by_text = {text(label): label for label in categories}
+    by_meaning = {label: label for label in categories if not isinstance(label, str)}
+    other = nan if otherwise == "blank" else object()
+
+    def meaning(words):
+        if words.lower() in ("true", "false"):
+            return words.lower() == "true"
+        try:
+            exact = Decimal(words)
+            return exact if exact == exact.to_integral_value() else float(exact)
+        except ArithmeticError:
+            return None
+
+    def convert(value):
+        words = text(value)
+        return by_text[words] if words in by_text else by_meaning.get(meaning(words), other)
+
+    return convert
+''',
+        ("decimal.Decimal", "math.nan"),
+        ("text",),
+    ),
+    "blend": Helper(
+        '''
+def blend(row):
+    """The mix of the leaves that a row reaches when a blank sends a share down every branch."""
+    totals = {}
+    waiting = [(0, 1.0)]
+    while waiting:
+        node, share = waiting.pop()
+        name, branches = TESTS.get(node, (None, []))
+        taken = [
+            (child, share * part if is_blank(row[name]) else share)
+            for test, operand, part, child in branches
+            if (part if is_blank(row[name]) else COMPARE[test](row[name], operand))
+        ]
+        waiting += reversed(taken)
+        if not taken:
+            for key, value in VALUES[node].items():
+                totals[key] = totals.get(key, 0.0) + share * value
+    return totals
+
+
+COMPARE = {
+    "<=": lambda value, threshold: value <= threshold,
+    ">": lambda value, threshold: value > threshold,
+    "in": lambda value, categories: value in categories,
+    "not in": lambda value, categories: value not in categories,
+}
+''',
+        calls=("is_blank",),
+    ),
+    "likeliest": Helper(
+        '''
+def likeliest(shares):
+    """The class with the largest share; the first one wins a tie."""
+    least = max(shares.values()) - TIE
+    return CLASSES[min(place for place, share in shares.items() if share >= least)]
+'''
+    ),
+}
