@@ -1,0 +1,152 @@
+"""The HTML report in headless Chromium."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+from hand_built import Split, build, chain, every_kind
+from random_tables import random_table
+
+import cleartree as ct
+from cleartree.explain.segments import segment_numbers
+from cleartree.explain.wording import label_text, plain
+from cleartree.learn.predict import predict
+from cleartree.tree.model import model_of
+from cleartree.tree.schema import Column
+
+HOSTILE = [
+    "</script><script>alert(1)</script>",
+    "<img src=x onerror=alert(1)>",
+    "<!--<script>",
+    'it\'s "x" R&D a\\b',
+    "{{ 7 * 7 }} {0} cost_$_in_$",
+    "two\nlines\u2028\u202e",
+    "__proto__",
+]
+
+TYPE_CASES = """cases => cases.map(values => {
+  for (const label of document.querySelectorAll("#case label")) {
+    const field = label.control, text = new Map(values).get(label.firstChild.textContent);
+    const options = [...(field.options ?? [])];
+    const other = options.find(one => one.value === "-1") ?? options[0];
+    field.value = other ? (options.find(one => one.text === text) ?? other).value : text;
+  }
+  document.querySelector("#case button").click();
+  return Number(document.getElementById("answer").dataset.value);
+})"""
+
+
+def as_typed(value):
+    if pd.isna(value):
+        return ""
+    if isinstance(value, pd.Timestamp):
+        return value.isoformat().removesuffix("T00:00:00")
+    return label_text(value)
+
+
+def assert_form_agrees(page, model, X):
+    cases = [
+        [(plain(name), as_typed(v)) for name, v in row.items()] for row in X.to_dict("records")
+    ]
+    answers, tree = page.evaluate(TYPE_CASES, cases), model_of(model).tree
+    if tree.schema.classes is None:
+        assert answers == pytest.approx(predict(tree, X), rel=1e-12)
+    else:
+        assert [tree.schema.classes[at] for at in answers] == predict(tree, X).tolist()
+
+
+@pytest.mark.parametrize(
+    ("model", "classes"),
+    [
+        (ct.CARTClassifier(ccp_alpha=0), 2),
+        (ct.CARTRegressor(ccp_alpha=0), None),
+        (ct.C45Classifier(prune=False), 3),
+        (ct.ID3Classifier(), 3),
+    ],
+)
+def test_the_form_agrees_with_predict(visit, model, classes):
+    X, y, _ = random_table(1, rows=200, classes=classes, blanks=0.1)
+    tree = model.fit(X, y).tree_
+    new = random_table(2, rows=150, categories=8, blanks=0.3).X
+    for at, name in enumerate(X.columns[:3]):
+        cuts = tree.threshold[(tree.feature == at) & np.isfinite(tree.threshold)]
+        edges = np.r_[cuts, np.nextafter(cuts, np.inf)][:75]
+        new.loc[: len(edges) - 1, name] = edges
+    assert_form_agrees(visit(model, X, y), model, new)
+
+
+def test_the_form_agrees_on_every_kind_of_column(visit):
+    values = {
+        "age": [0.3, 0.1 + 0.2, 0.3000000000000001, np.nan],
+        "city": ["Oslo", "Rome", "北京", "Lima", None],
+        "joined": pd.to_datetime(["2024-03-01", "2024-03-02", None]),
+        "pay": ["mid", "high", None],
+        "seen": pd.to_datetime(["1970-01-01 09:30:00.000", "1970-01-01 09:30:00.001", None]),
+    }
+    X = pd.DataFrame(itertools.product(*values.values()), columns=list(values))
+    X["seen"] = X["seen"].map(lambda at: at if pd.isna(at) else at.isoformat("T", "milliseconds"))
+    X["seen"] = X["seen"].astype(object).where(X["seen"].notna(), None)
+    assert_form_agrees(visit(every_kind(), X, np.arange(len(X)) % 2), every_kind(), X)
+
+
+def test_a_tied_blend_goes_to_the_first_class(visit):
+    leaves = Split(0, [(0, 1), Split(0, [(1, 8), (9, 1)], threshold=2)], threshold=1)
+    model = build([Column("x")], ("a", "b"), leaves, "c45")
+    page = visit(model, pd.DataFrame({"x": [1, 3]}), ["b", "a"])
+    page.click("#case button")
+    assert page.inner_text("#answer") == "a"
+    assert "a (50%)" in page.inner_text("#result")
+    assert page.locator("#result ol").count() == 3
+
+
+def test_typing_shows_the_segment_and_marks_its_path(visit):
+    X = pd.DataFrame({"x": np.arange(90.0)})
+    y = np.repeat(["no", "yes", "no"], 30)
+    model = ct.CARTClassifier(max_depth=2).fit(X, y)
+    page = visit(model, X, y)
+    page.get_by_label("x", exact=True).press_sequentially("45")
+    leaf = model.apply(pd.DataFrame({"x": [45.0]}))[0]
+    assert page.inner_text("#answer") == "yes"
+    assert page.inner_text("#result h3") == f"Segment #{segment_numbers(model)[leaf]}"
+    assert page.locator(".row.marked").count() == 3
+    page.get_by_label("x", exact=True).press_sequentially("e")
+    assert page.inner_text("#result") == "This field can't be read yet: x"
+
+
+def test_hostile_names_stay_text_and_fit_a_phone(visit):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({name: rng.choice(HOSTILE, 200) for name in [*HOSTILE, "w" * 300]})
+    y = pd.Series(rng.choice(HOSTILE[:2], 200), name=HOSTILE[0])
+    model = ct.CARTClassifier(ccp_alpha=0).fit(X, y)
+    page = visit(model, X, y)
+    assert set(page.locator("#case label span").all_text_contents()) == set(map(plain, X.columns))
+    assert_form_agrees(page, model, X[:40])
+    assert (page.locator("script").count(), page.locator("img").count()) == (2, 1)
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_chain_of_5000_leaves_folds_zooms_and_is_searched(visit):
+    model, X = chain(4999), pd.DataFrame({"x": [0, 1, 4997, 4998, 9999]})
+    page = visit(model, X, list("ababa"))
+    rows = page.locator("#outline-rows .row")
+    assert rows.count() < 100
+    assert_form_agrees(page, model, X)
+    page.click("#unfold")
+    assert rows.count() == 9999
+    page.click("#fold")
+    rows.nth(2).locator("button").click()
+    assert rows.count() == 5
+    height = rows.first.bounding_box()["height"]
+    page.click("#zoom-in")
+    assert rows.first.bounding_box()["height"] > height
+    page.fill("#search", "#400")
+    assert page.locator("#rules tbody tr:not([hidden]) .segment").all_inner_texts() == ["#400"]
+
+
+def test_one_leaf_has_no_form(visit):
+    X, y = pd.DataFrame({"x": [1, 1, 1]}), ["a", "a", "b"]
+    page = visit(ct.CARTClassifier().fit(X, y), X, y, lang="zh")
+    assert "没有任何分支" in page.inner_text("h1")
+    assert not page.locator("form").count()
