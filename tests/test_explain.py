@@ -40,12 +40,20 @@ def test_a_blank_that_spreads_shows_the_blend():
         ([0, None, None, "low", None], "city is blank, so it goes with city != Rome"),
         ([0, "Lima", None, "low", None], "city is an unseen category, so it goes with"),
         ([0, "Oslo", None, "vast", None], "pay is outside its order, so it goes with pay <= mid"),
+        ([0, "Oslo", None, "mid", None], "; pay <= mid -> 0"),
+        ([0, "Oslo", None, "high", None], "; pay = high -> 1"),
         ([None] * 5, "so it goes with age > 0.30000000000000004; age is blank -> 1"),
         ([1, None, "2024-03-01", None, None], "age is not missing; joined <= 2024-03-01 -> 1"),
     ],
 )
 def test_a_step_says_what_decided_it(row, step):
     assert step in ct.explain(every_kind(), [row])[0]
+
+
+def test_a_step_names_the_rows_own_category_in_place_of_a_long_list():
+    split = Split(0, [(1, 0), (0, 2)], table={code: code % 2 for code in range(30)}, unlisted=1)
+    model = build([Column("x", Kind.NOMINAL, tuple(range(30)))], ("n", "y"), split)
+    assert [line[:11] for line in ct.explain(model, [[28], [29]])] == ["x = 28 -> n", "x = 29 -> y"]
 
 
 def test_an_empty_branch_one_leaf_and_a_long_chain():

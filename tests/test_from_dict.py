@@ -72,6 +72,11 @@ def test_every_kind_of_test_and_a_long_chain_come_back():
     assert deep.predict([[4998], [4999]]).tolist() == ["b", "a"]
 
 
+def test_a_test_without_some_category_comes_back_as_written():
+    nested = {"a": {0: {"b": {0: "x", 1: "y"}}, 1: {"b": {0: "y", 2: "x"}}}}
+    assert ct.export_dict(ct.from_dict(nested)) == nested
+
+
 def with_dates_and_an_order(X):
     start = pd.Timestamp("2024-02-01")
     return X.assign(

@@ -42,7 +42,9 @@ class Paths:
         """The columns of the rows that `text` takes."""
         places = {feature: place for place, feature in enumerate(self.features)}
         self._places = [places.get(feature) for feature in tree.feature.tolist()]
-        self._by_category = [bool(tree.schema.columns[at].categories) for at in self.features]
+        kinds = [tree.schema.columns[at].kind for at in self.features]
+        self._nominal = [kind is Kind.NOMINAL for kind in kinds]
+        self._ordered = [kind is Kind.ORDERED for kind in kinds]
         self._cuts: list[tuple[float, _Step, _Step] | None] = [None] * len(tree.nodes)
         self._branches = cache(lambda node: branches(tree, node))
         self._named = cache(self._branches_by_category)
@@ -67,13 +69,15 @@ class Paths:
         self, row: Sequence[float], node: int, steps: list[str]
     ) -> tuple[int, _Step | None]:
         """Add the steps down to the node where the row ends or is spread; then that spread."""
-        places, cuts, by_category = self._places, self._cuts, self._by_category
+        places, cuts, nominal, ordered = self._places, self._cuts, self._nominal, self._ordered
         while (place := places[node]) is not None:
             value = row[place]
             if value != value:
                 step = self._blank_step(node, "is blank")
-            elif by_category[place]:
+            elif nominal[place]:
                 step = self._category_step(node, value)
+            elif ordered[place] and value == UNSEEN:
+                step = self._blank_step(node, "outside the order")
             else:
                 at_most, low, high = cuts[node] or self._word_cut(node)
                 step = low if value <= at_most else high
@@ -122,7 +126,9 @@ class Paths:
     def _word_cut(self, node: int) -> tuple[float, _Step, _Step]:
         low, high = branches(self._tree, node)
         steps = _Step(self._test(low), low.node), _Step(self._test(high), high.node)
-        cut = self._cuts[node] = (low.condition.at_most, *steps)
+        codes = low.condition.codes
+        at_most = low.condition.at_most if codes is None else len(codes) - 1
+        cut = self._cuts[node] = (at_most, *steps)
         return cut
 
     def _word_category(self, node: int, code: float) -> _Step:
@@ -130,8 +136,6 @@ class Paths:
         column = ways[0].condition.column
         if code != UNSEEN:
             cause = f"{name} = {value_text(column, code)}"
-        elif column.kind is Kind.ORDERED:
-            return self._blank_step(node, "outside the order")
         else:
             cause = say("unseen", lang, name=name)
         if len(ways) > 2:  # a search through 10,000 branches for each category would take a minute
@@ -144,7 +148,7 @@ class Paths:
             return _Step(self._test(taken), taken.node)
         if code == UNSEEN:
             return _Step(say("goes with", lang, cause=cause, test=self._test(taken)), taken.node)
-        long = column.kind is Kind.NOMINAL and len(taken.condition.codes or ()) > MOST_CATEGORIES
+        long = len(taken.condition.codes or ()) > MOST_CATEGORIES
         return _Step(cause if long else self._test(taken), taken.node)
 
     def _branches_by_category(self, node: int) -> dict[float | None, list[Branch]]:
