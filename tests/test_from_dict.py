@@ -140,3 +140,10 @@ def test_a_malformed_dict_is_refused(nested, message):
 def test_feature_names_must_cover_the_dict():
     with pytest.raises(ct.InputError, match="flippers"):
         ct.from_dict(FISH, ["no surfacing", "fins"])
+
+
+def test_a_test_has_only_the_branches_that_were_written():
+    written = {"a": {0: {"b": {"x": "no", "y": "yes"}}, 1: {"b": {"x": "yes", "z": "no"}}}}
+    model = ct.from_dict(written)
+    assert (model.get_n_leaves(), len(ct.export_rules(model))) == (4, 4)
+    assert ct.export_dict(model) == written

@@ -39,6 +39,11 @@ def kernel(function: _F, **overrides: bool) -> _F:
         return cast(_F, njit(function, **_OPTIONS | overrides))
 
 
+def brief_kernel(function: _F) -> _F:
+    """A kernel that is over sooner than the interpreter's lock could be handed over and back."""
+    return kernel(function, nogil=False)
+
+
 def allocating_kernel(function: _F) -> _F:
     """A kernel that may make arrays and lists."""
     return kernel(function, _nrt=True)

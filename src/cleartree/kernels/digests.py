@@ -11,7 +11,7 @@ import numpy as np
 
 from cleartree.kernels.bins import BINS, BLANK_BIN
 from cleartree.kernels.cells import FIRST_BLANK, ROW, ROW_BITS
-from cleartree.kernels.compile import Array, inlined, kernel
+from cleartree.kernels.compile import Array, brief_kernel, inlined, kernel
 from cleartree.kernels.criteria import clear
 from cleartree.kernels.histograms import REGRESSION_LANES, Binned
 from cleartree.kernels.intrinsics import prefetch
@@ -35,7 +35,7 @@ def _count(lanes: Array) -> int:
     return int(rows)
 
 
-@kernel
+@brief_kernel
 def choose_bins(
     histogram: Array, bounds: Array, floor: float, single: Array, wanted: Array, columns: Array
 ) -> tuple[int, int, int]:

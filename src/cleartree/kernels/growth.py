@@ -5,7 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from cleartree.kernels.cells import FIRST_BLANK, ROW, differ
-from cleartree.kernels.compile import Array, Record, inlined, kernel, signed, step, unsigned
+from cleartree.kernels.compile import (
+    Array,
+    Record,
+    brief_kernel,
+    inlined,
+    kernel,
+    signed,
+    step,
+    unsigned,
+)
 from cleartree.kernels.criteria import clear
 from cleartree.kernels.matrix import scramble
 from cleartree.kernels.partition import (
@@ -52,7 +61,7 @@ def plant(rows: Array, y: Array, weights: Array, sample: Sample) -> None:
         sample.origins[place], sample.cells[-1, place] = row, place
 
 
-@kernel
+@brief_kernel
 def start_at(given: Record, root: Record, n_rows: int) -> None:
     """Make `root` the task of a sample's first node, at the place in the tree that is `given`."""
     root.depth, root.seed, root.lower, root.upper = (
@@ -66,7 +75,7 @@ def start_at(given: Record, root: Record, n_rows: int) -> None:
     root.floor = -np.inf
 
 
-@kernel
+@brief_kernel
 def pass_down(parent: Record, child: Record, branch: int, direction: int) -> None:
     """Give a child its depth, its seed and the values left open to it."""
     child.depth, child.seed = parent.depth + 1, scramble(parent.seed ^ unsigned(branch + 1))

@@ -1,6 +1,6 @@
 """A node's weight, value and impurity, and whether it may be split."""
 
-from cleartree.kernels.compile import Array, Record, inlined, kernel, step
+from cleartree.kernels.compile import Array, Record, brief_kernel, inlined, step
 from cleartree.kernels.criteria import ROWS, SLOTS, WEIGHT, clear, n_log_n
 from cleartree.kernels.histograms import REGRESSION_LANES
 from cleartree.kernels.records import ENTROPY
@@ -101,7 +101,7 @@ def may_split(node: Record, task: Record, rules: Record) -> bool:
     )
 
 
-@kernel
+@brief_kernel
 def describe_histogram(
     bins: Array,
     total: Array,

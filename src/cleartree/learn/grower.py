@@ -19,8 +19,9 @@ from cleartree.learn.trimming import NODES_PER_JOB, arranged
 from cleartree.learn.workers import ALONE
 from cleartree.tree.tree import ENTRY, LEAF, NODE, Tree
 
-BINNED_CELLS = 200_000
-"""A smaller table gains too little from histograms to be worth compiling them for."""
+BINNED_CELLS = 800_000
+"""A smaller table gains too little from histograms to be worth compiling them for. A narrow one
+counts as 20 columns wide."""
 
 
 @dataclass
@@ -43,7 +44,7 @@ class Grower:
         # Spread rows, and columns drawn at random, need the sorted path throughout.
         additive = not training.multiway and rules["max_features"] >= matrix.n_columns
         large = is_large(matrix.n_rows, int(rules["max_depth"]), training.n_values)
-        large &= matrix.n_rows * matrix.n_columns >= BINNED_CELLS
+        large &= matrix.n_rows * max(matrix.n_columns, 20) >= BINNED_CELLS
         self.bins: Bins | None = bin_table(training) if additive and large else None
         self._sorter = Sorter(training, often=several and self.bins is None)
 

@@ -110,7 +110,8 @@ class Tree:
     def empty_branches(self) -> Ints:
         """For each node, how many empty branches it has."""
         declared = np.array([len(column.categories) for column in self.schema.columns] + [0])
-        multiway = (self.nodes["unlisted"] == STOP) & (self.nodes["table_size"] > 0)
+        # A tree written by hand has just the branches that were written.
+        multiway = (self.nodes["unlisted"] == STOP) & (self.nodes["table_size"] > 0) & self.counted
         return np.where(multiway, declared[self.feature] - self.nodes["table_size"], 0)
 
     @cached_property
