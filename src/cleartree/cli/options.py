@@ -20,6 +20,38 @@ Positive = Annotated[
 ]
 Language = Annotated[Literal["en", "zh"], Option(help="English or Chinese.")]
 
+Target = Annotated[str, Option(metavar="COLUMN", help="The column to predict.")]
+Algorithm = Annotated[Literal["cart", "c45", "id3"], Option(case_sensitive=False)]
+Criterion = Annotated[
+    str | None, Option(metavar="NAME", help="For CART: gini, entropy or squared_error.")
+]
+MaxDepth = Annotated[int | None, Option(metavar="N", help="At most N tests on the way to a leaf.")]
+MaxLeaves = Annotated[int | None, Option(metavar="N", help="At most N leaves.")]
+MinLeaf = Annotated[int | None, Option(metavar="N", help="At least N rows in a leaf.")]
+CcpAlpha = Annotated[
+    str | None, Option(metavar="ALPHA", help="CART's pruning strength: a number, auto or cv.")
+]
+NoPrune = Annotated[bool, Option("--no-prune", help="Keep the tree as grown.")]
+Task = Annotated[
+    Literal["classification", "regression"] | None,
+    Option(help="By default the target's values decide."),
+]
+Drop = Annotated[
+    list[str] | None, Option(metavar="COLUMN", help="A column not to use. Can be repeated.")
+]
+Keep = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN", help="Use a column that looks like an ID. Can be repeated."),
+]
+Categorical = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN", help="A column whose numbers are categories. Can be repeated."),
+]
+Order = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN=A,B,C", help="A column's categories, low to high. Can be repeated."),
+]
+
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook to read.")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="A text file's encoding, as gbk.")]
 Delimiter = Annotated[str | None, Option(metavar="MARK", help="What separates cells, as ; or tab.")]

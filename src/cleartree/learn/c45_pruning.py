@@ -28,8 +28,18 @@ _ALLOWANCE = 0.1 + C45_SLACK
 
 def collapse(tree: Tree) -> Tree:
     """Make a leaf of each subtree that makes no fewer training errors than a leaf would."""
+    return trimmed(tree, helpful_splits(tree))
+
+
+def helpful_splits(tree: Tree) -> Array:
+    as_leaf, as_subtree = training_errors(tree)
+    return as_subtree < as_leaf - _COLLAPSE_SLACK
+
+
+def training_errors(tree: Tree) -> tuple[Array, Array]:
+    """Those of each node as a leaf, and with its subtree."""
     errors = tree.weight * (1 - tree.value.max(axis=1))
-    return trimmed(tree, tree.sum_upward(errors * tree.is_leaf) < errors - _COLLAPSE_SLACK)
+    return errors, tree.sum_upward(errors * tree.is_leaf)
 
 
 @dataclass(frozen=True)
@@ -42,6 +52,16 @@ class Verdict:
     as_branch: float
     """Infinite if it is no subtree, or clearly worse."""
     largest: int
+    counts: list[float]
+    """The weight of each class among the rows that it was judged on."""
+
+    @property
+    def makes_leaf(self) -> bool:
+        return self.as_leaf <= min(self.as_subtree, self.as_branch) + _ALLOWANCE
+
+    @property
+    def raises_branch(self) -> bool:
+        return self.as_branch < np.inf and not self.makes_leaf
 
 
 class Pruner:
@@ -64,6 +84,11 @@ class Pruner:
         self._no_room = self._room(0)
         self.verdicts: list[Verdict] = []
 
+    @property
+    def heirs(self) -> Array:
+        """For each node, the node whose test stands in its place, or `NEW_LEAF`."""
+        return self._course.heirs
+
     def prune(self) -> Tree:
         everything = (0, self._training.all_rows(), self._course.weights)
         # Each visit yields the visits that it waits for, so depth costs no recursion.
@@ -81,6 +106,7 @@ class Pruner:
     def _visit(self, node: int, rows: Array, weights: Array) -> Iterator[tuple[int, Array, Array]]:
         course, heirs = self._course, self._course.heirs
         as_leaf = self._errors[node] = errors_as_leaf(course, rows, weights)
+        counts = course.sums.tolist()
         while heirs[node] != NEW_LEAF:
             fan = fan_out(course, int(heirs[node]), rows, weights)
             as_subtree, as_branch = errors_of_leaves(course, fan), np.inf
@@ -94,10 +120,11 @@ class Pruner:
                 limit = as_subtree + _ALLOWANCE
                 errors, _ = pour(course, largest, rows, weights, limit, *self._no_room)
                 as_branch = errors if errors <= limit else np.inf
-            self.verdicts.append(Verdict(int(heirs[node]), as_leaf, as_subtree, as_branch, largest))
-            if as_leaf <= min(as_subtree, as_branch) + _ALLOWANCE:
+            verdict = Verdict(int(heirs[node]), as_leaf, as_subtree, as_branch, largest, counts)
+            self.verdicts.append(verdict)
+            if verdict.makes_leaf:
                 heirs[node] = NEW_LEAF
-            elif as_branch < np.inf:
+            elif verdict.raises_branch:
                 heirs[node] = heirs[largest]
             else:
                 self._errors[node] = as_subtree

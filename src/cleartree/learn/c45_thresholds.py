@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix
 from cleartree.kernels.thresholds import shortest_decimal
 from cleartree.tree.tree import Tree
@@ -15,12 +16,14 @@ def on_training_values(tree: Tree, matrix: Matrix) -> Tree:
     cuts = np.flatnonzero(np.isfinite(tree.threshold))
     for feature in np.unique(tree.feature[cuts]):
         own = cuts[tree.feature[cuts] == feature]
-        values = np.sort(matrix.values[:, feature])
-        chosen = values[values.astype(np.float64).searchsorted(tree.threshold[own], "right") - 1]
-        nodes["threshold"][own] = (
-            [_just_above(value) for value in chosen] if values.itemsize == 4 else chosen
-        )
+        nodes["threshold"][own] = moved_down(tree.threshold[own], matrix.values[:, feature])
     return replace(tree, nodes=nodes)
+
+
+def moved_down(midpoints: Array, column: Array) -> Array:
+    values = np.sort(column)
+    chosen = values[values.astype(np.float64).searchsorted(midpoints, "right") - 1]
+    return np.array([_just_above(value) for value in chosen]) if values.itemsize == 4 else chosen
 
 
 def _just_above(value: np.float32) -> float:

@@ -21,7 +21,11 @@ def node_alphas(tree: Tree) -> Array:
 def pruned_at(tree: Tree, alpha: float, alphas: Array | None = None) -> Tree:
     """The smallest of the subtrees that are best at `alpha`. `alphas` are the tree's own."""
     alphas = node_alphas(tree) if alphas is None else alphas
-    return trimmed(tree, alphas > alpha * (1 + SAME_ALPHA))
+    return trimmed(tree, splits_kept(alphas, alpha))
+
+
+def splits_kept(alphas: Array, alpha: float) -> Array:
+    return alphas > alpha * (1 + SAME_ALPHA)
 
 
 def pruning_path(tree: Tree, alphas: Array) -> tuple[Array, Array, Array]:

@@ -6,7 +6,7 @@ from cleartree.kernels import growth
 from cleartree.kernels.compile import Array
 from cleartree.kernels.growth import ENTRIES, NODES, WAITING, Sapling
 from cleartree.kernels.partition import Sample
-from cleartree.kernels.records import TARGET, TASK
+from cleartree.kernels.records import TARGET, TASK, Bench
 from cleartree.kernels.thresholds import place_thresholds
 from cleartree.learn.sorting import Sorter
 from cleartree.learn.training import Training
@@ -70,6 +70,15 @@ class Shoot:
     def node(self, index: int) -> tuple[Array, Array]:
         """The `NODE` and `TASK` of an opened node."""
         return self._tree.nodes[index], self._tree.tasks[index]
+
+    @property
+    def bench(self) -> Bench:
+        """What the last search left behind."""
+        return self._bench
+
+    def mark_spread(self, spread: Array) -> None:
+        """Before opening, say which rows are only the shares that a blank further up sent here."""
+        self._sample.targets["rows"][spread] = 0
 
     def finish(self) -> None:
         training, tree = self._training, self._tree

@@ -1,0 +1,118 @@
+"""`cleartree steps`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+from cleartree.cli import options
+from cleartree.errors import InputError
+
+_SUFFIXES = {".txt": "text", ".md": "markdown", ".html": "html", ".htm": "html"}
+
+
+def steps(
+    file: options.TableFile,
+    target: options.Target,
+    algorithm: options.Algorithm = "cart",
+    node: Annotated[
+        int | None, Option(min=0, metavar="N", help="Show the node with this number.")
+    ] = None,
+    levels: Annotated[
+        int | None, Option(min=1, metavar="N", help="Show N levels, from the root or --node.")
+    ] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="A .txt, .md or .html file.")
+    ] = None,
+    form: Annotated[
+        Literal["text", "markdown", "html"] | None,
+        Option("--format", help="By default text, or as the file's name says."),
+    ] = None,
+    criterion: options.Criterion = None,
+    max_depth: options.MaxDepth = None,
+    max_leaves: options.MaxLeaves = None,
+    min_leaf: options.MinLeaf = None,
+    ccp_alpha: options.CcpAlpha = None,
+    no_prune: options.NoPrune = False,
+    task: options.Task = None,
+    drop: options.Drop = None,
+    keep: options.Keep = None,
+    categorical: options.Categorical = None,
+    order: options.Order = None,
+    class_names: options.ClassNames = None,
+    lang: options.Language = "en",
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
+    delimiter: options.Delimiter = None,
+    decimal: options.Decimal = None,
+    date_order: options.DateOrder = None,
+    missing: options.Missing = None,
+    header_row: options.HeaderRow = None,
+    skip_rows: options.SkipRows = None,
+) -> None:
+    """Learn a tree from all the rows, and show why each split was chosen."""
+    from cleartree.atomic import replacing
+    from cleartree.cli.parameters import learner_parameters, naming_options
+    from cleartree.cli.progress import showing_progress
+    from cleartree.data.files import ReadOptions, read_source
+    from cleartree.explain.wording import plain
+    from cleartree.export.steps import steps as work_out
+    from cleartree.report.fitting import fit_source
+    from cleartree.report.phrases import tell
+    from cleartree.report.settings import FitSettings
+
+    chosen = form or ("text" if output is None else _SUFFIXES.get(output.suffix.lower()))
+    if chosen is None:
+        raise InputError(f"Name a .txt, .md or .html file, or give --format for {output}.")
+    if output is not None and output.exists() and file.exists() and output.samefile(file):
+        raise InputError(f"-o would write over the table {file}.")
+    parameters = learner_parameters(
+        algorithm, criterion, max_depth, max_leaves, min_leaf, ccp_alpha, no_prune
+    )
+    orders = options.parse_orders(order or [])
+    as_text = [*(categorical or ()), *orders]
+    reading = ReadOptions(
+        sheet=sheet,
+        encoding=encoding,
+        delimiter=delimiter,
+        decimal=decimal,
+        date_order=date_order,
+        missing=missing or (),
+        header_row=header_row,
+        skip_rows=options.parse_lines(skip_rows),
+        categorical=as_text,
+        unused=drop or (),
+        target=target,
+    )
+    settings = FitSettings(
+        target,
+        algorithm,
+        parameters,
+        task,
+        drop=drop or (),
+        test=0,
+        keep=[*(keep or ()), *as_text],
+        orders=orders,
+        class_names=options.parse_class_names(class_names),
+    )
+    source = read_source(file, reading)
+    with naming_options(), showing_progress(lang) as progress:
+        result = fit_source(source, settings, progress)
+    rows = result.parts["train"]
+    lesson = work_out(result.model, rows.X, rows.y, node=node, max_depth=levels, lang=lang)
+    for note in result.findings.notes:
+        if note.kind in ("file", "blank target", "left out", "identifier"):
+            print(note.text(lang, advice=True), file=sys.stderr)
+    writers = {
+        "text": lambda: f"{lesson}\n",
+        "markdown": lesson.to_markdown,
+        "html": lesson.to_html,
+    }
+    text = writers[chosen]()
+    if output is None:
+        print(text, end="")
+        return
+    with replacing(output) as draft:
+        draft.write_text(text, encoding="utf-8")
+    print(plain(tell("wrote", lang, files=str(output))))
