@@ -97,7 +97,7 @@ def _body(
     while stack:
         way, indent, tested, known = stack.pop()
         if tested:
-            yield f"{indent}if {_test(way.condition, names)}:"
+            yield f"{indent}if {_test(way.condition, names, known)}:"
             indent += INDENT
         if way.ends:
             yield indent + answer(way.node)
@@ -112,7 +112,7 @@ def _body(
         stack += [(one, indent, True, known) for one in reversed(earlier)]
 
 
-def _test(condition: Condition, names: list[str]) -> str:
+def _test(condition: Condition, names: list[str], known: frozenset[int]) -> str:
     value = f"row[{names[condition.feature]}]"
     blank = f"is_blank({value})"
     if condition.takes_no_value:
@@ -123,6 +123,8 @@ def _test(condition: Condition, names: list[str]) -> str:
     if len(condition.codes or ()) == 1:
         sign, operand = "!=" if condition.negated else "==", _literal(condition.categories[0])
     test = f"{value} {sign} {operand}"
+    if condition.feature in known:
+        return test
     if condition.negated:  # which is true of NaN
         return test if condition.blank else f"{test} and not {blank}"
     return f"{test} or {blank}" if condition.blank else test

@@ -73,7 +73,7 @@ def _sqlite_real(number: float) -> str:
     """SQLite's reader can be a bit off near the midpoint of two floats, and at far exponents."""
     if number == 0 or 1e-10 < abs(number) < 1e20:
         error = abs(Fraction(repr(number)) - Fraction(number))
-        safe = not error or error < 0.45 * math.ulp(math.nextafter(number, 0))
+        safe = not error or error < 0.495 * math.ulp(math.nextafter(number, 0))
         return repr(number) if safe else f"{number:#.17g}"
     fraction, exponent = math.frexp(number)
     steps, rest = divmod(abs(exponent - 53), 62)
