@@ -4,10 +4,13 @@ import inspect
 import re
 import shutil
 import subprocess
+import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from hand_built import fish
 
 import cleartree as ct
 import cleartree.report.summary
@@ -85,3 +88,22 @@ def test_all_files_or_none(people, tmp_path, blocked, capsys):
     assert blocked in capsys.readouterr().err
     assert {path.name for path in (tmp_path / "out").iterdir()} == {blocked, "report.pdf"}
     assert (tmp_path / "out" / "report.pdf").read_text() == "earlier"
+
+
+def test_a_process_of_its_own_writes_the_same_files_without_the_compiler(people, tmp_path):
+    assert fit(people, tmp_path) == 0
+    command = [sys.executable, "-X", "importtime", "-m", "cleartree", "fit", "people.csv"]
+    command += ["--target", "left", "--max-depth", "1", "--out", "own"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
+    for name in FILES:
+        assert (tmp_path / "own" / name).read_bytes() == (tmp_path / "out" / name).read_bytes()
+    assert b"numba" in done.stderr
+    assert b"scipy.linalg" not in done.stderr
+
+
+def test_a_tree_without_counts_has_a_report(tmp_path):
+    model = replace(fish(), tree=replace(fish().tree, counted=False))
+    X = pd.DataFrame({"no surfacing": [1, 1, 0], "flippers": [1, 0, 1]})
+    for name in ("r.pdf", "r.html"):
+        written = ct.report(model, X, ["yes", "no", "no"], tmp_path / name)
+    assert "learned from" not in written.read_text("utf-8")

@@ -1,5 +1,7 @@
 """The command line. A command imports what is heavy only once it runs, so `--help` is quick."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -42,6 +44,8 @@ def _before_any_command(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command and exit: 0 if done, 2 for bad input, 130 on Ctrl-C, 1 on a closed pipe."""
+    if arguments is None:
+        _tune_own_process()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A GBK or ASCII terminal gets an escape for each character that it lacks.
@@ -64,6 +68,15 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if isinstance(error, BrokenPipeError):
             sys.exit(1)
         _fail(f"{error.filename or 'Input or output failed'}: {error.strerror or error}.")
+
+
+def _tune_own_process() -> None:
+    # Imports make a great many objects that live to the end. Searching them for garbage, on the
+    # way and again at exit, would take a sixth of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    # No large matrices are multiplied here, and idle BLAS threads spin on the cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def _fail(message: str) -> NoReturn:

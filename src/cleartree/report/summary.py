@@ -3,13 +3,16 @@
 import json
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cleartree.atomic import replacing
 from cleartree.errors import InputError
 from cleartree.report.evaluation import Evaluation
 from cleartree.report.fitting import FitResult
 from cleartree.tree.model_file import write_model
+
+if TYPE_CHECKING:
+    from cleartree.report.page.painting import Painter
 
 
 def summary_of(result: FitResult) -> dict[str, Any]:
@@ -55,14 +58,17 @@ def _details(scored: Evaluation) -> dict[str, Any]:
     return {name: plain[name] for name in ("intervals", *names)}
 
 
-def write_outputs(result: FitResult, folder: Path, lang: str = "en") -> list[Path]:
+def write_outputs(
+    result: FitResult, folder: Path, lang: str = "en", painter: "Painter | None" = None
+) -> list[Path]:
     """Write all of a fit's files into `folder`, which is made if need be, or none. Lists them."""
     # Only a fit that writes files pays for loading matplotlib.
     from cleartree.report.page.content import content_of_fit
     from cleartree.report.page.files import report_files
+    from cleartree.report.page.painting import paint_here
 
     summary = json.dumps(summary_of(result), ensure_ascii=False, indent=2) + "\n"
-    contents = report_files(content_of_fit(result, lang))
+    contents = report_files(content_of_fit(result, lang), painter or paint_here)
     contents["summary.json"] = summary.encode("utf-8", "backslashreplace")
     paths = [folder / name for name in ("model.json", *contents)]
     for path in paths:

@@ -1,18 +1,19 @@
 """The report's files."""
 
 import os
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from cleartree.atomic import replacing
 from cleartree.draw.compose import whole_scene
-from cleartree.draw.paint import figure_bytes, new_figure, paint_in
 from cleartree.errors import InputError
 from cleartree.explain.wording import Names, check_language
 from cleartree.report.findings import findings_of
 from cleartree.report.page.content import Content, content_of
 from cleartree.report.page.html import Picture, html_bytes
-from cleartree.report.page.pdf import pdf_bytes
+from cleartree.report.page.painting import Painter, paint_here, scene_bytes
+from cleartree.report.page.pdf import page_scene
 from cleartree.tree.model import Fitted, Model
 
 
@@ -38,26 +39,23 @@ def report(
         raise InputError(f"Can't write a report to {path}: the name must end in .html or .pdf.")
     findings = findings_of(model, X, y, positive=positive, class_names=class_names)
     content = content_of(findings, lang)
-    data = pdf_bytes(content) if kind == ".pdf" else html_bytes(content, _picture(content))
+    if kind == ".pdf":
+        data = scene_bytes(page_scene(content), "pdf")
+    else:
+        data = html_bytes(content, _picture(content, paint_here))
     with replacing(path) as draft:
         draft.write_bytes(data)
     return Path(path)
 
 
-def report_files(content: Content) -> dict[str, bytes]:
+def report_files(content: Content, painter: Painter = paint_here) -> dict[str, bytes]:
     """Both forms of the report and the picture, by file name."""
-    picture = _picture(content)
-    return {
-        "report.html": html_bytes(content, picture),
-        "report.pdf": pdf_bytes(content),
-        "tree.png": picture.png,
-    }
+    picture, pdf = _picture(content, painter), painter(page_scene(content), "pdf")
+    html = html_bytes(content, picture)
+    return {"report.html": html, "report.pdf": pdf(), "tree.png": picture.png()}
 
 
-def _picture(content: Content) -> Picture:
-    scene = whole_scene(
-        content.subject, "table", title=content.tree_title, held_out=content.held_out
-    )
-    figure = new_figure(scene.width, scene.height)
-    paint_in(figure, scene)
-    return Picture(figure_bytes(figure, "png"), scene.width)
+def _picture(content: Content, painter: Painter) -> Picture:
+    subject, title = content.subject, content.tree_title
+    scene = whole_scene(subject, "table", title=title, held_out=content.held_out)
+    return Picture(cache(painter(scene, "png")), scene.width)

@@ -2,6 +2,7 @@
 
 import json
 from base64 import b64encode
+from collections.abc import Callable
 from hashlib import sha256
 from importlib.resources import files
 from typing import Any, NamedTuple
@@ -26,7 +27,8 @@ _SCRIPTS = ("walk.js", "outline.js", "form.js", "rules.js", "start.js")
 
 
 class Picture(NamedTuple):
-    png: bytes
+    png: Callable[[], bytes]
+    """Waits until it is painted."""
     width: float
     """In points."""
 
@@ -50,7 +52,7 @@ def html_bytes(content: Content, picture: Picture) -> bytes:
         style=_asset("report.css"),
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
-        picture=b64encode(picture.png).decode(),
+        picture=b64encode(picture.png()).decode(),
         picture_width=round(picture.width),
         fields=fields,
         nodes=nodes,

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from cleartree.draw.compose import boxed_scene
 from cleartree.draw.font import LEADING, SMALLEST, shorten, text_width, wrap
-from cleartree.draw.paint import figure_bytes, new_figure, paint_in
 from cleartree.draw.phrases import phrase
 from cleartree.draw.scene import Box, Point, Scene, Stroke
 from cleartree.draw.subject import SIZE, widest
@@ -26,12 +25,6 @@ WIDEST_FIGURE = 130.0
 MOST_WARNING_LINES = 3
 MOST_CONDITION_LINES = 2
 MOST_NOTE_LINES = 3
-
-
-def pdf_bytes(content: Content) -> bytes:
-    figure = new_figure(WIDTH, HEIGHT)
-    paint_in(figure, page_scene(content))
-    return figure_bytes(figure, "pdf")
 
 
 def page_scene(content: Content) -> Scene:

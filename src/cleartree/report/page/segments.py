@@ -81,7 +81,7 @@ def is_flagged(subject: Subject, node: int) -> bool:
 def answer_text(subject: Subject, node: int) -> str:
     tree = subject.tree
     if subject.classes:
-        return subject.classes[tree.majority[node]]
+        return subject.classes[int(tree.majority[node])]
     return subject.figure(tree.value[node])
 
 
