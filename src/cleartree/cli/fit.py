@@ -2,49 +2,31 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from cleartree.cli import options
+from cleartree.cli.painters import painters
 from cleartree.errors import InputError
 
 
 def fit(
+    context: Context,
     file: options.TableFile,
-    target: Annotated[str, Option(metavar="COLUMN", help="The column to predict.")],
-    algorithm: Annotated[Literal["cart", "c45", "id3"], Option(case_sensitive=False)] = "cart",
-    criterion: Annotated[
-        str | None, Option(metavar="NAME", help="For CART: gini, entropy or squared_error.")
-    ] = None,
-    max_depth: Annotated[
-        int | None, Option(metavar="N", help="At most N tests on the way to a leaf.")
-    ] = None,
-    max_leaves: Annotated[int | None, Option(metavar="N", help="At most N leaves.")] = None,
-    min_leaf: Annotated[int | None, Option(metavar="N", help="At least N rows in a leaf.")] = None,
-    ccp_alpha: Annotated[
-        str | None, Option(metavar="ALPHA", help="CART's pruning strength: a number, auto or cv.")
-    ] = None,
-    no_prune: Annotated[bool, Option("--no-prune", help="Keep the tree as grown.")] = False,
-    task: Annotated[
-        Literal["classification", "regression"] | None,
-        Option(help="By default the target's values decide."),
-    ] = None,
-    drop: Annotated[
-        list[str] | None, Option(metavar="COLUMN", help="A column not to use. Can be repeated.")
-    ] = None,
-    keep: Annotated[
-        list[str] | None,
-        Option(metavar="COLUMN", help="Use a column that looks like an ID. Can be repeated."),
-    ] = None,
-    categorical: Annotated[
-        list[str] | None,
-        Option(metavar="COLUMN", help="A column whose numbers are categories. Can be repeated."),
-    ] = None,
-    order: Annotated[
-        list[str] | None,
-        Option(metavar="COLUMN=A,B,C", help="A column's categories, low to high. Can be repeated."),
-    ] = None,
+    target: options.Target,
+    algorithm: options.Algorithm = "cart",
+    criterion: options.Criterion = None,
+    max_depth: options.MaxDepth = None,
+    max_leaves: options.MaxLeaves = None,
+    min_leaf: options.MinLeaf = None,
+    ccp_alpha: options.CcpAlpha = None,
+    no_prune: options.NoPrune = False,
+    task: options.Task = None,
+    drop: options.Drop = None,
+    keep: options.Keep = None,
+    categorical: options.Categorical = None,
+    order: options.Order = None,
     test: Annotated[
         float | None,
         Option(metavar="SHARE", help="The share of rows held out for scoring.  [default: 0.2]"),
@@ -73,6 +55,8 @@ def fit(
     skip_rows: options.SkipRows = None,
 ) -> None:
     """Learn a tree, print it, and score it on held-out rows."""
+    painter = context.with_resource(painters(wanted=out is not None))
+
     from cleartree.cli.fit_output import print_fit
     from cleartree.cli.parameters import learner_parameters, naming_options
     from cleartree.cli.progress import showing_progress
@@ -126,7 +110,7 @@ def fit(
     source = read_source(file, reading)
     with naming_options(), showing_progress(lang) as progress:
         result = fit_source(source, settings, progress)
-    written = [] if out is None else write_outputs(result, out, lang)
+    written = [] if out is None else write_outputs(result, out, lang, painter)
     if as_json:
         print(json.dumps(summary_of(result), indent=2))
         return
