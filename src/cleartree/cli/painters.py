@@ -12,6 +12,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -26,9 +27,13 @@ _BACKENDS = {"png": "agg", "pdf": "pdf"}
 @contextmanager
 def painters(wanted: bool) -> Iterator[Painter | None]:
     """A painter for one PNG and one PDF; None where forking is unsafe or would gain nothing."""
-    # Until NumPy is loaded the process has no other thread, which is what makes a fork safe.
-    fresh = sys.platform == "linux" and "numpy" not in sys.modules
-    if not (wanted and fresh and len(os.sched_getaffinity(0)) > 1):
+    if not (wanted and sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1):
+        yield None
+        return
+    # All three processes need this much, so it is loaded once, before they part.
+    from cleartree.report.page.painting import scene_bytes
+
+    if len(list(Path("/proc/self/task").glob("*"))) != 1:  # Only a lone thread can fork safely.
         yield None
         return
 
@@ -37,8 +42,6 @@ def painters(wanted: bool) -> Iterator[Painter | None]:
             with suppress(KeyError, OSError, EOFError):
                 return pipes[kind].recv_bytes()
             # The process failed. Painting here either works or shows why.
-            from cleartree.report.page.painting import scene_bytes
-
             return scene_bytes(scene, kind)
 
         with suppress(KeyError, OSError):
