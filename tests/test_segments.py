@@ -29,7 +29,7 @@ def test_the_positive_class_is_the_named_then_the_stored_then_the_rarer():
     assert positive_class(stored) == 0
     assert [positive_class(stored, name) for name in ("yes", "YES", "fish")] == [1, 1, 1]
     assert [positive_class(every_kind(), label) for label in (0, "0", 1.0)] == [0, 0, 1]
-    with pytest.raises(ct.InputError, match="maybe.*no.*yes"):
+    with pytest.raises(ct.InputError, match=r"maybe.*no.*yes"):
         positive_class(fish(), "maybe")
 
 

@@ -73,7 +73,7 @@ def test_piped_text_is_utf8_in_any_locale(tmp_path):
         (("--to", "python", "--dialect", "mysql"), "--dialect goes with --to sql"),
         (("--to", "sql", "--dialect", "oracle"), "no dialect 'oracle'"),
         (("--to", "sql", "--rename", "fliper=x"), "Did you mean 'flippers'"),
-        (("--to", "sql", "-o", "model.json"), "the model itself"),
+        (("--to", "sql", "-o", "model.json"), "is the input"),
         (("--to", "sql", "-o", "absent/tree.sql"), "Can't write"),
         (("--to", "rules", "-o", "rules.parquet"), ".csv, .tsv or .xlsx"),
     ],

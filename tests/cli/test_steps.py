@@ -45,5 +45,5 @@ def test_the_format_follows_the_file(run):
 def test_bad_requests_write_nothing(run):
     assert ".html" in run(*ARGUMENTS, "-o", "steps.pdf", code=2).err
     assert "no node 9" in run(*ARGUMENTS, "--node", 9, "-o", "steps.md", code=2).err
-    assert "write over" in run(*ARGUMENTS, "-o", "fish.csv", "--format", "text", code=2).err
+    assert "is the input" in run(*ARGUMENTS, "-o", "fish.csv", "--format", "text", code=2).err
     assert [path.read_text() for path in Path().iterdir()] == [FISH]

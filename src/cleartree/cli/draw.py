@@ -38,6 +38,7 @@ def draw(
     from cleartree.tree.model_file import read_model
 
     format_of(output)
+    options.protect_inputs(output, model)
     saved = read_model(model)
     figure = tree_figure(
         saved,

@@ -64,8 +64,7 @@ def export(
     if returns:
         given["output"] = given.pop("returns")
     saved = read_model(model)
-    if output is not None and output.exists() and output.samefile(model):
-        raise InputError(f"{output} is the model itself. Give -o another name.")
+    options.protect_inputs(output, model)
 
     result = getattr(cleartree, f"export_{'graphviz' if to == 'dot' else to}")(
         saved,

@@ -58,14 +58,13 @@ def fit(
     painter = context.with_resource(painters(wanted=out is not None))
 
     from cleartree.cli.fit_output import print_fit
-    from cleartree.cli.parameters import learner_parameters, naming_options
+    from cleartree.cli.parameters import fit_settings, naming_options
     from cleartree.cli.progress import showing_progress
-    from cleartree.data.files import ReadOptions, read_source
+    from cleartree.data.files import read_source
     from cleartree.explain.wording import plain, say
     from cleartree.report.fitting import fit_source
     from cleartree.report.phrases import tell
-    from cleartree.report.settings import FitSettings
-    from cleartree.report.summary import summary_of, write_outputs
+    from cleartree.report.summary import OUTPUT_NAMES, summary_of, write_outputs
 
     if out is not None and out.exists() and not out.is_dir():
         raise InputError(f"--out names a folder, but {out} is a file.")
@@ -73,41 +72,18 @@ def fit(
         raise InputError(f"There is no test file {test_file}.")
     if validation and (no_prune or ccp_alpha is not None):
         raise InputError("--validation picks the size, so leave out --no-prune and --ccp-alpha.")
-    parameters = learner_parameters(
-        algorithm, criterion, max_depth, max_leaves, min_leaf, ccp_alpha, no_prune
-    )
-    orders = options.parse_orders(order or [])
-    as_text = [*(categorical or ()), *orders]
-    reading = ReadOptions(
-        sheet=sheet,
-        encoding=encoding,
-        delimiter=delimiter,
-        decimal=decimal,
-        date_order=date_order,
-        missing=missing or (),
-        header_row=header_row,
-        skip_rows=options.parse_lines(skip_rows),
-        categorical=as_text,
-        unused=drop or (),
-        target=target,
-    )
-    settings = FitSettings(
-        target,
-        algorithm,
-        parameters,
-        task,
-        drop=drop or (),
+    settings = fit_settings(
+        context.params,
         test=test,
         seed=seed,
-        keep=[*(keep or ()), *as_text],
-        orders=orders,
         validation=validation,
         test_file=test_file,
-        reading=reading,
         positive=positive,
-        class_names=options.parse_class_names(class_names),
     )
-    source = read_source(file, reading)
+    if out is not None:
+        for name in OUTPUT_NAMES:
+            options.protect_inputs(out / name, file, test_file)
+    source = read_source(file, settings.reading)
     with naming_options(), showing_progress(lang) as progress:
         result = fit_source(source, settings, progress)
     written = [] if out is None else write_outputs(result, out, lang, painter)

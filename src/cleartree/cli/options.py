@@ -1,6 +1,7 @@
 """Arguments and options that several commands share."""
 
 import csv
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -66,6 +67,13 @@ HeaderRow = Annotated[
     int | None, Option(metavar="N", help="The line that names the columns; 0 if none does.")
 ]
 SkipRows = Annotated[str | None, Option(metavar="N,N", help="Lines to leave out.")]
+
+
+def protect_inputs(output: Path | None, *inputs: Path | None) -> None:
+    for path in filter(None, inputs):
+        with suppress(OSError):  # One of the two isn't there.
+            if output is not None and output.samefile(path.expanduser()):
+                raise InputError(f"Can't write {output}: it is the input. Choose another name.")
 
 
 def parse_class_names(text: str | None) -> dict[str, str] | list[str] | None:

@@ -1,11 +1,14 @@
-"""From the command line's options to a learner's parameters, and back again in its errors."""
+"""From the command line's options to a fit's settings, and back again in its errors."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from cleartree.cli import options
+from cleartree.data.files import ReadOptions
 from cleartree.errors import InputError
+from cleartree.report.settings import FitSettings
 
 _OPTIONS = {
     "criterion": "--criterion",
@@ -18,28 +21,47 @@ _OPTIONS = {
 _PARAMETER = re.compile(rf"(?<![\w'\"])({'|'.join(_OPTIONS)})(?![\w'\"])")
 
 
-def learner_parameters(
-    algorithm: str,
-    criterion: str | None,
-    max_depth: int | None,
-    max_leaves: int | None,
-    min_leaf: int | None,
-    ccp_alpha: str | None,
-    no_prune: bool,
-) -> dict[str, Any]:
+def read_options(given: Mapping[str, Any], **more: Any) -> ReadOptions:
+    """`given` holds a command's arguments by name."""
+    same = ("sheet", "encoding", "delimiter", "decimal", "date_order", "missing", "header_row")
+    lines = options.parse_lines(given["skip_rows"])
+    return ReadOptions(**{name: given[name] for name in same}, skip_rows=lines, **more)
+
+
+def fit_settings(given: Mapping[str, Any], **more: Any) -> FitSettings:
+    """From the arguments that `fit` and `steps` share, by name."""
+    target, drop = given["target"], given["drop"] or ()
+    orders = options.parse_orders(given["order"] or [])
+    as_text = [*(given["categorical"] or ()), *orders]
+    return FitSettings(
+        target,
+        given["algorithm"],
+        _learner_parameters(given),
+        given["task"],
+        drop=drop,
+        keep=[*(given["keep"] or ()), *as_text],
+        orders=orders,
+        reading=read_options(given, categorical=as_text, unused=drop, target=target),
+        class_names=options.parse_class_names(given["class_names"]),
+        **more,
+    )
+
+
+def _learner_parameters(given: Mapping[str, Any]) -> dict[str, Any]:
     """The parameters that were asked for, by their estimator names."""
+    algorithm, no_prune, ccp_alpha = given["algorithm"], given["no_prune"], given["ccp_alpha"]
     if no_prune and ccp_alpha is not None:
         raise InputError("Give either --no-prune or --ccp-alpha, not both.")
-    given: dict[str, Any] = {
-        "criterion": criterion,
-        "max_depth": max_depth,
-        "max_leaf_nodes": max_leaves,
-        "min_cases" if algorithm == "c45" else "min_samples_leaf": min_leaf,
+    asked: dict[str, Any] = {
+        "criterion": given["criterion"],
+        "max_depth": given["max_depth"],
+        "max_leaf_nodes": given["max_leaves"],
+        "min_cases" if algorithm == "c45" else "min_samples_leaf": given["min_leaf"],
         "ccp_alpha": _alpha(ccp_alpha),
     }
     if no_prune and algorithm != "id3":  # ID3 never prunes
-        given |= {"prune": False} if algorithm == "c45" else {"ccp_alpha": 0.0}
-    return {name: value for name, value in given.items() if value is not None}
+        asked |= {"prune": False} if algorithm == "c45" else {"ccp_alpha": 0.0}
+    return {name: value for name, value in asked.items() if value is not None}
 
 
 @contextmanager

@@ -4,13 +4,13 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from cleartree.cli import options
-from cleartree.errors import InputError
 
 
 def predict(
+    context: Context,
     model: options.ModelFile,
     file: options.TableFile,
     output: Annotated[
@@ -32,7 +32,8 @@ def predict(
     skip_rows: options.SkipRows = None,
 ) -> None:
     """Write a table's rows again, with a saved tree's predictions."""
-    from cleartree.data.files import ReadOptions, read_source, write_predictions
+    from cleartree.cli.parameters import read_options
+    from cleartree.data.files import read_source, write_predictions
     from cleartree.data.names import listed
     from cleartree.explain.file_notes import note_text
     from cleartree.explain.wording import counted, plain
@@ -42,20 +43,10 @@ def predict(
 
     saved = read_model(model)
     tree = saved.tree
-    if output is not None and output.exists() and output.samefile(model):
-        raise InputError(f"{output} is the model itself. Give -o another name.")
+    options.protect_inputs(output, model)
     tested = {tree.schema.columns[at].name for at in tree.features_used}
-    reading = ReadOptions(
-        sheet=sheet,
-        encoding=encoding,
-        delimiter=delimiter,
-        decimal=decimal,
-        date_order=date_order,
-        missing=missing or (),
-        header_row=header_row,
-        skip_rows=options.parse_lines(skip_rows),
-        unused=[name for name in tree.schema.names if tree.schema.named and name not in tested],
-    )
+    unused = [name for name in tree.schema.names if tree.schema.named and name not in tested]
+    reading = read_options(context.params, unused=unused)
     source = read_source(file, reading, columns=tree.schema.columns if tree.schema.named else None)
     names = options.parse_class_names(class_names)
     predictions = predict_source(saved, source, names)

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import Context, Option
 
 from cleartree.cli import options
 from cleartree.errors import InputError
@@ -13,6 +13,7 @@ _SUFFIXES = {".txt": "text", ".md": "markdown", ".html": "html", ".htm": "html"}
 
 
 def steps(
+    context: Context,
     file: options.TableFile,
     target: options.Target,
     algorithm: options.Algorithm = "cart",
@@ -53,50 +54,20 @@ def steps(
 ) -> None:
     """Learn a tree from all the rows, and show why each split was chosen."""
     from cleartree.atomic import replacing
-    from cleartree.cli.parameters import learner_parameters, naming_options
+    from cleartree.cli.parameters import fit_settings, naming_options
     from cleartree.cli.progress import showing_progress
-    from cleartree.data.files import ReadOptions, read_source
+    from cleartree.data.files import read_source
     from cleartree.explain.wording import plain
     from cleartree.export.steps import steps as work_out
     from cleartree.report.fitting import fit_source
     from cleartree.report.phrases import tell
-    from cleartree.report.settings import FitSettings
 
     chosen = form or ("text" if output is None else _SUFFIXES.get(output.suffix.lower()))
     if chosen is None:
         raise InputError(f"Name a .txt, .md or .html file, or give --format for {output}.")
-    if output is not None and output.exists() and file.exists() and output.samefile(file):
-        raise InputError(f"-o would write over the table {file}.")
-    parameters = learner_parameters(
-        algorithm, criterion, max_depth, max_leaves, min_leaf, ccp_alpha, no_prune
-    )
-    orders = options.parse_orders(order or [])
-    as_text = [*(categorical or ()), *orders]
-    reading = ReadOptions(
-        sheet=sheet,
-        encoding=encoding,
-        delimiter=delimiter,
-        decimal=decimal,
-        date_order=date_order,
-        missing=missing or (),
-        header_row=header_row,
-        skip_rows=options.parse_lines(skip_rows),
-        categorical=as_text,
-        unused=drop or (),
-        target=target,
-    )
-    settings = FitSettings(
-        target,
-        algorithm,
-        parameters,
-        task,
-        drop=drop or (),
-        test=0,
-        keep=[*(keep or ()), *as_text],
-        orders=orders,
-        class_names=options.parse_class_names(class_names),
-    )
-    source = read_source(file, reading)
+    options.protect_inputs(output, file)
+    settings = fit_settings(context.params, test=0)
+    source = read_source(file, settings.reading)
     with naming_options(), showing_progress(lang) as progress:
         result = fit_source(source, settings, progress)
     rows = result.parts["train"]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+from cleartree.data.encode import encode_table
 from cleartree.data.files import Source
 from cleartree.data.names import quoted
 from cleartree.errors import InputError
@@ -67,14 +68,23 @@ def fit_source(
         whole = whole if regression else whole.as_classes()
         parts = divide(whole, settings.shares, regression, settings.seed)
 
+    # Mistakes in the options and the test file are found before the long part.
+    training = parts["train"]
+    if settings.positive is not None or settings.class_names is not None:
+        with_choices(_one_leaf(training, regression), settings.positive, settings.class_names)
+    if settings.test_file is not None:
+        with naming_lines(source, training.positions):
+            columns = encode_table(training.X)[0]
+        classes = _one_leaf(training, regression).tree.schema.classes
+        test = read_test_rows(settings.test_file, settings.reading, columns, target, classes)
+        parts = {"test": test, **parts}
+
     model = _learn(parts, regression, settings, progress)
-    schema, training = model.tree.schema, parts["train"]
+    schema = model.tree.schema
     notes = giveaway_notes(schema, training.X, training.y)
     notes += _reading_notes(whole, left_out)
     if settings.test_file is not None:
-        test = read_test_rows(settings.test_file, settings.reading, schema, target)
-        parts = {"test": test, **parts}
-        notes += second_file_notes(schema, test, training)
+        notes += second_file_notes(schema, parts["test"], training)
     notes += _holdout_notes(parts, len(whole), settings)
 
     scores = {}
@@ -85,6 +95,12 @@ def fit_source(
     notes.sort(key=lambda note: not note.is_warning)
     findings = Findings(model, scores, notes, source.name)
     return FitResult(source, settings, target, findings, parts, len(whole), left_out)
+
+
+def _one_leaf(training: Part, regression: bool) -> Model:
+    """A tree that takes no time to learn, and has the classes that the real one will."""
+    y = training.y.iloc[:1] if regression else training.y.drop_duplicates()
+    return train([[0]] * len(y), y, regression=regression, max_depth=1)
 
 
 def _learn(

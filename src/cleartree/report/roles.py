@@ -5,6 +5,7 @@ import pandas as pd
 
 from cleartree.data.names import find_name, find_names, listed, quoted, unknown_name
 from cleartree.errors import InputError, RowError
+from cleartree.report.holdout import FEWEST_ROWS
 from cleartree.report.identifiers import identifier_reason
 from cleartree.report.notes import DataNote
 from cleartree.report.settings import FitSettings
@@ -28,6 +29,12 @@ def is_regression(y: pd.Series, settings: FitSettings) -> bool:
     if y.dtype.kind not in "iuf":
         if settings.task == "regression":
             raise InputError(f"Regression needs a target of numbers, which {name} is not.")
+        if settings.task is None and len(y) >= FEWEST_ROWS and y.nunique() > 0.8 * len(y):
+            raise InputError(
+                f"The target {name} has {y.nunique():,} different values in {len(y):,} rows, too "
+                "many to learn as classes. Group them, or turn dates into numbers such as days "
+                "waited. --task classification takes each value as a class anyway."
+            )
         return False
 
     numbers = y.to_numpy(np.float64)

@@ -1,5 +1,6 @@
 """Test rows that come from a file of their own."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,19 +13,25 @@ from cleartree.data.repeats import repeat_groups, row_hashes
 from cleartree.errors import InputError
 from cleartree.report.notes import DataNote, file_notes
 from cleartree.report.parts import Part, labelled_rows, naming_lines
-from cleartree.tree.schema import Column, Kind, Schema
+from cleartree.tree.schema import Column, Kind, Label, Schema
 
 
-def read_test_rows(path: Path, reading: ReadOptions, schema: Schema, target: str) -> Part:
+def read_test_rows(
+    path: Path,
+    reading: ReadOptions,
+    features: Sequence[Column],
+    target: str,
+    classes: tuple[Label, ...] | None,
+) -> Part:
     """The file's rows, typed as the training rows were, so that it has no say in the typing."""
-    kind = Kind.NUMBER if schema.classes is None else Kind.NOMINAL
-    columns = [*schema.columns, Column(target, kind, schema.classes or ())]
+    kind = Kind.NUMBER if classes is None else Kind.NOMINAL
+    columns = [*features, Column(target, kind, classes or ())]
     # A sheet and line numbers describe the training file alone.
     source = read_source(path, replace(reading, sheet=None, skip_rows=()), columns=columns)
     if absent := [column.name for column in columns if column.name not in source.table]:
         raise InputError(f"The test file {source.name} lacks the columns {listed(absent)}.")
-    part = labelled_rows(source, schema.names, target)
-    return part if schema.classes is None else part.as_classes()
+    part = labelled_rows(source, [column.name for column in features], target)
+    return part if classes is None else part.as_classes()
 
 
 def second_file_notes(schema: Schema, test: Part, training: Part) -> list[DataNote]:

@@ -14,6 +14,8 @@ from cleartree.tree.model_file import write_model
 if TYPE_CHECKING:
     from cleartree.report.page.painting import Painter
 
+OUTPUT_NAMES = ("model.json", "report.html", "report.pdf", "tree.png", "summary.json")
+
 
 def summary_of(result: FitResult) -> dict[str, Any]:
     """What summary.json holds; docs/command-line.md describes it."""

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -59,7 +60,14 @@ def known_categories(texts: Arrow, categories: Sequence[Label]) -> Rows:
     both = pa.concat_arrays([known, texts])
     first = _leaders(same_categories(both), np.arange(len(both)))[len(known) :]
     exact = np.asarray(pc.index_in(texts, known).fill_null(-1))
-    return np.where(exact >= 0, exact, np.where(first < len(known), first, -1))
+    found = np.where(exact >= 0, exact, np.where(first < len(known), first, -1))
+    if matches(known, r"0\d+").any() and not matches(texts, r"0\d+").any():
+        # A spreadsheet drops leading zeros, so 10 is 010 if no other code could have become 10.
+        bare = pc.replace_substring_regex(known, r"^0+(\d+)$", r"\1").to_pylist()
+        counts = Counter(bare)
+        only = pa.array([code if counts[code] == 1 else None for code in bare], texts.type)
+        found = np.where(found >= 0, found, np.asarray(pc.index_in(texts, only).fill_null(-1)))
+    return found
 
 
 def _leaders(groups: Rows, ranked: Rows) -> Rows:

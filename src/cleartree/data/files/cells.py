@@ -19,16 +19,23 @@ Arrow = Any
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.int64]
 
-ERRORS = frozenset({"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv"})
+ERRORS = frozenset(
+    {
+        *("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!"),
+        # Excel saves them in the language of Windows.
+        *("#nv", "#wert!", "#bezug!", "#zahl!", "#valeur!", "#nom?", "#nombre!", "#n/d", "#n/b"),
+        *("#¡valor!", "#¡div/0!", "#¡ref!", "#valor!", "#valore!", "#rif!", "#waarde!", "#deel/0!"),
+    }
+)
 ALWAYS_BLANK = ERRORS | {"", "?", "？"}
 BLANK_AMONG_VALUES = ALWAYS_BLANK | {
-    *("na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "none", "\\n"),
+    *("na", "n/a", "n.a.", "k.a.", "nan", "nat", "<na>", "null", "none", "\\n"),
     *("-", "--", "---", "–", "—", "——", "－", "/", ".", "..", "...", "…"),
 }
 UNKNOWN_WORDS = frozenset({"unknown", "missing", "tbd", "未知", "不详", "缺失", "暂无", "无"})
 """Likely blanks, but only the user can say so."""
 
-_SPACES = " \t\r\n\v\f\xa0\u2009\u200b\u202f\u3000\ufeff"
+_SPACES = " \t\r\n\v\f\xa0\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 _VALUE = re.compile(
     r"[-+−(（$€£¥￥\s]*[.,]?\d(?:[-\d\s.,．:/'%％)）+eETZ年月日$€£元]*|[\d.,]* [^\W\d]{1,3})"
 )

@@ -208,7 +208,8 @@ class _Spellings:
         if len(texts) > 2 * _FEW and matches(texts, r"\pL.*\d.*").all():
             return False  # 536365, C536379
         rare = word_cells * 20 <= value_cells or (word_cells == 1 and value_cells > 2)
-        return rare or (int(values.sum()) > _FEW and len(texts) * 2 <= _FEW)
+        remarks = word_cells < value_cells and not matches(texts, r"(?s).*\d.*").any()
+        return rare or (int(values.sum()) > _FEW and (remarks or len(texts) * 2 <= _FEW))
 
     def _numbers(self) -> tuple[Floats, Arrow]:
         """Each text's value under the column's decimal mark, and its unit."""

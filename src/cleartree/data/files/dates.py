@@ -7,13 +7,28 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cleartree.data.files.cells import Arrow, Mask, Rows, as_mask, matches, parts
+from cleartree.data.files.cells import Arrow, Mask, Rows, as_mask, matches, may_hold, parts
 
 Moments = NDArray[np.datetime64]
 
 ORDERS = ("dmy", "mdy", "ymd")
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _MONTH = rf"(?:{'|'.join(_MONTHS)})(?:r?uary|ch|il|e|y|ust|t|t?ember|ober)?"
+# German, French, Spanish, Italian and Dutch.
+_OTHER_MONTHS = (
+    "januari?|jän(?:ner)?|janv(?:ier)?|ene(?:ro)?|gen(?:naio)?",
+    "februari?|févr?(?:ier)?|febrero|febbraio",
+    "märz?|mrz|mars|marzo|maart|mrt",
+    "avr(?:il)?|abr(?:il)?|aprile",
+    "mai|mayo|mag(?:gio)?|mei",
+    "junio?|juin|giu(?:gno)?",
+    "julio?|juil(?:let)?|lug(?:lio)?",
+    "août|ago(?:sto)?|augustus",
+    "sept(?:i?embre)?|set(?:tembre)?",
+    "okt(?:ober)?|oct[ou]bre|ott(?:obre)?",
+    "novi?embre",
+    "dez(?:ember)?|déc(?:embre)?|dic(?:i?embre)?",
+)
 _PARTS = (
     rf"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<a>\d{{4}}|\d\d?|{_MONTH})(?:st|nd|rd|th)?"
     rf"(?P<mark>[-/.年] ?| )(?P<b>\d\d?|{_MONTH})(?:st|nd|rd|th)?(?:[-/.,月] ?| )"
@@ -39,7 +54,7 @@ def parse_dates(texts: Arrow) -> dict[str, Moments]:
     A time with an offset is moved to UTC.
     """
     readings = {order: np.full(len(texts), _NOT_A_TIME) for order in ORDERS}
-    dated, part = parts(texts, _PARTS)
+    dated, part = parts(_in_usual_words(texts), _PARTS)
     if not dated.any():
         return readings
     numbers = np.array([_number(part[name]) for name in "abc"])
@@ -48,6 +63,7 @@ def parse_dates(texts: Arrow) -> dict[str, Moments]:
     year_first = ((sizes[0] == 4) & ~named[0]) | matches(part["mark"], "年.*")
     # 1.2.10 is a version and 1 2 10 a list.
     doubtful = matches(part["mark"], r"\. ?") & (sizes.sum(axis=0) < 6)
+    doubtful &= doubtful.all() or (sizes[2] < 2).any()  # But 1.3.24 beside 13.11.24 is a date.
     doubtful = (doubtful | matches(part["mark"], " ")) & ~named.any(axis=0)
     clock, clock_valid = _time_of_day(part)
     each = np.arange(len(clock))
@@ -61,7 +77,7 @@ def parse_dates(texts: Arrow) -> dict[str, Moments]:
             places = np.where(named[1] & ~year_first, _places("dmy"), places)
         year, month, day = (numbers[place, each] for place in places)
         digits = sizes[places[0], each]
-        year = year + np.where(digits == 2, np.where(year < 69, 2000, 1900), 0)
+        year = year + np.where(digits == 2, np.where(year < 50, 2000, 1900), 0)
         first = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
         date = first.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
         valid = (month >= 1) & (month <= 12) & (date.astype("datetime64[M]") == first)
@@ -71,7 +87,20 @@ def parse_dates(texts: Arrow) -> dict[str, Moments]:
 
 
 def has_month_names(texts: Arrow) -> bool:
-    return bool(matches(texts, rf".*\b{_MONTH}\b.*").any())
+    return bool(matches(_in_usual_words(texts), rf".*\b{_MONTH}\b.*").any())
+
+
+def _in_usual_words(texts: Arrow) -> Arrow:
+    """Months get their English names, and 2024年3月 its first day."""
+    if may_hold(texts, "月"):
+        texts = pc.replace_substring_regex(texts, r"^(\d{4}年\d\d?月)份?$", r"\11日")
+    if (worded := matches(texts, r"\d\d?[-. ]+\pL{3}.*\d\d")).any():
+        some = texts.filter(worded)
+        for month, names in zip(_MONTHS, _OTHER_MONTHS, strict=True):
+            name = rf"([-. ])(?:de )?(?:{month}|{names})\.?([- ])(?:de )?"
+            some = pc.replace_substring_regex(some, name, rf"\1{month}\2")
+        texts = pc.replace_with_mask(texts, pa.array(worded), some)
+    return texts
 
 
 def _places(order: str) -> Rows:

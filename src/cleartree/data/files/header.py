@@ -149,6 +149,11 @@ def _is_subheading(head: _Head, i: int) -> bool:
     """Whether the row under the header holds units or more headings."""
     if set(head.rows[i].values()) == {"-"}:  # Units, where no column has one.
         return 1 < len(head.rows[i]) < len(head.rows[i - 1])
+    cells = list(head.rows[i].values())
+    numbered = [cell.strip("()（）") for cell in cells if cell not in "甲乙丙丁"]
+    marked = cells[:1] == ["甲"] or all(cell[0] in "(（" for cell in cells)
+    if marked and len(numbered) > 1 and numbered == [str(n + 1) for n in range(len(numbered))]:
+        return True  # Statistical tables number their columns: (1), (2), (3) or 甲, 1, 2.
     words = head.words(i)
     if not words or head.values(i):
         return False

@@ -34,6 +34,7 @@ _REMARK = re.compile(
     r"|(数据)?来源|说明|制表",
     re.IGNORECASE,
 )
+_LABEL = re.compile(r"[^\d:：]+[:：]")
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ def lay_out(grid: Grid, wanted: Wanted, notes: list[Note]) -> Layout:
     skip(_rows_below(columns, rows), NoteKind.ROWS_BELOW)
     titles = _titles(columns, lone[rows[lone]], repeated)
     skip(np.union1d(np.union1d(repeated, titles), _rules(columns)), NoteKind.HEADINGS)
+    skip(_signatures(columns, rows), NoteKind.ROWS_BELOW)
     skip(total_rows(columns, rows), NoteKind.TOTALS)
     if not rows.any():
         raise InputError("It has column names but no rows.")
@@ -172,6 +174,20 @@ def _rows_below(columns: list[Arrow], rows: Mask) -> Rows:
             if is_word(text) and (among_numbers or prose):
                 return tail[gaps[0] :]
     return tail[:0]
+
+
+def _signatures(columns: list[Arrow], rows: Mask) -> Rows:
+    """Last rows of nothing but labels such as `Checked by: Li`, one of them among numbers."""
+    tail = np.flatnonzero(rows)[-3:]
+    signed = np.ones(len(tail), dtype=bool)
+    misplaced = ~signed
+    for column in columns:
+        texts = _texts(column, tail)
+        signed &= np.array([not text or bool(_LABEL.match(text)) for text in texts], dtype=bool)
+        if not signed[-1:].any():
+            return tail[:0]
+        misplaced |= np.array(list(map(bool, texts))) & _is_numeric(column)
+    return tail[signed & misplaced]
 
 
 def _check_widths(

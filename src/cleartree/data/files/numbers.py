@@ -7,14 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cleartree.data.files.cells import Arrow, as_mask, matches, parts
+from cleartree.data.files.cells import Arrow, as_mask, matches, may_hold, parts
 
 Floats = NDArray[np.float64]
 
 CODE = r"0\d+|\d{16,}"
 """Digits that a number would not keep: leading zeros, or more than a float holds."""
 
-_CURRENCY = r"[$€£¥₹]|us\$|r\$|usd|eur|gbp|cny|rmb|chf"
+_CURRENCY = r"[$€£¥₹]|us\$|r\$|usd|eur|gbp|cny|rmb|chf|pln|zł|czk|kč|huf|sek|dkk|nok|kr\.?"
 # A lone letter counts only after a space: 5G and 3M are names.
 _UNIT = (
     rf"{_CURRENCY}|%|[km]g|lbs?|[kcm]m|ml|kwh?|min|ms|°[cf]?|km/h|mph|m2|years|months|days|hours"
@@ -26,6 +26,14 @@ _PARTS = (
     rf" ?(?P<after>(?:{_UNIT})?)(?P<close>[-)]?)$"
 )
 _PLAIN = r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?inf(inity)?"
+_SHORTHAND = {
+    r"(\d),[-–]+( ?\D*)$": r"\1,00\2",  # 12,- and 12.- are whole prices.
+    r"(\d)\.[-–]+( ?\D*)$": r"\1.00\2",
+    r"^([$€£¥]) *[-–]$|^[-–] +([$€£¥])$": r"\1\2 0",  # Zero in Excel's accounting format.
+    r"(\d) ?万$": r"\1e4",
+    r"(\d) ?亿$": r"\1e8",
+    r"(\d) ?‰$": r"\1e-3",
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,7 @@ class Numbers:
 
 def parse_numbers(texts: Arrow) -> Numbers:
     """Read trimmed, lower-case texts both ways: with a decimal point and with a decimal comma."""
+    texts = _spelled_out(texts)
     plain = matches(texts, _PLAIN)
     point = np.full(len(texts), np.nan)
     point[plain] = pc.cast(texts.filter(plain), pa.float64())
@@ -64,6 +73,13 @@ def parse_numbers(texts: Arrow) -> Numbers:
         read[valid] = pc.cast(spelled.filter(valid), pa.float64())
         values[mark][rest] = read * factor
     return Numbers(values, pc.replace_with_mask(pa.repeat("", len(texts)), pa.array(rest), unit))
+
+
+def _spelled_out(texts: Arrow) -> Arrow:
+    if may_hold(texts, r"[.,][-–]|[-–] |[$€£¥] *[-–]|万|亿|‰"):
+        for short, full in _SHORTHAND.items():
+            texts = pc.replace_substring_regex(texts, short, full)
+    return texts
 
 
 def either_way(texts: Arrow) -> Floats:

@@ -1,6 +1,7 @@
 """Whether a row with too few cells lacks its last ones, or has lost one further left."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 import pyarrow.compute as pc
@@ -10,13 +11,15 @@ from cleartree.data.files.numbers import Floats, either_way
 
 _FEW = 2
 """More short rows than this are the habit of a program that omits closing blanks."""
+_FAR = 3
+"""How many times its column's range a number must lie outside it to look misplaced."""
 
 
 def shifted_row(grid: Grid, short: Rows, full: Mask, last: int) -> int | None:
-    """The first of the `short` rows whose final cell may belong in the `last` column."""
+    """The first of the `short` rows whose cells may belong further right, up to column `last`."""
     if grid.widths is None or not full.any():
         return None
-    few, suspects = len(short) <= _FEW, []
+    few, suspects = len(short) <= _FEW, _with_strays(grid, short, grid.widths[short], full, last)
     for width in np.unique(grid.widths[short]).tolist():
         rows, column = short[grid.widths[short] == width], grid.columns[width - 1]
         ends = _plain(column.take(rows))
@@ -24,6 +27,25 @@ def shifted_row(grid: Grid, short: Rows, full: Mask, last: int) -> int | None:
         doubtful = (there < here) | (few & (there == 0))
         suspects += rows[doubtful & filled(ends)].tolist()
     return min(suspects, default=None)
+
+
+def _with_strays(grid: Grid, short: Rows, widths: Rows, full: Mask, last: int) -> list[int]:
+    """Rows with a number that is far from its own column's, but among those of the next."""
+    rows: list[int] = []
+    ranges = [_range(column.filter(full)) for column in grid.columns[: last + 1]]
+    for j, ((low, high), (next_low, next_high)) in enumerate(pairwise(ranges)):
+        if high > low:
+            reaching = short[widths > j]
+            values = either_way(_plain(grid.columns[j].take(reaching)))
+            far = np.abs(values - np.clip(values, low, high)) > _FAR * (high - low)
+            rows += reaching[far & (next_low <= values) & (values <= next_high)].tolist()
+    return rows
+
+
+def _range(column: Arrow) -> tuple[float, float]:
+    numbers = either_way(_plain(pc.unique(column)))
+    finite = numbers[np.isfinite(numbers)]
+    return (finite.min(), finite.max()) if len(finite) * 2 > len(numbers) else (math.nan, math.nan)
 
 
 def _misfit(cells: Arrow, column: Arrow, by_size: bool) -> Floats:

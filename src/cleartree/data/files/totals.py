@@ -21,16 +21,24 @@ from cleartree.data.files.cells import (
 from cleartree.data.files.header import HEAD_ROWS
 from cleartree.data.files.numbers import parse_numbers
 
-_TOTAL = r"(grand |sub-?)?totals?|sum|summe|gesamt|totaal|totale|[合总小共總]\s*[计計]|总和|汇总"
-_STEMS = r"(?i)tota|sum|gesamt|average|mean|[计計总均]"
+_TOTAL = (
+    r"(grand |sub-?)?totals?|sum|summe|gesamt(summe|ergebnis)?|insgesamt|zwischensumme|totaal"
+    r"|totale|summa|suma|razem|celkem|összesen|yhteensä|i alt|итого|всего|[σ∑]"
+    r"|[合总小共總]\s*[计計]|总和|汇总"
+)
+_STEMS = (
+    r"(?i)tota|sum|gesamt|ergebnis|average|mean|mittelwert|durchschnitt|moyenne|razem|celkem"
+    r"|összesen|yhteensä|i alt|итого|всего|[σ∑计計总均]"
+)
 _SURE = rf"(?i)\s*({_TOTAL})\s*[:：]?\s*"
 _POSSIBLE = (
-    rf"(?i)\s*(.* total|total .*|.*[汇小合][总计]|average|mean|平均值?|{_TOTAL})\s*[:：]?\s*"
+    r"(?i)\s*(.* (total|ergebnis)|(total|summe) .*|.*[汇小合][总计]|average|mean|mittelwert"
+    rf"|durchschnitt|moyenne|平均值?|{_TOTAL})\s*[:：]?\s*"
 )
 
 
 def total_rows(columns: list[Arrow], rows: Mask) -> Rows:
-    """Rows whose figures add up those above, and a last row that holds only "Total" and figures.
+    """Rows whose figures add up other rows, and a last row that holds only "Total" and figures.
 
     The word alone is not enough, since it can be a category or a firm's name.
     """
@@ -86,7 +94,7 @@ def _figures(columns: list[Arrow]) -> Iterator[NDArray[np.float64]]:
 
 
 def _adds_up(values: NDArray[np.float64], summed: Mask, at: Rows, labelled: Mask) -> Mask:
-    """Whether each figure is the sum or the mean of all the rows above, or of its section."""
+    """Whether each figure is the sum or the mean of the rows above, its section or the table."""
     known = summed & np.isfinite(values)
     with np.errstate(all="ignore"):
         starts = np.append(0, at)
@@ -95,5 +103,7 @@ def _adds_up(values: NDArray[np.float64], summed: Mask, at: Rows, labelled: Mask
         agrees = np.zeros(len(at), dtype=bool)
         for total, count in (sums, counts), (np.diff(sums, prepend=0), np.diff(counts, prepend=0)):
             agrees |= np.isclose(values[at], total, rtol=1e-4, atol=0) & (count > 1)
+        if not counts[0]:  # Statistical tables put the total first.
+            agrees[0] = labelled[0] and np.isclose(values[at[0]], values[known].sum(), 1e-4, 0)
         alone = len(at) <= 2  # Among many rows called "average", one may well equal the mean.
         return agrees | (alone & labelled & np.isclose(values[at], sums / counts, 1e-4, 0))
