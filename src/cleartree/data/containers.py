@@ -49,6 +49,10 @@ class Table:
     """Whether it is a data frame whose columns are just labelled 0, 1, 2..."""
 
 
+def is_dask(value: Any) -> bool:
+    return hasattr(type(value), "__dask_graph__")
+
+
 def open_table(X: Any) -> Table:
     if isinstance(X, np.ndarray):
         return _from_array(X)
