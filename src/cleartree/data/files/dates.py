@@ -94,7 +94,7 @@ def _in_usual_words(texts: Arrow) -> Arrow:
     """Months get their English names, and 2024年3月 its first day."""
     if may_hold(texts, "月"):
         texts = pc.replace_substring_regex(texts, r"^(\d{4}年\d\d?月)份?$", r"\11日")
-    if (worded := matches(texts, r"\d\d?[-. ]+\pL{3}.*\d\d")).any():
+    if (worded := matches(texts, r"\d\d?[-. ]+(de )?\pL{3}.*\d\d")).any():
         some = texts.filter(worded)
         for month, names in zip(_MONTHS, _OTHER_MONTHS, strict=True):
             name = rf"([-. ])(?:de )?(?:{month}|{names})\.?([- ])(?:de )?"
