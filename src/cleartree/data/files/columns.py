@@ -8,9 +8,11 @@ from typing import Any
 import pyarrow as pa
 
 from cleartree.data.files.cells import tidy_name
-from cleartree.data.files.column_types import AmbiguityError, Context, Untyped, type_column
+from cleartree.data.files.column_types import type_column
 from cleartree.data.files.notes import Note
 from cleartree.data.files.options import ReadOptions
+from cleartree.data.files.readings import AmbiguityError
+from cleartree.data.files.spellings import Context, Untyped
 from cleartree.data.names import find_name, find_names, unknown_name
 from cleartree.errors import InputError
 from cleartree.tree.schema import Column

@@ -11,10 +11,11 @@ import pyarrow.compute as pc
 
 from cleartree.data.files.arff import Attribute, parse_arff
 from cleartree.data.files.cells import Arrow, Rows, cell_text, is_text
-from cleartree.data.files.column_types import Context, Untyped, type_column
+from cleartree.data.files.column_types import type_column
 from cleartree.data.files.columns import with_roles
 from cleartree.data.files.limits import check_columns
 from cleartree.data.files.options import ReadOptions
+from cleartree.data.files.spellings import Context, Untyped
 from cleartree.data.names import quoted
 from cleartree.errors import InputError
 from cleartree.tree.schema import Column, Kind

@@ -9,7 +9,6 @@ from typing import Any
 import pandas as pd
 
 from cleartree.data.files.cells import Grid, Wanted
-from cleartree.data.files.column_types import Context, Untyped
 from cleartree.data.files.columns import type_columns, with_roles
 from cleartree.data.files.content import as_utf8, load_bytes
 from cleartree.data.files.declared import Declared, read_arff, read_parquet
@@ -18,6 +17,7 @@ from cleartree.data.files.layout import lay_out
 from cleartree.data.files.notes import Note, NoteKind
 from cleartree.data.files.options import ReadOptions
 from cleartree.data.files.source import Source
+from cleartree.data.files.spellings import Context, Untyped
 from cleartree.data.files.workbook import read_workbook
 from cleartree.tree.schema import Column
 
