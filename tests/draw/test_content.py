@@ -12,9 +12,8 @@ from hand_built import Split
 from matplotlib import pyplot
 
 import cleartree as ct
-from cleartree.draw.paint import new_figure
-from cleartree.draw.plot import paint_table
-from cleartree.draw.scene import Box
+from cleartree.draw.compose import whole_scene
+from cleartree.draw.subject import Subject
 from cleartree.explain.colours import HIGH, LOW, Palette
 from cleartree.explain.segments import NodeCounts, segment_numbers
 from cleartree.tree.schema import Column
@@ -57,9 +56,8 @@ def test_a_row_has_the_leafs_number_class_rows_and_rate():
     assert "90%" in said(model, class_names=["stays", "leaves"], positive="stays")
 
     held_out = NodeCounts(np.array([53.0, 50, 3]), np.array([[46.0, 7], [45, 5], [1, 2]]))
-    figure = new_figure(600, 400)
-    assert paint_table(figure, Box(20, 50, 560, 300), model, held_out=held_out) <= 300
-    assert {"5/50 = 10%", "2/3, few"} <= set(texts(figure.axes[0]))
+    scene = whole_scene(Subject(model), "table", held_out=held_out)
+    assert {"5/50 = 10%", "2/3, few"} <= {label.text for label in scene.labels}
 
 
 def test_colours_are_set_against_the_base_rate_not_a_half():
@@ -80,9 +78,8 @@ def test_the_weakest_subtree_folds_first_and_the_picture_says_so(layout):
     assert "to a depth of 1" in " ".join(said(model, layout=layout, max_depth=1))
 
     leaf = int(model.apply(X[:1])[0])
-    figure = new_figure(600, 400)
-    paint_table(figure, Box(0, 0, 600, 400), model, max_leaves=3, keep=[leaf])
-    assert f"#{segment_numbers(model)[leaf]}" in texts(figure.axes[0])
+    scene = whole_scene(Subject(model), "table", max_leaves=3, keep=[leaf])
+    assert f"#{segment_numbers(model)[leaf]}" in {label.text for label in scene.labels}
 
 
 @both_layouts

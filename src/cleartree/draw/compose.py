@@ -79,8 +79,9 @@ def whole_scene(
     held_out: NodeCounts | None = None,
     max_leaves: int | None = None,
     max_depth: int | None = None,
+    keep: Iterable[int] = (),
 ) -> Scene:
-    """A picture that stands alone, of the size that it needs."""
+    """A picture that stands alone, of the size that it needs. The nodes in `keep` fold last."""
     _check(layout, max_leaves, max_depth)
     leaves, room = USUAL[layout]
     if subject.root.leaves <= 1.5 * leaves:
@@ -89,7 +90,7 @@ def whole_scene(
     if max_leaves is not None or max_depth is not None:
         leaves, room = max_leaves or MOST_LEAVES, LARGEST
     shape = _layout(layout, subject, room, held_out)
-    folder = Folder(subject, leaves, max_depth)
+    folder = Folder(subject, leaves, max_depth, keep)
     plan = _plan(shape, folder, room, LARGEST - 500)
     width = max(shape.size(*plan)[0] * 1.02, NARROWEST)
     heading = Scene(width, 0.0)

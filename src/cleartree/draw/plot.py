@@ -1,6 +1,5 @@
-"""The ways to draw a tree: on axes, on a figure of its own, or in a box on a page."""
+"""The ways to draw a tree: on axes, or on a figure of its own."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -9,7 +8,6 @@ from matplotlib.figure import Figure
 
 from cleartree.draw.compose import boxed_scene, whole_scene
 from cleartree.draw.paint import POINTS_AN_INCH, new_figure, paint, paint_in
-from cleartree.draw.scene import Box
 from cleartree.draw.subject import Subject
 from cleartree.explain.colours import PAPER
 from cleartree.explain.segments import NodeCounts
@@ -83,28 +81,3 @@ def tree_figure(
     figure = new_figure(scene.width, scene.height)
     paint_in(figure, scene)
     return figure
-
-
-def paint_table(
-    figure: Figure,
-    box: Box,
-    model: Model | Fitted,
-    *,
-    held_out: NodeCounts | None = None,
-    max_leaves: int | None = None,
-    keep: Iterable[int] = (),
-    **wording: Any,
-) -> float:
-    """Paint the table layout and its key in a box of a page, folded to fit at 8 points or more.
-
-    `box` is in points from the figure's top left. `held_out` adds a column of held-out figures.
-    The nodes in `keep`, such as the segments that the page lists, are the last to be folded away.
-    `wording` is as for `tree_figure`. Returns the height used, which can be less than the box's.
-    """
-    left, top, width, height = box
-    subject = Subject(model, **wording)
-    scene = boxed_scene(
-        subject, "table", width, height, held_out=held_out, max_leaves=max_leaves, keep=keep
-    )
-    paint_in(figure, scene, left, top)
-    return scene.height

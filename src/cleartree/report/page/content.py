@@ -45,6 +45,8 @@ class Content:
     tiles: list[Tile]
     tree_title: str
     segments: SegmentTable
+    listed: list[int]
+    """The nodes of those segments, which a picture folds last."""
     notes: list[str]
     """The most important first."""
     key: list[str]
@@ -88,6 +90,7 @@ def content_of(
         _tiles(findings, subject),
         title,
         top_segments(findings, subject, lead, worth),
+        lead.segments,
         [note.text(lang) for note in others] + _column_notes(subject, blanks or {}),
         [word(phrase, lang) for phrase in key],
     )

@@ -57,5 +57,7 @@ def report_files(content: Content, painter: Painter = paint_here) -> dict[str, b
 
 def _picture(content: Content, painter: Painter) -> Picture:
     subject, title = content.subject, content.tree_title
-    scene = whole_scene(subject, "table", title=title, held_out=content.held_out)
+    scene = whole_scene(
+        subject, "table", title=title, held_out=content.held_out, keep=content.listed
+    )
     return Picture(cache(painter(scene, "png")), scene.width)

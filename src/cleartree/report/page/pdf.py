@@ -1,6 +1,7 @@
 """The report on one A4 sheet. Text takes the room that it needs, and the tree folds to the rest."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from cleartree.draw.compose import boxed_scene
 from cleartree.draw.font import LEADING, SMALLEST, shorten, text_width, wrap
@@ -71,10 +72,12 @@ def _tiles(tiles: list[Tile]) -> Scene:
 def _tree(content: Content, height: float) -> Scene:
     scene = Scene(ROOM, 0.0)
     top = scene.lines(0, 0, [shorten(content.tree_title, ROOM, HEADING)], HEADING)
-    tree = boxed_scene(content.subject, "table", ROOM, height - top, held_out=content.held_out)
+    fitted = partial(
+        boxed_scene, content.subject, "table", held_out=content.held_out, keep=content.listed
+    )
+    tree = fitted(ROOM, height - top)
     if tree.height * ENLARGED <= height - top:
-        room = ROOM / ENLARGED, (height - top) / ENLARGED
-        larger = boxed_scene(content.subject, "table", *room, held_out=content.held_out)
+        larger = fitted(ROOM / ENLARGED, (height - top) / ENLARGED)
         if len(larger.strokes) == len(tree.strokes):  # no more is folded
             tree = _scaled(larger, ENLARGED)
     scene.place(tree, 0, top)
