@@ -25,14 +25,14 @@ def noise(rows):
 def test_repeated_rows_do_not_lift_the_score():
     table = noise(600)
     result = fit(pd.concat([table, table[:400]], ignore_index=True), parameters={"ccp_alpha": 0})
-    assert result.repeats_kept_together == 400
+    assert result.census.repeats == 400
     assert result.findings.parts["train"]["accuracy"] == 1
     assert result.findings.parts["test"]["accuracy"] < 0.62
 
 
 def test_a_table_of_few_distinct_rows_is_split_row_by_row():
     result = fit(noise(200).drop(columns="x"))
-    assert (result.repeats_kept_together, len(result.parts["test"])) == (0, 40)
+    assert (result.census.repeats, len(result.parts["test"])) == (0, 40)
 
 
 @pytest.mark.parametrize("algorithm", ["cart", "c45", "id3"])
@@ -59,7 +59,7 @@ def test_blank_targets_are_left_out_and_do_not_change_the_classes():
     table = noise(100).astype({"y": float})
     table.loc[[0, 5], "y"] = np.nan
     result = fit(table)
-    assert (result.rows, result.rows_without_target) == (98, 2)
+    assert (result.census.rows, result.census.rows_without_target) == (98, 2)
     assert repr(result.model.tree.schema.classes) == "(0, 1)"
     assert result.model.tree.schema.names == ["x", "c"]
 

@@ -12,6 +12,7 @@ import cleartree as ct
 from cleartree.learn.train import train
 from cleartree.report.evaluating import score_rows
 from cleartree.report.intervals import wilson
+from cleartree.report.moments import Moments
 from cleartree.report.phrases import PHRASES
 from cleartree.report.scores import number_scores
 
@@ -69,17 +70,23 @@ def test_number_scores_equal_scikit_learns(weighted):
     assert "Always guessing the mean" in str(scored)
 
 
+def scores_of(*rows):
+    """Through two parts, so that their units and centres must be reconciled."""
+    halves = [Moments.of_rows(*(one[at::2] for one in rows)) for at in (0, 1)]
+    return number_scores(Moments.merged(halves))
+
+
 @pytest.mark.parametrize("scale", [1e300, 1e-300])
 def test_number_scores_hold_at_any_scale(scale):
     truth, predicted = np.random.default_rng(0).normal(size=(2, 50))
-    r2, *errors = number_scores(truth * scale, predicted * scale, np.ones(50)).values()
-    expected = number_scores(truth, predicted, np.ones(50))
+    r2, *errors = scores_of(truth * scale, predicted * scale, np.ones(50)).values()
+    expected = scores_of(truth, predicted, np.ones(50))
     assert [r2, *np.divide(errors, scale)] == pytest.approx(list(expected.values()))
 
 
 def test_a_constant_truth():
-    assert number_scores(np.zeros(3), np.zeros(3), np.ones(3))["r2"] == 1
-    assert number_scores(np.full(3, 0.1), np.ones(3), np.ones(3))["r2"] == 0
+    assert scores_of(np.zeros(3), np.zeros(3), np.ones(3))["r2"] == 1
+    assert scores_of(np.full(3, 0.1), np.ones(3), np.ones(3))["r2"] == 0
 
 
 def test_classes_that_the_tree_or_the_rows_lack():

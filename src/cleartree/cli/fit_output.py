@@ -8,7 +8,7 @@ from rich.console import Console
 from cleartree.cli.what_was_read import what_was_read
 from cleartree.export.text import export_text, headline
 from cleartree.report.findings import Findings
-from cleartree.report.fitting import FitResult
+from cleartree.report.fit_result import FitResult
 from cleartree.report.phrases import tell
 from cleartree.report.score_tables import block_text, class_blocks, meaning_lines, score_table
 from cleartree.tree.model import Model

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.cells import cell_len
 
 from cleartree.explain.wording import counted, plain
-from cleartree.report.fitting import FitResult
+from cleartree.report.fit_result import FitResult
 from cleartree.report.notes import DataNote
 from cleartree.report.phrases import tell
 from cleartree.tree.schema import Column, Kind
@@ -15,10 +15,9 @@ MOST_NOTES = 20
 
 
 def what_was_read(result: FitResult, notes: list[DataNote], lang: str) -> Iterator[str]:
-    source = result.source
-    rows, columns = source.table.shape
+    rows, columns = result.census.shape
     size = {"rows": counted(rows, "row", lang), "columns": counted(columns, "column", lang)}
-    yield tell("read", lang, file=plain(source.name), **size)
+    yield tell("read", lang, file=plain(result.census.file), **size)
     yield from _column_lines(result, lang)
     on_file = [note for note in notes if note.kind == "file"]
     yield from (note.text(lang) for note in on_file[:MOST_NOTES])
@@ -29,13 +28,13 @@ def what_was_read(result: FitResult, notes: list[DataNote], lang: str) -> Iterat
 
 
 def _column_lines(result: FitResult, lang: str) -> Iterator[str]:
-    columns, blanks = result.model.tree.schema.columns, result.blanks
+    columns, blanks = result.model.tree.schema.columns, result.census.blanks
     shown = {column: plain(column.name) for column in columns[:MOST_COLUMNS]}
     width = min(max(map(cell_len, shown.values())), 40)
     for column, name in shown.items():
         count, kind = blanks[column.name], _kind(column, result, lang)
         if count:
-            phrase = "all blank" if count == result.rows else "with blanks"
+            phrase = "all blank" if count == result.census.rows else "with blanks"
             kind = tell(phrase, lang, kind=kind, count=count)
         yield f"  {name}{' ' * (width - cell_len(name))}  {kind}"
     if len(columns) > MOST_COLUMNS:
@@ -45,7 +44,7 @@ def _column_lines(result: FitResult, lang: str) -> Iterator[str]:
 def _kind(column: Column, result: FitResult, lang: str) -> str:
     if column.kind not in (Kind.NOMINAL, Kind.ORDERED):
         return tell(column.kind, lang)
-    count = result.source.table[column.name].nunique()
+    count = result.census.count_categories(column.name)
     return tell("one category" if count == 1 else column.kind, lang, count=count)
 
 
@@ -53,6 +52,5 @@ def _task(result: FitResult, lang: str) -> str:
     classes = result.model.tree.schema.classes
     facts = {"target": result.target, "classes": counted(len(classes or ()), "class", lang)}
     open_choice = result.settings.task is None and result.settings.algorithm == "cart"
-    numeric = result.source.table[result.target].dtype.kind in "iuf"
     task = DataNote("regression" if classes is None else "classification", facts)
-    return task.text(lang, advice=open_choice and numeric)
+    return task.text(lang, advice=open_choice and result.census.numeric_target)

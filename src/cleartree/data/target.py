@@ -66,13 +66,7 @@ def encode_weights(
     """
     weights = None
     if sample_weight is not None:
-        n_rows, what = len(target.values), "the sample_weight"
-        given = np.full(n_rows, sample_weight) if np.isscalar(sample_weight) else sample_weight
-        weights = as_numbers(_one_column(given, n_rows, "sample_weight")[0], what).astype(
-            np.float64
-        )
-        if not (weights >= 0).all():
-            refuse(~(weights >= 0), what, "a negative or blank (NaN) weight", "Use 0 or more.")
+        weights = read_weights(sample_weight, len(target.values))
         if as_rows and 0 < weights.max(initial=0) <= 1 and weights.sum() < _WHOLE_SHARE:
             weights = weights / weights.sum() * np.count_nonzero(weights)
     if class_weight is not None and target.classes:
@@ -80,13 +74,27 @@ def encode_weights(
         by_class = _class_weights(class_weight, target.classes, labels, weights)[labels]
         weights = by_class if weights is None else weights * by_class
     if weights is not None:
-        with np.errstate(over="ignore"):
-            total = weights.sum()
-        if total == 0:
-            raise InputError("Every weight is zero (sample_weight, class_weight), from row 0 on.")
-        if not np.isfinite(total):
-            raise InputError("The sample_weight values add up to more than a float can hold.")
+        check_total_weight(weights)
     return weights
+
+
+def read_weights(sample_weight: Any, n_rows: int) -> Array:
+    """They may all be zero, as in one partition of a table."""
+    what = "the sample_weight"
+    given = np.full(n_rows, sample_weight) if np.isscalar(sample_weight) else sample_weight
+    weights = as_numbers(_one_column(given, n_rows, "sample_weight")[0], what).astype(np.float64)
+    if not (weights >= 0).all():
+        refuse(~(weights >= 0), what, "a negative or blank (NaN) weight", "Use 0 or more.")
+    return weights
+
+
+def check_total_weight(weights: Array) -> None:
+    with np.errstate(over="ignore"):
+        total = weights.sum()
+    if total == 0:
+        raise InputError("Every weight is zero (sample_weight, class_weight), from row 0 on.")
+    if not np.isfinite(total):
+        raise InputError("The sample_weight values add up to more than a float can hold.")
 
 
 def encode_held_out(

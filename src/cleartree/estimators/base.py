@@ -9,6 +9,7 @@ from sklearn import get_config
 from sklearn.base import BaseEstimator, ClassifierMixin, is_regressor
 from sklearn.exceptions import DataConversionWarning, NotFittedError
 
+from cleartree.data.containers import is_dask
 from cleartree.data.target import encode_held_out
 from cleartree.errors import InputError
 from cleartree.kernels.compile import Array
@@ -112,6 +113,11 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
             raise InputError("X has no rows to score.")
         return encode_held_out(self.tree_.schema, y, sample_weight, None, n_rows)
 
+    def _score_partitions(self, X: Any, y: Any, sample_weight: Any) -> float:
+        from cleartree.report.evaluating import plain_score
+
+        return plain_score(self._fitted(), X, y, sample_weight)
+
     def _parameters(self) -> dict[str, Any]:
         """Those that the algorithm knows; a subclass may have more."""
         return {
@@ -143,6 +149,8 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy. `y` may hold any labels that `fit` takes."""
+        if is_dask(X):
+            return self._score_partitions(X, y, sample_weight)
         predicted = self.predict(X)
         truth, weights = self._truth(y, sample_weight, len(predicted))
         right = (truth != UNSEEN) & (self.classes_[truth.astype(np.intp)] == predicted)

@@ -6,6 +6,7 @@ from sklearn.base import RegressorMixin, is_regressor
 from sklearn.metrics import r2_score
 from sklearn.utils import Bunch
 
+from cleartree.data.containers import is_dask
 from cleartree.errors import InputError
 from cleartree.estimators.base import TreeClassifier, TreeEstimator
 from cleartree.learn.cost_complexity import node_alphas, pruning_path
@@ -133,6 +134,8 @@ class CARTRegressor(RegressorMixin, _CART):  # type: ignore[misc]
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """R². `y` may hold any numbers that `fit` takes."""
+        if is_dask(X):
+            return self._score_partitions(X, y, sample_weight)
         predicted = self.predict(X)
         truth, weights = self._truth(y, sample_weight, len(predicted))
         return float(r2_score(truth, predicted, sample_weight=weights))

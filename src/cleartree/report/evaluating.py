@@ -1,23 +1,26 @@
 """Scoring a tree on a table."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from cleartree.data.labels import codes_among
+from cleartree.data.containers import is_dask
 from cleartree.data.names import listed
-from cleartree.data.target import Target, encode_target, encode_weights
+from cleartree.data.target import check_total_weight
 from cleartree.errors import InputError
-from cleartree.explain.segments import NodeCounts, positive_class
+from cleartree.explain.segments import positive_class
 from cleartree.explain.wording import Names, check_language, class_labels
-from cleartree.learn.predict import answers
 from cleartree.report.evaluation import Evaluation
-from cleartree.report.intervals import Evidence, number_intervals, positive_intervals, wilson
-from cleartree.report.scores import area_under_curve, class_scores, confusion_matrix, number_scores
+from cleartree.report.intervals import number_intervals, positive_intervals, wilson
+from cleartree.report.moments import Moments
+from cleartree.report.scores import area_under_curve, class_scores, number_scores
+from cleartree.report.tally import Outcomes, Tally, merge_tallies, tally_rows
 from cleartree.tree.model import Fitted, Model, model_of
-from cleartree.tree.schema import UNSEEN, Label
-from cleartree.tree.tree import Floats, Ints, top_class
+from cleartree.tree.tree import Ints
+
+if TYPE_CHECKING:
+    from cleartree.cluster.partitions import Rows
 
 
 def evaluate(
@@ -31,6 +34,8 @@ def evaluate(
     lang: str = "en",
 ) -> Evaluation:
     """Score a fitted model on these rows, which should be ones that it did not learn from.
+
+    They may be a Dask DataFrame and its columns, which are scored where they lie.
 
     `positive` is the class that precision, recall, F1 and AUC are for. By default it is the
     rarer of two classes in training; with more classes they are means over them.
@@ -54,89 +59,96 @@ def score_rows(
     model: Model, X: Any, y: Any, sample_weight: Any = None, groups: Ints | None = None
 ) -> Evaluation:
     """`groups` marks the rows that are copies of each other, which widens the intervals."""
-    tree, classes = model.tree, model.tree.schema.classes
-    ends, places, values = answers(tree, X)
-    if not len(ends):
+    return evaluation_of(model, _tally(model, X, y, sample_weight, groups))
+
+
+def plain_score(model: Model, X: Any, y: Any, sample_weight: Any) -> float:
+    """Accuracy or R², as an estimator's `score` gives it: 0 if every class is new."""
+    results = _checked(_tally(model, X, y, sample_weight)).results
+    return number_scores(results)["r2"] if isinstance(results, Moments) else _accuracy(results)
+
+
+def tally_partition(rows: "Rows", model: Model) -> Tally | None:
+    return tally_rows(model, *rows, n_jobs=1)
+
+
+def evaluation_of(model: Model, tally: Tally | None) -> Evaluation:
+    tally = _checked(tally)
+    results, worth = tally.results, tally.evidence.sizes[0] / tally.rows
+    if isinstance(results, Outcomes):
+        return replace(_of_classes(model, tally, results), worth=worth)
+    scores = number_scores(results)
+    intervals = number_intervals(scores, results, tally.evidence)
+    return Evaluation(scores, intervals, tally.rows, tally.counts, worth=worth)
+
+
+def _tally(
+    model: Model, X: Any, y: Any, sample_weight: Any, groups: Ints | None = None
+) -> Tally | None:
+    if not is_dask(X):
+        return tally_rows(model, X, y, sample_weight, groups)
+    from cleartree.cluster.partitions import Partitions
+
+    tallies = Partitions.of(X, y, sample_weight).map(tally_partition, model)
+    return cast("Tally | None", tallies.fold(merge_tallies))
+
+
+def _checked(tally: Tally | None) -> Tally:
+    if tally is None:
         raise InputError("X has no rows to score.")
-    target = encode_target(y, len(ends), regression=classes is None)
-    weights = encode_weights(sample_weight, None, target)
-    evidence = Evidence(np.ones(len(ends)) if weights is None else weights, groups)
-    if classes is None:
-        truth, predicted = target.values, values[places, 0]
-        scores = number_scores(truth, predicted, evidence.weights)
-        intervals = number_intervals(scores, truth, predicted, evidence)
-        return Evaluation(
-            scores, intervals, len(ends), NodeCounts.of_rows(tree, ends, truth, weights)
-        )
-    codes, new_labels = _class_codes(classes, target)
-    counts = NodeCounts.of_rows(tree, ends, np.where(codes < len(classes), codes, UNSEEN), weights)
-    labels = class_labels(model) + new_labels
-    return _of_classes(labels, positive_class(model), codes, places, values, evidence, counts)
+    check_total_weight(tally.counts.rows[:1])
+    return tally
 
 
-def _class_codes(classes: tuple[Label, ...], target: Target) -> tuple[Ints, list[Label]]:
-    """Each row's place among the model's classes followed by the new ones; and the new ones."""
-    found = target.classes or ()
-    codes = np.array(codes_among(classes, found))
-    new = np.flatnonzero(codes == UNSEEN)
-    if len(new) == len(found):
+def _accuracy(outcomes: Outcomes) -> float:
+    return float(outcomes.confusion.trace() / outcomes.confusion.sum(axis=1).sum())
+
+
+def _of_classes(model: Model, tally: Tally, outcomes: Outcomes) -> Evaluation:
+    classes, positive = model.tree.schema.classes or (), positive_class(model)
+    if not outcomes.occurs[0, : len(classes)].any():
         raise InputError(
-            f"The rows to score have the classes {listed(found)}, but the tree knows only "
-            f"{listed(classes)}."
+            f"The rows to score have the classes {listed(outcomes.new_labels)}, but the tree "
+            f"knows only {listed(classes)}."
         )
-    codes[new] = len(classes) + np.arange(len(new))
-    return codes[target.values.astype(np.intp)], [found[at] for at in new]
-
-
-def _of_classes(
-    labels: list[Label],
-    positive: int | None,
-    truth: Ints,
-    places: Ints,
-    shares: Floats,
-    evidence: Evidence,
-    counts: NodeCounts,
-) -> Evaluation:
-    predicted = top_class(shares)[places]
-    confusion = confusion_matrix(truth, predicted, evidence.weights, len(labels))
+    labels, confusion = class_labels(model) + outcomes.new_labels, outcomes.confusion
     by_class, support = class_scores(confusion), confusion.sum(axis=1)
-    scored = np.union1d(truth, predicted).tolist() if positive is None else [positive]
+    scored = (
+        np.flatnonzero(outcomes.occurs.any(axis=0)).tolist() if positive is None else [positive]
+    )
 
-    scores = {"accuracy": float(confusion.trace() / support.sum())}
+    scores = {"accuracy": _accuracy(outcomes)}
     scores |= {name: float(values[scored].mean()) for name, values in by_class.items()}
-    areas = _areas(scored, truth, places, shares, evidence.weights)
-    if areas:
+    if areas := _areas(scored, outcomes):
         scores["auc"] = float(np.mean(areas))
     scores["baseline"] = float(support.max() / support.sum())
 
-    intervals = {"accuracy": wilson(scores["accuracy"], evidence.size())}
+    intervals = {"accuracy": wilson(scores["accuracy"], tally.evidence.sizes[0])}
     if positive is not None:
-        intervals |= positive_intervals(scores, truth == positive, predicted == positive, evidence)
+        intervals |= positive_intervals(scores, tally.evidence)
     columns = by_class | {"support": support}
     return Evaluation(
         scores,
         intervals,
-        len(truth),
-        counts,
+        tally.rows,
+        tally.counts,
         labels,
         None if positive is None else labels[positive],
         {
             label: {name: float(values[at]) for name, values in columns.items()}
             for at, label in enumerate(labels)
         },
-        confusion.astype(np.int64) if (evidence.weights == 1).all() else confusion,
+        confusion.astype(np.int64) if outcomes.unweighted else confusion,
     )
 
 
-def _areas(
-    classes: list[int], truth: Ints, places: Ints, shares: Floats, weights: Floats
-) -> list[float]:
+def _areas(classes: list[int], outcomes: Outcomes) -> list[float]:
     """The AUC of each class against the rest, where there is one."""
-    # Rows with one answer are summed first, so only the answers are sorted.
-    totals, areas = np.bincount(places, weights, len(shares)), []
+    totals, support, areas = outcomes.by_answer.sum(axis=1), outcomes.confusion.sum(axis=1), []
     for code in classes:
-        own = truth == code
-        positives = np.bincount(places[own], weights[own], len(shares)).astype(np.float64)
-        ranking = shares[:, code] if code < shares.shape[1] else np.zeros(len(shares))
-        areas.append(area_under_curve(ranking, positives, totals - positives))
+        if code < outcomes.shares.shape[1]:
+            own = outcomes.by_answer[:, code]
+            areas.append(area_under_curve(outcomes.shares[:, code], own, totals - own))
+        elif 0 < support[code] < support.sum():
+            areas.append(0.5)  # No answer gives a new class any share, so all rows tie.
     return [area for area in areas if area is not None]

@@ -35,6 +35,8 @@ class Evaluation(Mapping[str, Any]):
     confusion_matrix: Floats | None = None
     """A row for each true class and a column for each predicted one, in the order of `labels`."""
     lang: str = "en"
+    worth: float = 1.0
+    """What a row counts for in an interval: under 1 if weights are uneven, or rows are copies."""
 
     def __getitem__(self, name: str) -> Any:
         return getattr(self, name) if name in _DETAILS else self.scores[name]

@@ -1,19 +1,31 @@
 """Everything that a page says about a tree. It holds no rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from cleartree.data.containers import is_dask
 from cleartree.data.names import listed
 from cleartree.explain.segments import NodeCounts, positive_class
 from cleartree.explain.wording import Names
-from cleartree.report.evaluating import score_rows, with_choices
+from cleartree.report.evaluating import evaluation_of, score_rows, tally_partition, with_choices
 from cleartree.report.evaluation import Evaluation
-from cleartree.report.giveaways import giveaway_notes
+from cleartree.report.giveaways import (
+    Sample,
+    giveaway_notes,
+    giveaways_in,
+    merge_samples,
+    sample_rows,
+)
 from cleartree.report.notes import DataNote
+from cleartree.report.tally import Tally, merge_tallies
 from cleartree.tree.model import Fitted, Model, model_of
 from cleartree.tree.tree import SPREAD, Tree
+
+if TYPE_CHECKING:
+    from cleartree.cluster.partitions import Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,14 +72,38 @@ def findings_of(
 ) -> Findings:
     """The findings for a model that is fitted already, on rows that the caller supplies."""
     model = with_choices(model_of(model), positive, class_names)
-    scored = score_rows(model, X, y, sample_weight)
+    if is_dask(X):
+        from cleartree.cluster.partitions import Partitions
+
+        seen = Partitions.of(X, y, sample_weight).map(_look_at, model).fold(merge_seen)
+        scored = evaluation_of(model, seen.tally)
+        warnings = giveaways_in(model.tree.schema, seen.sample)
+    else:
+        scored = score_rows(model, X, y, sample_weight)
+        warnings = giveaway_notes(model.tree.schema, X, y)
     trained = _are_training_rows(model.tree, scored)
     notes = [
-        *giveaway_notes(model.tree.schema, X, y),
+        *warnings,
         DataNote("nothing held out" if trained else "given rows"),
         *new_class_notes(model, scored),
     ]
     return Findings(model, {"train" if trained else "given": scored}, notes)
+
+
+class Seen(NamedTuple):
+    """What one pass over partitions keeps of them."""
+
+    tally: Tally | None
+    sample: Sample | None
+
+
+def merge_seen(parts: Sequence[Seen]) -> Seen:
+    tallies, samples = zip(*parts, strict=True)
+    return Seen(merge_tallies(tallies), merge_samples(samples))
+
+
+def _look_at(rows: "Rows", model: Model) -> Seen:
+    return Seen(tally_partition(rows, model), sample_rows(model.tree.schema, rows.X, rows.y))
 
 
 def new_class_notes(model: Model, scored: Evaluation) -> list[DataNote]:

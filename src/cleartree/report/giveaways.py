@@ -5,17 +5,21 @@ between neighbours, against that between any two rows, measures what the column 
 It has no fitted parameters, so a column gains nothing by having many values.
 """
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from cleartree.data.containers import raw_column
 from cleartree.data.encode import encode_for
+from cleartree.data.labels import categorise
 from cleartree.data.repeats import row_hashes
 from cleartree.data.target import encode_target
 from cleartree.report.notes import DataNote
 from cleartree.tree.schema import Schema
-from cleartree.tree.tree import Floats
+from cleartree.tree.tree import Floats, Ints
 
 MOST_ROWS = 20_000
 """A sample of this size settles it."""
@@ -29,12 +33,57 @@ _LUCK = 3
 _FEW_VALUES = 10
 
 
+class Sample(NamedTuple):
+    """The rows of a partition, or of several, that drew the lowest lots. They keep their order."""
+
+    lots: Floats
+    values: Floats
+    y: NDArray[Any]
+
+
+def sample_rows(schema: Schema, X: Any, y: Any) -> Sample | None:
+    values = encode_for(schema, X).values
+    if not len(values):
+        return None
+    # Seeded by the rows, so that each partition draws its own lots, and the same ones every time.
+    lots = np.random.default_rng(row_hashes(values[:100])).random(len(values))
+    rows, target = _lowest(lots), encode_target(y, len(values), regression=schema.classes is None)
+    truth = target.values[rows]
+    if target.classes is not None:
+        truth = np.array(target.classes, object)[truth.astype(np.intp)]
+    return Sample(lots[rows], values[rows], truth)
+
+
+def merge_samples(samples: Sequence[Sample | None]) -> Sample | None:
+    if not (present := [sample for sample in samples if sample is not None]):
+        return None
+    lots, values, y = map(np.concatenate, zip(*present, strict=True))
+    rows = _lowest(lots)
+    return Sample(lots[rows], values[rows], y[rows])
+
+
+def _lowest(lots: Floats) -> Ints:
+    return np.sort(np.argpartition(lots, min(len(lots) - 1, MOST_ROWS))[:MOST_ROWS])
+
+
+def giveaways_in(schema: Schema, sample: Sample | None) -> list[DataNote]:
+    if sample is None:
+        return []
+    truth = sample.y if schema.classes is None else categorise(raw_column(sample.y, "y"))[0]
+    return _giveaways(schema, sample.values, truth)
+
+
 def giveaway_notes(schema: Schema, X: Any, y: Any) -> list[DataNote]:
     """A warning for each such column, the most telling first."""
+    values = encode_for(schema, X).values
+    truth = encode_target(y, len(values), regression=schema.classes is None).values
+    return _giveaways(schema, values, truth)
+
+
+def _giveaways(schema: Schema, values: Floats, truth: Floats) -> list[DataNote]:
     if len(schema.columns) < 2:
         return []  # With one column, predicting from it alone is the whole task.
-    values, regression = encode_for(schema, X).values, schema.classes is None
-    truth = encode_target(y, len(values), regression=regression).values
+    regression = schema.classes is None
     # Shuffled, or a file sorted by its target would put like targets together within ties.
     rows = np.random.default_rng(0).choice(len(truth), min(len(truth), MOST_ROWS), replace=False)
     values, truth = values[rows], truth[rows]

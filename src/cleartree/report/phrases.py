@@ -93,6 +93,10 @@ _NOTES = {
         "Identical rows were kept on one side of the hold-out ({rows} repeated).",
         "相同的行被分在同一侧（{rows}重复）。",
     ),
+    "estimated repeats": (
+        "Identical rows were kept on one side of the hold-out (about {rows} repeated).",
+        "相同的行被分在同一侧（约 {rows}重复）。",
+    ),
     "new classes": (
         "No training row has the class {labels}, so the tree never predicts it.",
         "训练数据中没有类别 {labels}，决策树不会预测出该类别。",

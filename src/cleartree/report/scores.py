@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from cleartree.report.moments import ERROR, ERROR_SQUARED, STRAY_SQUARED, Moments
 from cleartree.tree.tree import Floats, Ints
 
 
-def confusion_matrix(truth: Ints, predicted: Ints, weights: Floats, size: int) -> Floats:
-    """A row for each true class, a column for each predicted one."""
-    cells = np.bincount(truth * size + predicted, weights, size * size)
-    return np.asarray(cells, np.float64).reshape(size, size)
+def cross_table(rows: Ints, columns: Ints, weights: Floats, shape: tuple[int, int]) -> Floats:
+    """The weight that has each pair of codes."""
+    cells = np.bincount(rows * shape[1] + columns, weights, shape[0] * shape[1])
+    return np.asarray(cells, np.float64).reshape(shape)
 
 
 def class_scores(confusion: Floats) -> dict[str, Floats]:
@@ -33,33 +34,20 @@ def area_under_curve(scores: Floats, positives: Floats, negatives: Floats) -> fl
     if not positives.any() or not negatives.any():
         return None
     rank = np.unique(scores, return_inverse=True)[1]
-    high, low = (np.bincount(rank, side / side.sum()) for side in (positives, negatives))
+    high, low = (np.bincount(rank, side) / side.sum() for side in (positives, negatives))
     return min(float(high @ (np.cumsum(low) - low / 2)), 1.0)
 
 
-def number_scores(truth: Floats, predicted: Floats, weights: Floats) -> dict[str, float]:
+def number_scores(moments: Moments) -> dict[str, float]:
     """R², RMSE, MAE, and as `baseline` the RMSE of always guessing the mean.
 
     Where the truth is constant, R² is 1 if it is met and 0 if not.
     """
-    errors, strays, unit = scaled_errors(truth, predicted, weights)
-    squared, variance, absolute = (
-        float(np.average(losses, weights=weights)) for losses in (errors**2, strays**2, abs(errors))
-    )
+    rmse = moments.mean(ERROR_SQUARED) ** 0.5 * moments.error_unit
+    spread = moments.about_mean().mean(STRAY_SQUARED) ** 0.5 * moments.stray_unit
     return {
-        "r2": 1 - squared / variance if variance else float(squared == 0),
-        "rmse": squared**0.5 * unit,
-        "mae": absolute * unit,
-        "baseline": variance**0.5 * unit,
+        "r2": 1 - (rmse / spread) * (rmse / spread) if spread else float(rmse == 0),
+        "rmse": rmse,
+        "mae": moments.mean(ERROR) * moments.error_unit,
+        "baseline": spread,
     }
-
-
-def scaled_errors(
-    truth: Floats, predicted: Floats, weights: Floats
-) -> tuple[Floats, Floats, float]:
-    """The errors of the predictions and of the mean, and the unit that both are in."""
-    # Dividing by a power of two is exact, and keeps the squares of huge or tiny numbers in range.
-    largest = max(np.abs(truth).max(), np.abs(predicted).max())
-    unit = float(np.ldexp(0.5, np.frexp(largest)[1]))
-    shifted = truth / unit - truth[0] / unit  # so that a constant has no variance at all
-    return predicted / unit - truth / unit, shifted - np.average(shifted, weights=weights), unit

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from cleartree.atomic import replacing
 from cleartree.errors import InputError
 from cleartree.report.evaluation import Evaluation
-from cleartree.report.fitting import FitResult
+from cleartree.report.fit_result import FitResult
 from cleartree.tree.model_file import write_model
 
 if TYPE_CHECKING:
@@ -20,22 +20,22 @@ OUTPUT_NAMES = ("model.json", "report.html", "report.pdf", "tree.png", "summary.
 def summary_of(result: FitResult) -> dict[str, Any]:
     """What summary.json holds; docs/command-line.md describes it."""
     tree = result.model.tree
-    classes, blanks, findings = tree.schema.classes, result.blanks, result.findings
+    classes, census, findings = tree.schema.classes, result.census, result.findings
     positive, names = findings.positive, result.model.class_names
     return {
-        "file": result.source.name,
+        "file": census.file,
         "target": result.target,
         "task": "regression" if classes is None else "classification",
         "algorithm": result.model.algorithm,
         "classes": None if classes is None else list(classes),
         "positive": classes[positive] if classes and positive is not None else None,
         "class_names": names and list(names),
-        "rows": result.rows,
-        "rows_without_target": result.rows_without_target,
-        "train_rows": len(result.parts["train"]),
-        "test_rows": len(result.parts.get("test", ())),
-        "validation_rows": len(result.parts.get("validation", ())),
-        "repeats_kept_together": result.repeats_kept_together,
+        "rows": census.rows,
+        "rows_without_target": census.rows_without_target,
+        "train_rows": result.rows_in("train"),
+        "test_rows": result.rows_in("test"),
+        "validation_rows": result.rows_in("validation"),
+        "repeats_kept_together": census.repeats,
         "seed": result.settings.seed,
         "columns_used": tree.schema.names,
         "columns_left_out": {name: why.text() for name, why in result.columns_left_out.items()},
@@ -43,7 +43,7 @@ def summary_of(result: FitResult) -> dict[str, Any]:
             note.facts["column"] for note in findings.notes if note.kind == "gives away"
         ],
         "columns": {
-            column.name: {"kind": column.kind.value, "blanks": blanks[column.name]}
+            column.name: {"kind": column.kind.value, "blanks": census.blanks[column.name]}
             for column in tree.schema.columns
         },
         "leaves": tree.n_leaves,

@@ -13,8 +13,7 @@ from cleartree.explain.wording import counted, label_text, plain, say, share_tex
 from cleartree.export.text import headline as tree_title
 from cleartree.report.evaluation import Evaluation
 from cleartree.report.findings import Findings
-from cleartree.report.fitting import FitResult
-from cleartree.report.intervals import Evidence
+from cleartree.report.fit_result import FitResult
 from cleartree.report.notes import DataNote
 from cleartree.report.page.headline import brief, lead_of
 from cleartree.report.page.phrases import word
@@ -60,10 +59,9 @@ class Content:
 
 def content_of_fit(result: FitResult, lang: str) -> Content:
     """A fit also knows the blanks of its table, and which of the scored rows are copies."""
-    part = result.parts[result.findings.part]
-    worth = Evidence(np.ones(len(part)), part.groups).size() / len(part)
-    blanks = {name: count / result.rows for name, count in result.blanks.items()}
-    return content_of(result.findings, lang, blanks, worth)
+    census = result.census
+    blanks = {name: count / census.rows for name, count in census.blanks.items()}
+    return content_of(result.findings, lang, blanks, result.findings.scored.worth)
 
 
 def content_of(
