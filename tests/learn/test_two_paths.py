@@ -1,33 +1,11 @@
 """Histograms with bounds and plain sorting must give the same tree."""
 
 import numpy as np
-import pandas as pd
 import pytest
+from awkward_tables import assert_same_tree, awkward_table
 
 import cleartree as ct
 from cleartree.learn import blocks, fork, grower
-
-
-def awkward_table(rng, n_rows):
-    columns = {
-        "normal": rng.normal(size=n_rows),
-        "offset": 1e9 + rng.normal(size=n_rows) * 1e-4,
-        "skewed": rng.lognormal(0, 3, n_rows),
-        "heavy": rng.standard_cauchy(n_rows),
-        "few": rng.integers(0, 4, n_rows).astype(float),
-        "mostly zero": rng.exponential(size=n_rows) * (rng.random(n_rows) < 0.2),
-        "constant": np.ones(n_rows),
-    }
-    X = pd.DataFrame(columns).rank(pct=True)
-    X["kind"], X["code"] = rng.integers(0, 7, n_rows), rng.integers(0, 300, n_rows)
-    signal = np.sin(X * rng.uniform(1, 6, X.shape[1])) @ rng.random(X.shape[1]) ** 3
-    table = pd.DataFrame(columns | {name: X[name].astype(str) for name in ("kind", "code")})
-    table["copy"] = -table["normal"]
-    if rng.random() < 0.5:
-        table = table.mask(rng.random(table.shape) < 0.1)
-    if rng.random() < 0.5:
-        table = table.astype(dict.fromkeys([*columns, "copy"], "float32"))
-    return table, signal.to_numpy() + rng.normal(size=n_rows) * rng.choice([0.01, 0.3, 3])
 
 
 @pytest.mark.parametrize("seed", range(48))
@@ -60,8 +38,4 @@ def test_histograms_and_sorting_give_the_same_tree(seed, monkeypatch):
     by_histograms = model.fit(X, y, weights).tree_
 
     assert decided[0]
-    for field in ("feature", "threshold", "missing", "unlisted", "rows"):
-        np.testing.assert_array_equal(by_histograms.nodes[field], by_sorting.nodes[field])
-    np.testing.assert_array_equal(by_histograms.table, by_sorting.table)
-    np.testing.assert_allclose(by_histograms.value, by_sorting.value, rtol=1e-9, atol=1e-12)
-    np.testing.assert_allclose(by_histograms.impurity, by_sorting.impurity, rtol=1e-6, atol=1e-12)
+    assert_same_tree(by_histograms, by_sorting)

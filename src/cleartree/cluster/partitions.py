@@ -5,16 +5,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, Self
 
 import dask
 import dask.dataframe as dd
 import joblib
 import pandas as pd
-from dask.base import get_scheduler
-from dask.system import CPU_COUNT
 
+from cleartree.cluster.scheduler import has_cluster, scratch_folder, writing
 from cleartree.data.containers import is_dask
 from cleartree.errors import InputError, InputTypeError, RowError
 
@@ -51,43 +49,32 @@ class Partitions:
 
     @classmethod
     def from_calls(cls, calls: Sequence[Callable[[], Any]], names: Sequence[str]) -> Self:
-        return cls([_later(call) for call in calls], list(names))
+        return cls([later(call) for call in calls], list(names))
 
     def map(self, function: Callable[..., Any], *shared: Any, each: Sequence[Any] = ()) -> Self:
         """`function(piece, *shared)`, followed by the piece's own item if there is one for `each`.
 
         What is `shared` travels to each worker once.
         """
-        once, own = _constant(shared), [(item,) for item in each] or [()] * len(self.pieces)
+        once = constant((function, shared))
+        own = [(item,) for item in each] or [()] * len(self.pieces)
         pieces = [
-            _later(partial(_naming_errors, function, name, last), piece, once)
+            later(partial(_naming_errors, name, last), piece, once)
             for piece, name, last in zip(self.pieces, self.names, own, strict=True)
         ]
         return replace(self, pieces=pieces)
 
-    def regroup(self, function: Callable[..., Any], jobs: Sequence[Any], *shared: Any) -> Self:
-        """A piece for each job: `function(items, job, *shared)`.
-
-        Every piece here holds a list with an item for each job, which goes to that job's task.
-        """
-        once = _constant(shared)
-        pieces = [
-            _later(
-                partial(_on_items, function),
-                [piece[place] for piece in self.pieces],
-                _constant(job),
-                once,
-            )
-            for place, job in enumerate(jobs)
-        ]
-        return replace(self, pieces=pieces, names=[""] * len(jobs))
+    def join(self, merge: Callable[[list[Any]], Any], groups: list[list[int]]) -> Self:
+        """A piece for each group of places, merged from the pieces there."""
+        pieces = [later(merge, [self.pieces[place] for place in group]) for group in groups]
+        return replace(self, pieces=pieces, names=[self.names[group[0]] for group in groups])
 
     def fold(self, merge: Callable[[list[Any]], Any]) -> Any:
         """Merge neighbours until one result is left. The order is fixed, and so is the rounding."""
         pieces = self.pieces
         while True:
             starts = range(0, len(pieces), _MERGED_AT_ONCE)
-            pieces = [_later(merge, pieces[at : at + _MERGED_AT_ONCE]) for at in starts]
+            pieces = [later(merge, pieces[at : at + _MERGED_AT_ONCE]) for at in starts]
             if len(pieces) == 1:
                 return pieces[0].compute()
 
@@ -101,12 +88,11 @@ class Partitions:
         A cluster's workers hold them, spill them and make lost ones again. On one machine they
         wait in temporary files.
         """
-        if _client() is not None:
+        if has_cluster():
             yield replace(self, pieces=list(dask.persist(*self.pieces)))
             return
-        home = dask.config.get("temporary-directory", None)
-        with TemporaryDirectory(prefix="cleartree-", dir=home, ignore_cleanup_errors=True) as folder:
-            paths = [Path(folder, str(place)) for place in range(len(self.pieces))]
+        with scratch_folder() as folder:
+            paths = [folder / str(place) for place in range(len(self.pieces))]
             self.map(_store, each=paths).compute()
             loads = [partial(joblib.load, path, mmap_mode="c") for path in paths]
             yield self.from_calls(loads, self.names)
@@ -118,19 +104,6 @@ def as_frame(X: Any) -> Any:
     if not is_dask(X) or getattr(X, "ndim", 0) != 2:
         raise InputTypeError(f"X must be a Dask DataFrame or 2-D array, not {type(X).__name__}.")
     return dd.from_dask_array(X)
-
-
-def thread_count() -> int:
-    """How many tasks can run at once."""
-    client = _client()
-    if client is None:
-        return int(dask.config.get("num_workers", None) or CPU_COUNT)
-    return max(int(sum(client.nthreads().values())), 1)
-
-
-def _client() -> Any:
-    owner = getattr(get_scheduler(), "__self__", None)
-    return owner if hasattr(owner, "nthreads") else None
 
 
 def _beside(X: Any, values: Any, parameter: str) -> Any:
@@ -168,26 +141,21 @@ def _pack(X: Any, y: Any, sample_weight: Any) -> Rows:
     return Rows(X, y, sample_weight)
 
 
-def _later(function: Callable[..., Any], *arguments: Any) -> Any:
+def later(function: Callable[..., Any], *arguments: Any) -> Any:
     return dask.delayed(function, pure=False)(*arguments)
 
 
-def _constant(value: Any) -> Any:
+def constant(value: Any) -> Any:
     """A task that gives the value, which Dask would otherwise search for tasks."""
-    return _later(partial(_same, value))
+    return later(partial(_same, value))
 
 
 def _same(value: Any) -> Any:
     return value
 
 
-def _on_items(function: Callable[..., Any], items: list[Any], job: Any, shared: Any) -> Any:
-    return function(items, job, *shared)
-
-
-def _naming_errors(
-    function: Callable[..., Any], name: str, last: tuple[Any, ...], piece: Any, shared: Any
-) -> Any:
+def _naming_errors(name: str, last: tuple[Any, ...], piece: Any, work: tuple[Any, Any]) -> Any:
+    function, shared = work
     try:
         return function(piece, *shared, *last)
     except RowError as error:
@@ -197,10 +165,5 @@ def _naming_errors(
 
 
 def _store(piece: Any, path: Path) -> None:
-    try:
+    with writing(path):
         joblib.dump(piece, path)
-    except OSError as error:
-        raise InputError(
-            f"The rows can't be kept in {path.parent.parent} ({error.strerror}). Set TMPDIR to a "
-            "folder with room for a copy of the table."
-        ) from None

@@ -71,7 +71,7 @@ def encode_weights(
             weights = weights / weights.sum() * np.count_nonzero(weights)
     if class_weight is not None and target.classes:
         labels = target.values.astype(np.intp)
-        by_class = _class_weights(class_weight, target.classes, labels, weights)[labels]
+        by_class = class_weights(class_weight, target.classes, labels, weights)[labels]
         weights = by_class if weights is None else weights * by_class
     if weights is not None:
         check_total_weight(weights)
@@ -105,7 +105,7 @@ def encode_held_out(
     if schema.classes is None or target.classes is None:
         return target.values, encode_weights(sample_weight, None, target)
     if isinstance(class_weight, Mapping):  # it may name classes that these rows lack
-        by_class = _class_weights(class_weight, schema.classes, target.values, None)
+        by_class = class_weights(class_weight, schema.classes, target.values, None)
         own = by_class[codes_among(schema.classes, target.classes)]
         class_weight = dict(zip(target.classes, own.tolist(), strict=True))
     weights = encode_weights(sample_weight, class_weight, target)
@@ -113,7 +113,7 @@ def encode_held_out(
     return codes[target.values.astype(np.intp)], weights
 
 
-def _class_weights(
+def class_weights(
     given: Any, classes: tuple[Label, ...], labels: Array, weights: Array | None
 ) -> Array:
     if not isinstance(given, Mapping):  # "balanced"

@@ -1,7 +1,8 @@
 """What the four estimators share."""
 
 import warnings
-from typing import Any, ClassVar, Self
+from collections.abc import Callable
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -28,19 +29,19 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
     model_: Model
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn a tree. `X` is a pandas, Polars or Arrow table, an array or a list of rows."""
+        """Learn a tree. `X` is a pandas, Polars, Arrow or Dask table, an array or a list."""
         return self._fit(X, y, sample_weight=sample_weight)
 
     def predict(self, X: Any) -> Array:
-        return predict(self.tree_, X, self.n_jobs)
+        return self._answer(predict, X, "prediction")
 
     def apply(self, X: Any) -> Array:
         """The node where each row ends. A row that blanks spread follows the heaviest branch."""
-        return apply(self.tree_, X, self.n_jobs)
+        return self._answer(apply, X, "node")
 
     def decision_path(self, X: Any) -> Any:
         """A sparse matrix that marks, for each row, the nodes on its way to the one in `apply`."""
-        nodes = self.apply(X)
+        nodes = apply(self.tree_, X, self.n_jobs)
         shape, rows = (len(nodes), self.tree_.node_count), np.arange(len(nodes))
         marked = [(rows, nodes)]
         while nodes.any():
@@ -107,6 +108,13 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet: call fit first.")
         return self.model_
 
+    def _answer(self, answer: Callable[..., Array], X: Any, name: str) -> Array:
+        if not is_dask(X):
+            return answer(self.tree_, X, self.n_jobs)
+        from cleartree.cluster.predict import answer_lazily
+
+        return cast(Array, answer_lazily(answer, self.tree_, X, name))
+
     def _truth(self, y: Any, sample_weight: Any, n_rows: int) -> tuple[Array, Array | None]:
         """The target and weights to score against, read as `fit` reads them."""
         if not n_rows:
@@ -125,14 +133,17 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         }
 
     def _fit(self, X: Any, y: Any, **data: Any) -> Self:
-        if getattr(y, "shape", ())[1:] == (1,):
+        learn: Callable[..., Model] = train
+        if is_dask(X):
+            from cleartree.cluster.train import train_on_dask as learn
+        elif getattr(y, "shape", ())[1:] == (1,):
             warnings.warn(
                 "A column-vector y was passed when a 1d array was expected.",
                 DataConversionWarning,
                 stacklevel=3,
             )
         parameters = self._parameters()
-        self.model_ = train(
+        self.model_ = learn(
             X, y, self.algorithm, regression=is_regressor(self), **data, **parameters
         )
         return self
@@ -141,7 +152,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
 class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
     def predict_proba(self, X: Any) -> Array:
         """The share of each class in `classes_` for each row."""
-        return predict_values(self.tree_, X, self.n_jobs)
+        return self._answer(predict_values, X, "shares")
 
     def predict_log_proba(self, X: Any) -> Array:
         with np.errstate(divide="ignore"):

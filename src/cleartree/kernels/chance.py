@@ -42,7 +42,7 @@ def real_share(cells: Array, targets: Array, width: int, node: Record, bench: Be
         weight = target.weight * scale[SLOTS + target.slot]
         category[WEIGHT] += weight
         category[SLOTS + target.slot] += weight if classes else target.amount
-        squares += weight * weight / max(target.rows, 1)
+        squares += target.y * scale[SLOTS + target.slot] ** 2 if target.rows > 1 else weight**2
         if at + 1 == len(cells) or cells[at + 1] >> ROW_BITS != cells[at] >> ROW_BITS:
             explained += purity_of(category, SQUARED)
             if squares:

@@ -32,7 +32,7 @@ def _count(lanes: Array) -> int:
     rows = 0.0
     for label in range(len(lanes)):
         rows += lanes[label, 0]
-    return int(rows)
+    return int(np.ceil(rows))
 
 
 @brief_kernel
@@ -110,6 +110,7 @@ def add_stand_ins(
                     digest.values[count] = np.nan if code == BLANK_BIN else edges[column, code]
                     digest.owners[count], target.slot = column, slot
                     target.rows, target.weight = lanes[0], max(lanes[min(n_lanes - 1, 1)], 1e-300)
+                    target.y = target.weight**2 / lanes[0]
                     target.amount = (
                         lanes[2] if n_lanes == REGRESSION_LANES else target.weight * slot
                     )

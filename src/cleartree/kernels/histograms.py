@@ -72,6 +72,34 @@ def count_rows(data: Binned, rows: Array, centre: float, histogram: Array) -> No
 
 
 @kernel
+def count_finely(
+    data: Binned, rows: Array, places: Array, edges: Array, centre: float, histograms: Array
+) -> None:
+    """Count some bins again, each cut into stretches of equal width.
+
+    `places` says for each column and bin which of the `histograms` is its own, or holds -1.
+    """
+    _, n_stretches, n_classes, n_lanes = histograms.shape
+    for start in range(0, len(rows), 8 * _TILE):
+        for column in range(len(places)):
+            for row in rows[start : start + 8 * _TILE]:
+                code = signed(data.codes[unsigned(row), column])
+                if places[column, code] < 0:
+                    continue
+                low = edges[column, code - 1] if code else -np.inf
+                along = (value_at(data.matrix, row, column) - low) / (edges[column, code] - low)
+                stretch = min(int(along * n_stretches), n_stretches - 1) if along > 0 else 0
+                y, weight = data.y[row], data.weights[row] if len(data.weights) else 1.0
+                lanes = histograms[places[column, code], stretch, int(y) if n_classes > 1 else 0]
+                lanes[0] += 1.0
+                if n_lanes > 1:
+                    lanes[1] += weight
+                if n_lanes == REGRESSION_LANES:
+                    lanes[2] += weight * (y - centre)
+                    lanes[3] += weight * (y - centre) ** 2
+
+
+@kernel
 def collect_cells(data: Binned, rows: Array, columns: Array, wanted: Array, found: Array) -> int:
     """List as (row << 32 | column) the cells of `columns` whose bins are `wanted`; count them.
 

@@ -46,7 +46,7 @@ COLUMN = _record(
 TARGET = _record(
     amount=np.float64,  # weight x (y - the node's centre), or weight x slot
     weight=np.float64,
-    y=np.float64,  # a number, or the position of a class
+    y=np.float64,  # a number or a class's position; for several rows, their squared weights
     slot=np.int32,  # the position of the class among those in the node
     rows=np.int32,  # the whole rows that this stands for: 0 once it has been spread
 )

@@ -7,10 +7,12 @@ import numpy as np
 from cleartree.kernels.bins import BINS, BLANK_BIN, GUIDE, TILE, assign_bins, make_guides
 from cleartree.kernels.compile import Array
 from cleartree.kernels.histograms import Binned
+from cleartree.kernels.matrix import Matrix
 from cleartree.learn.training import Training
+from cleartree.learn.workers import Workers
 
 _EDGES = BLANK_BIN - 1
-_SAMPLE = 32 * BINS
+SAMPLE = 32 * BINS
 _EVEN = np.arange(1, _EDGES + 1) / (_EDGES + 1)
 _QUANTILES = 0.2 * _EVEN + 0.8 * np.sin(_EVEN * np.pi / 2) ** 2
 """Bins are narrower in the tails, where a few rows can change a cut's gain most."""
@@ -26,7 +28,14 @@ class Bins(NamedTuple):
 
 def bin_table(training: Training) -> Bins:
     matrix = training.matrix
-    edges, single = _choose_edges(training)
+    size = min(SAMPLE, matrix.n_rows // 8 + 1)
+    picked = np.random.default_rng(0).integers(matrix.n_rows, size=size)
+    edges, single = choose_edges(training, matrix.values[picked])
+    codes = find_bins(matrix, edges, training.workers)
+    return Bins(Binned(matrix, codes, training.y, training.weights), edges, single)
+
+
+def find_bins(matrix: Matrix, edges: Array, workers: Workers) -> Array:
     guides = np.empty(matrix.n_columns, GUIDE)
     make_guides(edges, guides)
     codes = np.empty((matrix.n_rows, matrix.n_columns), np.uint8)
@@ -35,15 +44,13 @@ def bin_table(training: Training) -> Bins:
     def assign(start: int) -> None:
         assign_bins(matrix, start, edges, guides, codes[start : start + size], np.empty(2 * TILE))
 
-    training.workers.map(assign, range(0, matrix.n_rows, size))
-    return Bins(Binned(matrix, codes, training.y, training.weights), edges, single)
+    workers.map(assign, range(0, matrix.n_rows, size))
+    return codes
 
 
-def _choose_edges(training: Training) -> tuple[Array, Array]:
-    """Quantiles of a sample. They decide only how much gets sorted, never the tree."""
-    values, n_columns = training.matrix.values, training.matrix.n_columns
-    picked = np.random.default_rng(0).integers(len(values), size=min(_SAMPLE, len(values) // 8 + 1))
-    sample = np.ascontiguousarray(values[picked].T)
+def choose_edges(training: Training, rows: Array) -> tuple[Array, Array]:
+    """`edges` and `single` from some rows. They decide how much gets sorted, never the tree."""
+    sample, n_columns = rows.T.copy(), rows.shape[1]
     sample.sort(axis=1)
     known = np.count_nonzero(sample == sample, axis=1)
     places = (known[:, None] * _QUANTILES).astype(np.intp)
@@ -64,5 +71,7 @@ def _choose_edges(training: Training) -> tuple[Array, Array]:
         edges[index], single[index] = np.inf, count <= _EDGES
         if count <= _EDGES:  # otherwise they share one bin, which is always sorted
             edges[index, :count] = np.arange(count)
+    if training.uneven:  # what chance would give a column depends on each row's own weight
+        single[training.columns["many_valued"]] = False
     single[:, BLANK_BIN] = True
     return edges, single

@@ -21,11 +21,14 @@ from cleartree.learn.training import Training
 BLOCK_ROWS = 1 << 16
 
 
+def histogram_shape(training: Training) -> tuple[int, int, int, int]:
+    lanes = 1 + bool(len(training.weights)) if training.schema.classes else REGRESSION_LANES
+    return training.matrix.n_columns, PADDED_BINS, training.n_values, lanes
+
+
 class Blocks:
     def __init__(self, training: Training, bins: Bins) -> None:
-        self.training, self.bins = training, bins
-        lanes = 1 + bool(len(training.weights)) if training.schema.classes else REGRESSION_LANES
-        self.shape = (training.matrix.n_columns, PADDED_BINS, training.n_values, lanes)
+        self.training, self.bins, self.shape = training, bins, histogram_shape(training)
         self._map = training.workers.map
 
     def count(self, rows: Array, centre: float, *, totals_only: bool = False) -> Array:

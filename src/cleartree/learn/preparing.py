@@ -49,9 +49,8 @@ def prepare(
     weights, weight_unit = _rescale_weights(weights, algorithm)
     y_unit = _y_unit(values) if regression else 1.0
     weight = float(weights.sum()) if len(weights) else matrix.n_rows
-    rules = make_rules(algorithm, parameters, matrix, weight, len(target.classes or ()))
+    rules = make_rules(algorithm, parameters, schema, matrix.n_rows, weight, y_unit)
     rules["declared_classes"] = target.declared_classes
-    rules["min_gain"] = rules["min_gain"] / y_unit / y_unit
     kinds = describe_columns(algorithm, parameters, schema, matrix, weight)
     kinds["whole"] = _hold_whole_numbers(matrix, ~kinds["nominal"], workers)
     return Training(
@@ -59,6 +58,7 @@ def prepare(
         matrix=matrix,
         y=values if y_unit == 1 else values / y_unit,
         weights=weights,
+        uneven=sample_weight is not None and len(weights) > 0,
         columns=kinds,
         rules=rules,
         multiway=None if algorithm == "cart" else True,
@@ -95,7 +95,11 @@ def _rescale_weights(weights: Array | None, algorithm: str) -> tuple[Array, floa
     if weights.min() == heaviest:
         return _NO_WEIGHTS, heaviest
     unit = 1.0 if 1 <= heaviest <= 1024 else _power_of_two(heaviest)
-    return np.maximum(weights / unit, _LIGHTEST), unit
+    return in_unit(weights, unit), unit
+
+
+def in_unit(weights: Array, unit: float) -> Array:
+    return np.maximum(weights / unit, _LIGHTEST)
 
 
 def _y_unit(y: Array) -> float:

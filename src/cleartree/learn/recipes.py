@@ -22,24 +22,29 @@ _NO_LIMIT = 1 << 40
 
 
 def make_rules(
-    algorithm: str, parameters: Mapping[str, Any], matrix: Matrix, weight: float, n_classes: int
+    algorithm: str,
+    parameters: Mapping[str, Any],
+    schema: Schema,
+    n_rows: int,
+    weight: float,
+    y_unit: float,
 ) -> Record:
     """`weight` is that of all the rows."""
     rules = np.zeros(1, RULES)[0]
-    rules["n_classes"] = n_classes
+    rules["n_classes"] = len(schema.classes or ())
     squared = parameters.get("criterion") in ("gini", "squared_error")
     rules["criterion"] = SQUARED if squared else ENTROPY
     rules["max_depth"] = min(parameters["max_depth"] or _NO_LIMIT, _NO_LIMIT)
-    rules["max_features"] = count_features(parameters.get("max_features"), matrix.n_columns)
+    rules["max_features"] = count_features(parameters.get("max_features"), len(schema.columns))
     if algorithm == "c45":
         rules["gain_ratio"], rules["min_weight"] = True, parameters["min_cases"]
         return rules
     rules["one_level"] = parameters.get("max_leaf_nodes") is not None
-    rules["min_rows"] = min_rows = _count_rows(parameters["min_samples_leaf"], matrix.n_rows)
-    min_split_rows = _count_rows(parameters["min_samples_split"], matrix.n_rows)
+    rules["min_rows"] = min_rows = _count_rows(parameters["min_samples_leaf"], n_rows)
+    min_split_rows = _count_rows(parameters["min_samples_split"], n_rows)
     rules["min_split_rows"] = max(min_split_rows, 2 * min_rows)
     rules["min_weight"] = parameters.get("min_weight_fraction_leaf", 0) * weight * (1 - 1e-12)
-    rules["min_gain"] = parameters["min_impurity_decrease"] * weight
+    rules["min_gain"] = parameters["min_impurity_decrease"] * weight / y_unit / y_unit
     return rules
 
 

@@ -19,7 +19,7 @@ from cleartree.learn.predict import resting_nodes
 from cleartree.tree.model import SizeCurve
 from cleartree.tree.tree import Tree
 
-_PARTS = 5
+PARTS = 5
 """A lone held-out set is scored in this many parts, whose spread gives its standard error."""
 _CURVE_POINTS = 200
 _ROUNDING = 1e-9
@@ -31,7 +31,7 @@ class HeldOut(NamedTuple):
     weights: Array
 
 
-class _Trial(NamedTuple):
+class Trial(NamedTuple):
     """The summed losses of some held-out rows, by loss and size, and the weight of those rows."""
 
     losses: Array
@@ -79,30 +79,30 @@ def size_by_folds(grower: Grower, folds: list[Fold]) -> tuple[Tree, SizeCurve | 
     tree = grower.grow(training.all_rows())
     if not folds:
         return tree, None
-    path = _Path(tree)
+    path = Path(tree)
 
-    def try_fold(fold: Fold) -> list[_Trial]:
+    def try_fold(fold: Fold) -> list[Trial]:
         train, test = fold
         held_out = HeldOut(
             Matrix.of(training.matrix.values[test]),
             training.y[test] * training.y_unit,
             training.weights_of(test),
         )
-        return path.try_on(grower.grow(train), held_out, 1 if len(folds) > 1 else _PARTS)
+        return path.try_on(grower.grow(train), held_out, 1 if len(folds) > 1 else PARTS)
 
     # A large table's own growth keeps every thread busy.
     tried = map(try_fold, folds) if grower.bins else training.workers.map(try_fold, folds)
     trials = [trial for parts in tried for trial in parts]
     rounds = sum(trial.weight for trial in trials) * training.weight_unit / tree.weight[0]
-    return path.choose(_average(trials, max(rounds, 1.0)))
+    return path.choose(trials, max(rounds, 1.0))
 
 
 def size_by_validation(tree: Tree, held_out: HeldOut) -> tuple[Tree, SizeCurve]:
-    path = _Path(tree)
-    return path.choose(_average(path.try_on(tree, held_out, _PARTS), rounds=1.0))
+    path = Path(tree)
+    return path.choose(path.try_on(tree, held_out, PARTS))
 
 
-def _average(trials: list[_Trial], rounds: float) -> list[_Loss]:
+def _average(trials: list[Trial], rounds: float) -> list[_Loss]:
     """`rounds` is how often each row was held out: a second time doesn't make it a second row."""
     weight = sum(trial.weight for trial in trials)
     mean = np.sum([trial.losses for trial in trials], axis=0) / weight
@@ -112,7 +112,7 @@ def _average(trials: list[_Trial], rounds: float) -> list[_Loss]:
     return [_Loss(*pair) for pair in zip(mean, np.sqrt(variance) * unit, strict=True)]
 
 
-class _Path:
+class Path:
     """The pruned trees on offer, from the largest to the root."""
 
     def __init__(self, tree: Tree) -> None:
@@ -124,7 +124,7 @@ class _Path:
             # The first has lost the splits that gain nothing, which `ccp_alpha=0` would keep.
             self.alphas[0] = self.alphas[1] / 2 if len(self.alphas) > 1 else np.finfo(float).eps
 
-    def try_on(self, tree: Tree, rows: HeldOut, n_parts: int) -> list[_Trial]:
+    def try_on(self, tree: Tree, rows: HeldOut, n_parts: int) -> list[Trial]:
         """Score `tree`, pruned to match every size on offer, on each part of the rows."""
         alphas = self.node_alphas if tree is self.tree else node_alphas(tree)
         # A node is a leaf from the alpha that collapses it to the one that collapses its parent.
@@ -142,10 +142,11 @@ class _Path:
                 for loss in losses[:, ever]
             ]
             totals = np.maximum(np.cumsum(changes, axis=1)[:, :-1], 0.0)
-            trials.append(_Trial(totals, float(rows.weights[part].sum())))
+            trials.append(Trial(totals, float(rows.weights[part].sum())))
         return trials
 
-    def choose(self, losses: list[_Loss]) -> tuple[Tree, SizeCurve]:
+    def choose(self, trials: list[Trial], rounds: float = 1.0) -> tuple[Tree, SizeCurve]:
+        losses = _average(trials, rounds)
         if self.tree.schema.classes:
             chosen, shown, unit = _size_for_classes(losses, self.leaves), losses[ERRORS], 1.0
         else:

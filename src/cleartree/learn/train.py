@@ -47,7 +47,7 @@ def train(
     table = open_table(X)
     if groups is not None and np.shape(groups) != (table.n_rows,):
         raise InputError(f"groups must have one value for each of the {table.n_rows} rows of X.")
-    by_folds = algorithm == "cart" and _sized_by_folds(parameters, table.n_rows, validation)
+    by_folds = algorithm == "cart" and needs_held_out_rows(parameters, table.n_rows, validation)
     cells = table.n_rows * table.n_columns * (4 if by_folds else 1)
     with Workers(parameters["n_jobs"], cells) as workers:
         training = prepare(table, y, sample_weight, algorithm, regression, parameters, workers)
@@ -109,7 +109,8 @@ def _folds(training: Training, cv: Any, X: Any, y: Any, groups: Any, n_rows: int
     return folds
 
 
-def _sized_by_folds(parameters: Mapping[str, Any], n_rows: int, validation: Any) -> bool:
+def needs_held_out_rows(parameters: Mapping[str, Any], n_rows: int, validation: Any) -> bool:
+    """Whether some of the training rows must choose CART's size."""
     alpha, cv = parameters["ccp_alpha"], parameters["cv"]
     if validation is not None and (cv is not None or not isinstance(alpha, str)):
         raise InputError("A validation set chooses the size: leave out cv and a fixed ccp_alpha.")

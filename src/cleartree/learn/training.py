@@ -19,6 +19,8 @@ class Training:
     """float64: the number, or the position of the class."""
     weights: Array
     """Positive; empty if they are all one."""
+    uneven: bool
+    """Whether rows of one class may differ in weight."""
     columns: Array
     """A `COLUMN` each."""
     rules: Record
@@ -52,4 +54,5 @@ class Training:
     def root_task(self) -> Array:
         task = np.zeros(1, TASK)
         task["seed"], task["lower"], task["upper"] = self.seed, -np.inf, np.inf
+        task["floor"] = -np.inf
         return task
