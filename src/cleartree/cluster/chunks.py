@@ -112,4 +112,4 @@ def training_on(training: Training, data: Binned | None = None) -> Training:
 
 def _plain(array: Array) -> Array:
     """An array that was sent or mapped from a file may be of a flavour that kernels don't know."""
-    return np.require(array, requirements="AWE")
+    return np.require(np.asarray(array), requirements=("A", "W"))

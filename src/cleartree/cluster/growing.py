@@ -174,8 +174,8 @@ class ClusterGrower:
         for batch in batches(crowded, lambda crowd: crowd.bytes, HISTOGRAM_BYTES):
             count = self._pass([crowd.case.site for crowd in batch]).count_finely
             orders = [one.case.order(one.case.doubt._replace(wanted=one.wanted)) for one in batch]
-            stretches = [crowd.stretches for crowd in batch]
-            fine = self.chunks.map(count, orders, stretches).fold(add_counts).histograms
+            sizes = [crowd.stretches for crowd in batch]
+            fine = self.chunks.map(count, orders, sizes).fold(add_counts).histograms
             for place, (case, wanted, *_) in enumerate(batch):
                 narrow(case.decision, case.histogram, case.bounds, wanted, fine[place])
                 case.doubt = case.decision.doubt(case.histogram, case.bounds, self.single)

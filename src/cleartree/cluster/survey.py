@@ -49,7 +49,7 @@ class Survey:
     """That of its first partition with rows."""
     holds: dict[str, tuple[str, str]] = field(default_factory=dict)
     """For each column that isn't all blank: what it holds, and a partition that shows it."""
-    classes: list[tuple[Label, int, float]] = field(default_factory=list)
+    classes: list[tuple[Label, float, float]] = field(default_factory=list)
     """Labels with their rows and sample weight. A label may come more than once."""
     float64: bool = False
     """Whether some value needs that precision."""
@@ -179,7 +179,9 @@ def _take(part: Any, rows: Array) -> Any:
     return None if part is None else part.take(rows).reset_index(drop=True)
 
 
-def _class_sizes(target: Target, weighty: Array, weights: Array) -> list[tuple[Label, int, float]]:
+def _class_sizes(
+    target: Target, weighty: Array, weights: Array
+) -> list[tuple[Label, float, float]]:
     if not target.classes:
         return []
     codes = target.values.astype(np.intp)

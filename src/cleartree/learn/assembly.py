@@ -17,9 +17,12 @@ from cleartree.tree.tree import ENTRY, NODE, Tree
 class Piece(Protocol):
     """A subtree, with its root first."""
 
-    nodes: Array
-    values: Array
-    table: Array
+    @property
+    def nodes(self) -> Array: ...
+    @property
+    def values(self) -> Array: ...
+    @property
+    def table(self) -> Array: ...
 
 
 class Part(Protocol):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cleartree.kernels.compile import Array
+from cleartree.kernels.compile import Array, Record
 from cleartree.kernels.digests import read_cells
 from cleartree.learn.blocks import Blocks
 from cleartree.learn.decision import MOST_SHRINKAGE, Decision, empty_digest
@@ -60,7 +60,7 @@ class Fork(Decision):
             self.add_stand_ins(bud.histogram, bounds, doubt, bins.edges, digest, count)
         )
 
-    def node(self, index: int) -> tuple[Array, Array]:
+    def node(self, index: int) -> tuple[Record, Record]:
         return self.nodes[0], self.task[0]
 
     def divide(self) -> list[Bud]:
