@@ -9,7 +9,7 @@ from pandas.util import hash_array
 from cleartree.cluster.partitions import Rows
 from cleartree.data.encode import encode_for
 from cleartree.data.repeats import row_hashes
-from cleartree.data.target import checked_weights, encode_held_out
+from cleartree.data.target import encode_held_out, read_weights
 from cleartree.kernels.compile import Array
 from cleartree.kernels.histograms import Binned
 from cleartree.kernels.matrix import Matrix
@@ -65,7 +65,7 @@ class Encoder:
         y, weights = encode_held_out(training.schema, rows.y, None, None, n_rows)[0], np.empty(0)
         if len(training.weights) or rows.sample_weight is not None:
             given = 1.0 if rows.sample_weight is None else rows.sample_weight
-            weights = checked_weights(given, n_rows)
+            weights = read_weights(given, n_rows)
             if self.class_weights is not None:
                 weights = weights * self.class_weights[y.astype(np.intp)]
             if not weights.all():

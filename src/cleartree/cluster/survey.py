@@ -17,7 +17,7 @@ from cleartree.cluster.partitions import Partitions, Rows
 from cleartree.data.encode import encode_table
 from cleartree.data.labels import codes_among
 from cleartree.data.names import listed, quoted
-from cleartree.data.target import Target, checked_weights, encode_target
+from cleartree.data.target import Target, encode_target, read_weights
 from cleartree.errors import InputError
 from cleartree.kernels.compile import Array
 from cleartree.learn.binning import SAMPLE
@@ -81,7 +81,7 @@ class Surveyor:
             return Survey(rows, lots, [0], name)
         target = encode_target(rows.y, len(lots), regression=self.regression)
         given = 1.0 if rows.sample_weight is None else rows.sample_weight
-        weights = checked_weights(given, len(lots))
+        weights = read_weights(given, len(lots))
         weighty = (weights > 0) & ~self._left_out(target)
         kept = np.flatnonzero(weighty)
         # Classes come from all rows, but columns are typed from those with weight alone.
