@@ -1,6 +1,9 @@
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+
+from cleartree.cli import main
 
 
 @pytest.fixture(scope="session")
@@ -10,3 +13,18 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("the public tables are not beside the checkout")
     return folder
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    """Run the command line in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, code=0):
+        with pytest.raises(SystemExit) as stopped:
+            main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        assert stopped.value.code == code, err
+        return SimpleNamespace(out=out, err=err)
+
+    return run

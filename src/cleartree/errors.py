@@ -9,6 +9,10 @@ class InputTypeError(InputError, TypeError):
     """An input is of a type that has no meaning here."""
 
 
+class NoRowsError(InputError):
+    """A file holds no rows, which is no fault in one of many."""
+
+
 class RowError(InputError):
     """One row holds something that can't be used. The message names it between two parts."""
 

@@ -13,7 +13,7 @@ from cleartree.errors import InputError
 
 def fit(
     context: Context,
-    file: options.TableFile,
+    files: options.TableFiles,
     target: options.Target,
     algorithm: options.Algorithm = "cart",
     criterion: options.Criterion = None,
@@ -45,6 +45,7 @@ def fit(
         Path | None, Option(metavar="DIR", help="Write the model, reports and picture here.")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print only the summary, as JSON.")] = False,
+    scheduler: options.Scheduler = None,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     delimiter: options.Delimiter = None,
@@ -58,18 +59,20 @@ def fit(
     painter = context.with_resource(painters(wanted=out is not None))
 
     from cleartree.cli.fit_output import print_fit
+    from cleartree.cli.inputs import check_test_file, fit_in_pieces, in_pieces
     from cleartree.cli.parameters import fit_settings, naming_options
     from cleartree.cli.progress import showing_progress
     from cleartree.data.files import read_source
     from cleartree.explain.wording import plain, say
+    from cleartree.report.fit_result import FitResult
     from cleartree.report.fitting import fit_source
     from cleartree.report.phrases import tell
     from cleartree.report.summary import OUTPUT_NAMES, summary_of, write_outputs
 
     if out is not None and out.exists() and not out.is_dir():
         raise InputError(f"--out names a folder, but {out} is a file.")
-    if test_file is not None and str(test_file) != "-" and not test_file.expanduser().exists():
-        raise InputError(f"There is no test file {test_file}.")
+    if test_file is not None:
+        check_test_file(test_file, files)
     if validation and (no_prune or ccp_alpha is not None):
         raise InputError("--validation picks the size, so leave out --no-prune and --ccp-alpha.")
     settings = fit_settings(
@@ -82,10 +85,15 @@ def fit(
     )
     if out is not None:
         for name in OUTPUT_NAMES:
-            options.protect_inputs(out / name, file, test_file)
-    source = read_source(file, settings.reading)
-    with naming_options(), showing_progress(lang) as progress:
-        result = fit_source(source, settings, progress)
+            options.protect_inputs(out / name, *files, test_file)
+    result: FitResult
+    with naming_options():
+        if in_pieces(files, scheduler, test_file, by_size=algorithm != "c45"):
+            result = fit_in_pieces(files, settings, scheduler, lang)
+        else:
+            source = read_source(files[0], settings.reading)
+            with showing_progress(lang) as progress:
+                result = fit_source(source, settings, progress)
     written = [] if out is None else write_outputs(result, out, lang, painter)
     if as_json:
         print(json.dumps(summary_of(result), indent=2))

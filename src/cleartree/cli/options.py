@@ -13,6 +13,17 @@ ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model.json saved b
 TableFile = Annotated[
     Path, Argument(metavar="FILE", help="A CSV file, workbook, Parquet or ARFF file; - for stdin.")
 ]
+TableFiles = Annotated[
+    list[Path],
+    Argument(
+        metavar="FILE...",
+        help="A CSV file, workbook, Parquet or ARFF file; - for stdin. Or CSV or Parquet files "
+        "that form one table: several, a folder, or a pattern such as 'data/*.csv'.",
+    ),
+]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster, as tcp://HOST:8786.")
+]
 ClassNames = Annotated[
     str | None, Option(metavar="0=stays,1=leaves", help="Names to show for the classes.")
 ]

@@ -1,6 +1,7 @@
 """`cleartree predict`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +13,7 @@ from cleartree.cli import options
 def predict(
     context: Context,
     model: options.ModelFile,
-    file: options.TableFile,
+    files: options.TableFiles,
     output: Annotated[
         Path | None,
         Option("-o", "--output", metavar="FILE", help="Write here, not as CSV to standard output."),
@@ -22,6 +23,7 @@ def predict(
     ] = False,
     class_names: options.ClassNames = None,
     lang: options.Language = "en",
+    scheduler: options.Scheduler = None,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     delimiter: options.Delimiter = None,
@@ -32,13 +34,13 @@ def predict(
     skip_rows: options.SkipRows = None,
 ) -> None:
     """Write a table's rows again, with a saved tree's predictions."""
+    from cleartree.cli.inputs import in_pieces
     from cleartree.cli.parameters import read_options
     from cleartree.data.files import read_source, write_predictions
     from cleartree.data.names import listed
     from cleartree.explain.file_notes import note_text
     from cleartree.explain.wording import counted, plain
-    from cleartree.export.explanations import explain as explain_rows
-    from cleartree.report.predicting import predict_source
+    from cleartree.report.predicting import Unseen, predict_source
     from cleartree.tree.model_file import read_model
 
     saved = read_model(model)
@@ -47,21 +49,41 @@ def predict(
     tested = {tree.schema.columns[at].name for at in tree.features_used}
     unused = [name for name in tree.schema.names if tree.schema.named and name not in tested]
     reading = read_options(context.params, unused=unused)
-    source = read_source(file, reading, columns=tree.schema.columns if tree.schema.named else None)
-    names = options.parse_class_names(class_names)
-    predictions = predict_source(saved, source, names)
-    added = dict(predictions.columns)
-    if explain:
-        added["explanation"] = explain_rows(saved, source.table, class_names=names, lang=lang)
-    notes = source.notes + write_predictions(source, added, output)
+    columns = tree.schema.columns if tree.schema.named else ()
+    add = partial(
+        predict_source,
+        model=saved,
+        class_names=options.parse_class_names(class_names),
+        explain_in=lang if explain else None,
+    )
+    if in_pieces(files, scheduler):
+        from cleartree.cluster.connecting import running_on
+        from cleartree.cluster.files.listing import list_files, protect
+        from cleartree.data.files.write import suffix_of
+
+        listing = list_files(files, [column.name for column in columns])
+        if output is not None:
+            protect(output, files, listing)
+            suffix_of(output)
+        with running_on(scheduler):
+            from cleartree.cluster.files.opening import open_files
+            from cleartree.cluster.files.writing import write_files
+
+            with open_files(listing, reading, columns, to_write=True) as opened:
+                on_writing, facts = write_files(opened, add, output)
+        notes, rows, unseen = opened.notes + on_writing, sum(opened.sizes), Unseen.merged(facts)
+    else:
+        source = read_source(files[0], reading, columns=columns)
+        added, unseen = add(source)
+        notes, rows = source.notes + write_predictions(source, added, output), len(source.table)
 
     messages = [note_text(note) for note in notes]
-    if predictions.unseen_rows:
+    if unseen.rows:
         messages.append(
-            f"{counted(predictions.unseen_rows, 'row')} had a category not seen in training, in "
-            f"{listed(predictions.unseen_columns)}. `cleartree show` says where such rows go."
+            f"{counted(unseen.rows, 'row')} had a category not seen in training, in "
+            f"{listed(unseen.columns)}. `cleartree show` says where such rows go."
         )
     if output is not None:
-        messages.append(f"Wrote {counted(len(source.table), 'row')} to {output}.")
+        messages.append(f"Wrote {counted(rows, 'row')} to {output}.")
     for message in messages:
         print(plain(message), file=sys.stderr)

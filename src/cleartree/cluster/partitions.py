@@ -51,6 +51,13 @@ class Partitions:
     def from_calls(cls, calls: Sequence[Callable[[], Any]], names: Sequence[str]) -> Self:
         return cls([later(call) for call in calls], list(names))
 
+    @classmethod
+    def from_values(cls, values: Sequence[Any], names: Sequence[str]) -> Self:
+        return cls([constant(value) for value in values], list(names))
+
+    def pick(self, places: Sequence[int]) -> Self:
+        return type(self)([self.pieces[at] for at in places], [self.names[at] for at in places])
+
     def map(self, function: Callable[..., Any], *shared: Any, each: Sequence[Any] = ()) -> Self:
         """`function(piece, *shared)`, followed by the piece's own item if there is one for `each`.
 

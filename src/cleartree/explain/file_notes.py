@@ -7,6 +7,7 @@ _MOST_SHOWN = 6
 
 _ENGLISH = {
     NoteKind.SHEET: "Read the sheet {first}.",
+    NoteKind.OTHER_FILES: "Skipped what is not named as CSV or Parquet: {values}.",
     NoteKind.ENCODING: "Read the text as {first}.",
     NoteKind.ROWS_ABOVE: "Skipped {rows} above the table ({lines}).",
     NoteKind.ROWS_BELOW: "Skipped {rows} of notes below the table ({lines}).",
@@ -27,6 +28,7 @@ _ENGLISH = {
 }
 _CHINESE = {
     NoteKind.SHEET: "读取了工作表 {first}。",
+    NoteKind.OTHER_FILES: "跳过了文件名不是 CSV 或 Parquet 的文件：{values}。",
     NoteKind.ENCODING: "按 {first} 编码读取。",
     NoteKind.ROWS_ABOVE: "跳过了表格上方的 {rows}（{lines}）。",
     NoteKind.ROWS_BELOW: "跳过了表格下方的 {rows}备注（{lines}）。",
@@ -62,6 +64,8 @@ def note_text(note: Note, lang: str = "en") -> str:
     else:
         rows, cells = f"{count} row{plural}", f"{count} cell{plural}"
         lines = f"line{plural} {lines}"
+    if note.file is not None:
+        lines = f"{note.file}{comma}{lines}" + "; …" * (note.count > len(note.lines))
     return (_CHINESE if lang == "zh" else _ENGLISH)[note.kind].format(
         column=quoted(note.column),
         values=series(values),

@@ -1,13 +1,14 @@
 """A saved tree's predictions for the rows of a file."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from cleartree.data.encode import encode_for
 from cleartree.data.files import Source
 from cleartree.explain.wording import Names, class_labels
+from cleartree.export.explanations import explain
 from cleartree.learn.predict import predict_values
 from cleartree.report.parts import naming_lines
 from cleartree.tree.model import Model
@@ -15,29 +16,39 @@ from cleartree.tree.schema import UNSEEN, Kind
 from cleartree.tree.tree import Flags, Tree, top_class
 
 
-@dataclass(frozen=True, eq=False)
-class Predictions:
-    columns: dict[str, Any]
-    """`prediction` and, for each class, `probability_<class>`: a value for each row."""
-    unseen_rows: int
+class Unseen(NamedTuple):
     """Rows with a category that training never saw, in a column that the tree tests."""
-    unseen_columns: list[str]
+
+    rows: int
+    columns: list[str]
+
+    @classmethod
+    def merged(cls, parts: Sequence["Unseen"]) -> "Unseen":
+        columns = dict.fromkeys(name for part in parts for name in part.columns)
+        return cls(sum(part.rows for part in parts), list(columns))
 
 
-def predict_source(model: Model, source: Source, class_names: Names = None) -> Predictions:
+def predict_source(
+    source: Source, model: Model, class_names: Names = None, explain_in: str | None = None
+) -> tuple[dict[str, Any], Unseen]:
+    """The columns `prediction`, `probability_<class>` and, given a language, `explanation`."""
     tree, labels = model.tree, class_labels(model, class_names)
     with naming_lines(source):
         values = predict_values(tree, source.table)
         unseen = _unseen(tree, source)
     if not labels:
-        columns = {"prediction": values[:, 0]}
+        columns: dict[str, Any] = {"prediction": values[:, 0]}
     else:
         if len(set(map(type, labels))) > 1:
             labels = [str(label) for label in labels]  # a column of a file has one type
         choices = np.array(labels, object if isinstance(labels[0], str) else None)
         columns = {"prediction": choices[top_class(values)]}
         columns |= {f"probability_{label}": values[:, at] for at, label in enumerate(labels)}
-    return Predictions(columns, int(np.any([*unseen.values()], axis=0).sum()), list(unseen))
+    if explain_in is not None:
+        columns["explanation"] = explain(
+            model, source.table, class_names=class_names, lang=explain_in
+        )
+    return columns, Unseen(int(np.any([*unseen.values()], axis=0).sum()), list(unseen))
 
 
 def _unseen(tree: Tree, source: Source) -> dict[str, Flags]:

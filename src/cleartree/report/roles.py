@@ -22,16 +22,19 @@ def column_named(name: str, table: pd.DataFrame) -> str:
     return found
 
 
-def is_regression(y: pd.Series, settings: FitSettings) -> bool:
-    """Whether to predict the target, which has no blanks, as a number rather than a class."""
-    name = quoted(y.name)
+def is_regression(y: pd.Series, settings: FitSettings, rows: int | None = None) -> bool:
+    """Whether to predict the target, which has no blanks, as a number rather than a class.
+
+    With a number of `rows`, `y` need only hold each of their values once.
+    """
+    name, rows = quoted(y.name), rows or len(y)
     criterion = settings.parameters.get("criterion")
     if y.dtype.kind not in "iuf":
         if settings.task == "regression":
             raise InputError(f"Regression needs a target of numbers, which {name} is not.")
-        if settings.task is None and len(y) >= FEWEST_ROWS and y.nunique() > 0.8 * len(y):
+        if settings.task is None and rows >= FEWEST_ROWS and y.nunique() > 0.8 * rows:
             raise InputError(
-                f"The target {name} has {y.nunique():,} different values in {len(y):,} rows, too "
+                f"The target {name} has {y.nunique():,} different values in {rows:,} rows, too "
                 "many to learn as classes. Group them, or turn dates into numbers such as days "
                 "waited. --task classification takes each value as a class anyway."
             )
@@ -48,7 +51,7 @@ def is_regression(y: pd.Series, settings: FitSettings) -> bool:
     elif whole and settings.algorithm != "cart":
         regression = False
     else:
-        few = min(MOST_NUMBERED_CLASSES, len(numbers) // 2) if whole else 0
+        few = min(MOST_NUMBERED_CLASSES, rows // 2) if whole else 0
         regression = len(np.unique(numbers)) > max(few, 2)
     if regression and settings.algorithm != "cart":
         raise InputError(

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from cleartree.data.encode import encode_for
-from cleartree.data.files import ReadOptions, read_source
+from cleartree.data.files import Note, ReadOptions, read_source
 from cleartree.data.names import listed
 from cleartree.data.repeats import repeat_groups, row_hashes
 from cleartree.errors import InputError
@@ -24,28 +24,46 @@ def read_test_rows(
     classes: tuple[Label, ...] | None,
 ) -> Part:
     """The file's rows, typed as the training rows were, so that it has no say in the typing."""
-    kind = Kind.NUMBER if classes is None else Kind.NOMINAL
-    columns = [*features, Column(target, kind, classes or ())]
-    # A sheet and line numbers describe the training file alone.
-    source = read_source(path, replace(reading, sheet=None, skip_rows=()), columns=columns)
-    if absent := [column.name for column in columns if column.name not in source.table]:
-        raise InputError(f"The test file {source.name} lacks the columns {listed(absent)}.")
+    reading, columns = as_in_training(reading, features, target, classes)
+    source = read_source(path, reading, columns=columns)
+    check_test_columns(source.name, list(source.table), columns)
     part = labelled_rows(source, [column.name for column in features], target)
     return part if classes is None else part.as_classes()
 
 
+def as_in_training(
+    reading: ReadOptions, features: Sequence[Column], target: str, classes: tuple[Label, ...] | None
+) -> tuple[ReadOptions, list[Column]]:
+    kind = Kind.NUMBER if classes is None else Kind.NOMINAL
+    # A sheet and line numbers describe the training file alone.
+    reading = replace(reading, sheet=None, skip_rows=())
+    return reading, [*features, Column(target, kind, classes or ())]
+
+
+def check_test_columns(file: str, names: list[str], columns: Sequence[Column]) -> None:
+    if absent := [column.name for column in columns if column.name not in names]:
+        raise InputError(f"The test file {file} lacks the columns {listed(absent)}.")
+
+
 def second_file_notes(schema: Schema, test: Part, training: Part) -> list[DataNote]:
-    source = test.source
-    notes = [DataNote("test file", {"rows": len(test), "file": source.name})]
-    notes += file_notes(source.notes)
-    if blank := len(source.table) - len(test):
-        notes.append(DataNote("blank test target", {"rows": blank}))
+    source, seen = test.source, 0
     known = encode_for(schema, training.X).values.astype(np.float64)
     with naming_lines(source, test.positions):
         new = encode_for(schema, test.X).values.astype(np.float64)
     if repeat_groups(known) is not None:
         seen = int(np.isin(row_hashes(new), row_hashes(known)).sum())
-        # Large tables share a few rows by chance, too few to move a score.
-        if seen > len(test) / 100:
-            notes.append(DataNote("seen in training", {"rows": seen}))
+    blank = len(source.table) - len(test)
+    return notes_on_test_file(source.name, source.notes, len(test), blank, seen)
+
+
+def notes_on_test_file(
+    file: str, on_file: list[Note], rows: int, blank: int, seen: int
+) -> list[DataNote]:
+    """`rows` have a target and `blank` don't; `seen` repeat a training row."""
+    notes = [DataNote("test file", {"rows": rows, "file": file}), *file_notes(on_file)]
+    if blank:
+        notes.append(DataNote("blank test target", {"rows": blank}))
+    # Large tables share a few rows by chance, too few to move a score.
+    if seen > rows / 100:
+        notes.append(DataNote("seen in training", {"rows": seen}))
     return notes

@@ -39,7 +39,7 @@ def load_bytes(path: Path | None) -> bytes:
 
 def as_utf8(data: bytes, encoding: str | None, notes: list[Note]) -> bytes:
     """Text in UTF-8, with no byte-order mark."""
-    name = encoding or _detect(data)
+    name = encoding or detect_encoding(data)
     try:
         if name != "ascii" or encoding:
             data = data.decode(name).removeprefix("\ufeff").encode()
@@ -59,7 +59,7 @@ def as_utf8(data: bytes, encoding: str | None, notes: list[Note]) -> bytes:
     return data
 
 
-def _detect(data: bytes) -> str:
+def detect_encoding(data: bytes) -> str:
     sample = _telling_bytes(data)
     if not sample:
         return "ascii"

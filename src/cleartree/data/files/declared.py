@@ -1,6 +1,7 @@
 """Tables from the formats that declare their own types: ARFF and Parquet."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -65,25 +66,38 @@ def _arff_column(attribute: Attribute, column: Untyped, context: Context) -> Any
 def read_parquet(data: bytes, options: ReadOptions, model: Sequence[Column]) -> Declared:
     from pyarrow import parquet
 
-    try:
+    with refusing_damage():
         file = parquet.ParquetFile(pa.BufferReader(data))
         _check_shape(file.schema_arrow.names, file.metadata.num_rows)
         stored = file.read()
+    return from_arrow(stored, options, model)
+
+
+@contextmanager
+def refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError):
+        raise InputError("It is a Parquet file that is damaged or cut short.") from None
+
+
+def from_arrow(
+    stored: Any, options: ReadOptions, model: Sequence[Column], rows_before: int = 0
+) -> Declared:
+    with refusing_damage():
         stored.validate(full=True)
-        lines = np.arange(len(stored)) + 1
+        lines = np.arange(len(stored)) + 1 + rows_before
         if options.skip_rows:
             lines = np.setdiff1d(lines, options.skip_rows)
-            stored = stored.take(lines - 1)
+            stored = stored.take(lines - 1 - rows_before)
         own = [
             (name, column)
             for name, column in zip(stored.column_names, stored.columns, strict=True)
             if not name.startswith("__index_level_")
         ]
         kept = [_as_stored(column) for _, column in own]
-    except InputError:
-        raise
-    except (pa.ArrowException, OSError, ValueError):
-        raise InputError("It is a Parquet file that is damaged or cut short.") from None
     context = Context(options, lines, complete=True)
     columns = with_roles([Untyped(*column) for column in own], options, model)
     table = {}
@@ -119,10 +133,14 @@ def _retyped(column: Untyped, context: Context) -> Any:
     return type_column(replace(column, cells=column.cells.fill_null("")), context)[0]
 
 
-def _check_shape(names: list[str], rows: int) -> None:
+def check_names(names: list[str]) -> None:
     check_columns(len(names))
     if len(set(names)) < len(names):
         repeated = pd.Index(names)[pd.Index(names).duplicated()][0]
         raise InputError(f"Two columns have the name {quoted(repeated)}. Rename one.")
+
+
+def _check_shape(names: list[str], rows: int) -> None:
+    check_names(names)
     if not rows:
         raise InputError("It has column names but no rows.")

@@ -38,12 +38,19 @@ def read_delimited(data: bytes, wanted: Wanted, notes: list[Note]) -> Grid:
     if declared:
         data = data[declared.end() :]
     delimiter = wanted.options.delimiter or (declared[1].decode() if declared else _sniff(data))
+    return read_rows(data, delimiter, wanted, notes)
+
+
+def read_rows(
+    data: bytes, delimiter: str, wanted: Wanted, notes: list[Note], header: Header | None = None
+) -> Grid:
+    """With a `header`, `data` is some of the rows below it."""
     padded = delimiter == " " or (b'"' in data and f'{delimiter} "'.encode() in data)
     records = partial(_records, data, delimiter, padded)
     enough = HEAD_ROWS + (wanted.options.header_row or 0)
     head = list(islice(records(), enough))
     rows, starts = [row for _, row in head], [line for line, _ in head]
-    header = find_header(rows, starts, wanted)
+    header = header or find_header(rows, starts, wanted)
     notes += header.notes
     body = rows[header.body :]
 

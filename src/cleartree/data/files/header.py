@@ -14,7 +14,7 @@ from cleartree.data.files.cells import (
 from cleartree.data.files.notes import Note, NoteKind
 from cleartree.data.files.options import option
 from cleartree.data.names import listed, name_key
-from cleartree.errors import InputError
+from cleartree.errors import InputError, NoRowsError
 
 HEAD_ROWS = 200
 _PROFILED_COLUMNS = 200
@@ -90,7 +90,7 @@ def find_header(rows: list[list[str]], lines: list[int], wanted: Wanted) -> Head
     skipped = set(options.skip_rows)
     head = _Head([[] if n in skipped else row for row, n in zip(rows, lines, strict=True)], wanted)
     if not head.used:
-        raise InputError("It is empty.")
+        raise NoRowsError("It is empty.")
     if options.header_row == 0:
         return Header([], 0, 0, [])
     if options.header_row:

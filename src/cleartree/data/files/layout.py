@@ -11,7 +11,7 @@ from cleartree.data.files.options import option
 from cleartree.data.files.short_rows import shifted_row
 from cleartree.data.files.stray_rows import drop_stray_rows
 from cleartree.data.names import find_names, name_key, quoted
-from cleartree.errors import InputError
+from cleartree.errors import InputError, NoRowsError
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Layout:
 
 def lay_out(grid: Grid, wanted: Wanted, notes: list[Note]) -> Layout:
     if not len(grid.lines) or not grid.columns:
-        raise InputError("It has column names but no rows.")
+        raise NoRowsError("It has column names but no rows.")
     # A header can be longer than every row under it, or shorter.
     lacking = len(grid.headings) - len(grid.columns)
     grid.columns += [pa.repeat("", len(grid.lines))] * lacking
@@ -34,7 +34,7 @@ def lay_out(grid: Grid, wanted: Wanted, notes: list[Note]) -> Layout:
     columns = [grid.columns[j] for j in used]
     drop_stray_rows(columns, [headings[j] for j in used], grid.lines, rows, notes)
     if not rows.any():
-        raise InputError("It has column names but no rows.")
+        raise NoRowsError("It has column names but no rows.")
     used = [j for j in used if headings[j] or (filled(grid.columns[j]) & rows).any()]
     if grid.header_line:
         _check_widths(grid, headings, used, rows, wanted, notes)

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 class NoteKind(StrEnum):
     SHEET = "sheet"
+    OTHER_FILES = "other_files"
     ENCODING = "encoding"
     ROWS_ABOVE = "rows_above"
     ROWS_BELOW = "rows_below"
@@ -34,3 +35,5 @@ class Note:
     values: tuple[str, ...] = ()
     lines: tuple[int, ...] = ()
     """The file's lines or the sheet's rows, from 1."""
+    file: str | None = None
+    """Of several files, the first that it is about, and the one that `lines` are in."""

@@ -43,6 +43,9 @@ class Untyped:
     model: Column | None = None
     categorical: bool = False
     stored_numbers: frozenset[str] = frozenset()
+    counts: Rows | None = None
+    """If the cells are examples from a longer column: how many each stands for, and its line."""
+    lines: Rows | None = None
 
 
 class Spellings:
@@ -61,14 +64,15 @@ class Spellings:
             again = pc.dictionary_encode(tidy)
             self.texts, codes = again.dictionary, again.indices.take(codes)
         self.codes = np.asarray(codes)
-        self.counts = np.bincount(self.codes, minlength=len(self.texts))
+        self.counts = np.bincount(self.codes, column.counts, len(self.texts)).astype(np.int64)
         self.lower = pc.utf8_lower(cells.normalized(self.texts))
         declared = frozenset(word.lower() for word in context.options.missing)
         self.blank = among(pc.utf8_lower(self.texts), cells.ALWAYS_BLANK | declared)
         self.no_value = self.blank | among(self.lower, cells.BLANK_AMONG_VALUES)
 
     def line(self, text: int) -> int:
-        return int(self.context.lines[np.argmax(self.codes == text)])
+        lines = self.context.lines if self.column.lines is None else self.column.lines
+        return int(lines[np.argmax(self.codes == text)])
 
     def cell(self, text: int) -> str:
         line = self.line(text)

@@ -24,22 +24,11 @@ def write_predictions(
     """
     from cleartree.data.files import writers  # Loads Arrow.
 
-    suffix = ".csv" if path is None else _check_destination(Path(path), source)
-    own, notes = source.cells(), []
-    taken = {name_key(heading) for heading, _ in own}
-    new = []
-    for asked, values in added.items():
-        name, number = asked, 1
-        while name_key(name) in taken:
-            number += 1
-            name = f"{asked}_{number}"
-        if name != asked:
-            taken.add(name_key(name))
-            notes.append(Note(NoteKind.RENAMED, asked, values=(name,)))
-        new.append((name, writers.as_arrow(values)))
-
-    # Semicolons stay, as the Excel that wrote them expects them.
-    delimiter = "\t" if suffix == ".tsv" else ";" if source.delimiter == ";" else ","
+    if path is not None:
+        _check_destination(Path(path), source)
+    suffix, own = suffix_of(path), source.cells()
+    new, notes = new_columns(own, added)
+    delimiter = csv_delimiter(suffix, source)
     escaped = 0
     if path is None:
         sys.stdout.flush()
@@ -52,14 +41,42 @@ def write_predictions(
             elif suffix == ".parquet":
                 writers.write_parquet(own, new, source, file)
             else:
-                file.write("\ufeff".encode())  # Without it, Excel garbles Chinese.
+                file.write(writers.BYTE_ORDER_MARK)
                 escaped = writers.write_csv(own, new, file, delimiter, source.decimal)
     return notes + [Note(NoteKind.ESCAPED, count=escaped)] * bool(escaped)
 
 
-def _check_destination(path: Path, source: Source) -> str:
+def new_columns(
+    own: list[tuple[str, Any]], added: Mapping[str, Any]
+) -> tuple[list[tuple[str, Any]], list[Note]]:
+    """The added columns, under names that the input's own don't have."""
+    from cleartree.data.files.writers import as_arrow
+
+    taken, new, notes = {name_key(heading) for heading, _ in own}, [], []
+    for asked, values in added.items():
+        name, number = asked, 1
+        while name_key(name) in taken:
+            number += 1
+            name = f"{asked}_{number}"
+        if name != asked:
+            taken.add(name_key(name))
+            notes.append(Note(NoteKind.RENAMED, asked, values=(name,)))
+        new.append((name, as_arrow(values)))
+    return new, notes
+
+
+def csv_delimiter(suffix: str, source: Source) -> str:
+    """Semicolons stay, as the Excel that wrote them expects them."""
+    return "\t" if suffix == ".tsv" else ";" if source.delimiter == ";" else ","
+
+
+def suffix_of(path: str | os.PathLike[str] | None) -> str:
+    suffix = ".csv" if path is None else Path(path).suffix.lower()
+    if suffix not in _SUFFIXES:
+        raise InputError(f"Can't write {path}: its name must end in {', '.join(_SUFFIXES)}.")
+    return suffix
+
+
+def _check_destination(path: Path, source: Source) -> None:
     if source.path and source.path.exists() and path.exists() and path.samefile(source.path):
         raise InputError(f"Can't write {path}: it is the input. Choose another name.")
-    if path.suffix.lower() not in _SUFFIXES:
-        raise InputError(f"Can't write {path}: its name must end in {', '.join(_SUFFIXES)}.")
-    return path.suffix.lower()

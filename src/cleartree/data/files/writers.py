@@ -14,6 +14,9 @@ from cleartree.errors import InputError
 Columns = list[tuple[str, Any]]
 """Headings, each with an Arrow array or a list of a workbook's values."""
 
+BYTE_ORDER_MARK = "\ufeff".encode()
+"""Without it, Excel garbles Chinese."""
+
 _PLAIN_NUMBER = r"-?(0|[1-9]\d*)([.,]\d+)?([eE][-+]?\d+)?"
 _BATCH_ROWS = 50_000
 _SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL = 1_048_576, 16_384, 32_767
@@ -47,7 +50,9 @@ def _texts(cells: Any) -> Arrow:
     return pa.array([cell_text(cell) for cell in cells], pa.large_string())
 
 
-def write_csv(own: Columns, new: Columns, file: BinaryIO, delimiter: str, decimal: str) -> int:
+def write_csv(
+    own: Columns, new: Columns, file: BinaryIO, delimiter: str, decimal: str, header: bool = True
+) -> int:
     """Write the rows, and count the cells that had to be kept from running as formulas."""
     escaped = 0
 
@@ -65,7 +70,8 @@ def write_csv(own: Columns, new: Columns, file: BinaryIO, delimiter: str, decima
         return texts
 
     headings, columns = zip(*own, *new, strict=True)
-    file.write(f"{delimiter.join(fields(list(headings)).to_pylist())}\n".encode())
+    if header:
+        file.write(f"{delimiter.join(fields(list(headings)).to_pylist())}\n".encode())
     for start in range(0, len(columns[0]), _BATCH_ROWS):
         batch = [fields(cells[start : start + _BATCH_ROWS]) for cells in columns]
         lines = pc.binary_join_element_wise(*batch, delimiter).to_pylist()
@@ -85,17 +91,23 @@ def with_numbers(own: Columns, source: Source) -> Columns:
     return columns
 
 
-def write_xlsx(columns: Columns, file: BinaryIO) -> None:
-    import xlsxwriter
-
-    if len(columns[0][1]) >= _SHEET_ROWS or len(columns) > _SHEET_COLUMNS:
+def check_sheet(rows: int, columns: int) -> None:
+    if rows >= _SHEET_ROWS or columns > _SHEET_COLUMNS:
         raise InputError(
             f"A sheet holds {_SHEET_ROWS - 1:,} rows and {_SHEET_COLUMNS:,} columns at most. "
             "Write CSV or Parquet instead."
         )
-    lists = [
-        [h, *(cells if isinstance(cells, list) else cells.to_pylist())] for h, cells in columns
-    ]
+
+
+def as_list(cells: Any) -> list[Any]:
+    return cells if isinstance(cells, list) else list(cells.to_pylist())
+
+
+def write_xlsx(columns: Columns, file: BinaryIO) -> None:
+    import xlsxwriter
+
+    check_sheet(len(columns[0][1]), len(columns))
+    lists = [[heading, *as_list(cells)] for heading, cells in columns]
     with xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
@@ -139,18 +151,32 @@ def _fits_date_cell(value: object) -> bool:
 
 
 def write_parquet(own: Columns, new: Columns, source: Source, file: BinaryIO) -> None:
-    """A column of a text file stays text unless all its cells are plain numbers or empty."""
     from pyarrow import parquet
 
+    parquet.write_table(parquet_table(own, new, source), file)
+
+
+def parquet_table(
+    own: Columns, new: Columns, source: Source, types: list[Any] | None = None
+) -> Any:
+    """`types` are those of the `own` columns, where other rows have a say in them."""
     arrays = []
-    for (_, cells), (_, typed) in zip(own, source.table.items(), strict=True):
-        array = as_arrow(cells)
-        if is_text(array) and typed.dtype.kind in "if":
-            plain = matches(array, _PLAIN_NUMBER) & typed.notna().to_numpy()
-            if (plain | matches(array.fill_null(""), "")).all():
-                array = as_arrow(typed)
-        arrays.append(array)
+    for place, ((_, cells), (_, typed)) in enumerate(zip(own, source.table.items(), strict=True)):
+        if types is None:
+            arrays.append(numbers_or_text(as_arrow(cells), typed))
+        else:
+            numbers = is_text(cells) and pa.types.is_primitive(types[place])
+            arrays.append((as_arrow(typed) if numbers else cells).cast(types[place]))
     headings = [heading for heading, _ in own]
     names = headings if all(headings) and len({*headings}) == len(own) else list(source.table)
     names += [name for name, _ in new]
-    parquet.write_table(pa.table(arrays + [array for _, array in new], names=names), file)
+    return pa.table(arrays + [array for _, array in new], names=names)
+
+
+def numbers_or_text(cells: Arrow, typed: Any) -> Arrow:
+    """A column of a text file stays text unless all its cells are plain numbers or empty."""
+    if is_text(cells) and typed.dtype.kind in "if":
+        plain = matches(cells, _PLAIN_NUMBER) & typed.notna().to_numpy()
+        if (plain | matches(cells.fill_null(""), "")).all():
+            return as_arrow(typed)
+    return cells

@@ -1,0 +1,78 @@
+"""Choosing where a command's work runs."""
+
+import logging
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import Any
+
+from cleartree.errors import InputError
+
+PATIENCE = 3
+"""Seconds that a scheduler has to answer."""
+WORKER_PATIENCE = 30
+
+
+def memory_limit() -> int:
+    from distributed.system import MEMORY_LIMIT
+
+    return int(MEMORY_LIMIT)
+
+
+@contextmanager
+def running_on(address: str | None) -> Iterator[None]:
+    """On the cluster whose scheduler has this address, or with none on this machine's threads."""
+    if not (find_spec("dask") and find_spec("distributed")):
+        raise InputError(
+            "Folders, patterns, several files and --scheduler need Dask. Install it with: "
+            "pip install 'cleartree[dask]'"
+        )
+    if address is None:
+        yield
+        return
+    from distributed import KilledWorker
+    from distributed.comm import CommClosedError
+
+    logger = logging.getLogger("distributed")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL + 1)  # It logs a traceback for each failure told here.
+    try:
+        with _connected(address) as client:
+            _check_workers(client, address)
+            yield
+    except KilledWorker:
+        raise InputError(
+            f"The workers of {address} kept dying, as they do if memory runs out. See their logs."
+        ) from None
+    except (CommClosedError, CancelledError):
+        raise InputError(f"The connection to the scheduler at {address} was lost.") from None
+    finally:
+        logger.setLevel(level)
+
+
+def _connected(address: str) -> Any:
+    from distributed import Client
+
+    try:
+        if not address.strip():  # Dask would start a cluster of its own.
+            raise ValueError
+        return Client(address, timeout=PATIENCE)
+    except OSError:
+        raise InputError(f"No Dask scheduler answers at {address}.") from None
+    except (ValueError, TypeError, RuntimeError):
+        raise InputError(f"Write --scheduler like tcp://HOST:8786, not {address!r}.") from None
+
+
+def _check_workers(client: Any, address: str) -> None:
+    try:
+        client.wait_for_workers(1, WORKER_PATIENCE)
+    except TimeoutError:
+        raise InputError(f"The scheduler at {address} has no workers.") from None
+    # The scheduler, too, unpacks the functions that it hands on.
+    found = [
+        client.run_on_scheduler(find_spec, "cleartree"),
+        *client.run(find_spec, "cleartree").values(),
+    ]
+    if not all(found):
+        raise InputError(f"Install cleartree on the scheduler at {address} and on all its workers.")

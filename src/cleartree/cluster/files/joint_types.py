@@ -1,0 +1,159 @@
+"""Typing the columns of all pieces as one file's would be: once, from examples of their cells."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cleartree.cluster.files.examples import Examples
+from cleartree.cluster.files.text import Cells
+from cleartree.data.files import Note, ReadOptions, Source
+from cleartree.data.files.cells import Arrow, is_text, matches
+from cleartree.data.files.column_types import type_column
+from cleartree.data.files.columns import type_columns, with_roles
+from cleartree.data.files.dates import ORDERS
+from cleartree.data.files.spellings import Context, Untyped
+from cleartree.data.files.writers import numbers_or_text
+from cleartree.data.names import find_names
+from cleartree.errors import InputError
+from cleartree.tree.schema import Column, Kind
+
+_LINES = 10**11
+"""A place is a line, plus this many for each piece up to its own."""
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What some pieces hold."""
+
+    columns: dict[str, Examples]
+    headings: dict[str, str]
+    sizes: list[int]
+    notes: list[Note]
+
+    @classmethod
+    def of_cells(cls, cells: Cells | None, piece: int) -> "Contents":
+        if cells is None:
+            return cls({}, {}, [0], [])
+        places = cells.lines + (piece + 1) * _LINES
+        columns = {
+            name: Examples.of_cells(own, places, cells.decimal)
+            for name, own in cells.columns.items()
+        }
+        return cls(columns, cells.headings, [len(places)], cells.notes)
+
+    @classmethod
+    def merged(cls, parts: Sequence["Contents"]) -> "Contents":
+        columns = {
+            name: Examples.merged([part.columns[name] for part in parts if name in part.columns])
+            for name in dict.fromkeys(name for part in parts for name in part.columns)
+        }
+        headings = {name: text for part in parts[::-1] for name, text in part.headings.items()}
+        sizes = [size for part in parts for size in part.sizes]
+        return cls(columns, headings, sizes, [note for part in parts for note in part.notes])
+
+
+@dataclass(frozen=True)
+class ColumnType:
+    heading: str
+    role: Untyped
+    """Holds the examples, and what is known of the column."""
+    values: Any
+    """The examples, typed."""
+    options: ReadOptions | None
+    """What each piece's cells are typed with; None if the examples hold them all."""
+
+    def typed(self, cells: Arrow, lines: Any) -> Any:
+        if self.options is None:
+            return self.values[np.asarray(pc.index_in(cells, self.role.cells))]
+        column = replace(self.role, cells=cells, counts=None, lines=None)
+        return type_columns([column], Context(self.options, lines), False, [])[column.name]
+
+    @property
+    def stored_type(self) -> Any:
+        """Its type in a Parquet file of predictions."""
+        found = numbers_or_text(self.role.cells, pd.Series(self.values)).type
+        if self.options is None or not pa.types.is_integer(found):
+            return found
+        return found if matches(self.role.cells, r"-?\d+").all() else pa.float64()
+
+
+@dataclass(frozen=True)
+class JointTypes:
+    columns: dict[str, ColumnType]
+    delimiter: str
+    decimal: str
+    notes: list[Note]
+
+
+def joint_types(
+    contents: Contents,
+    files: Sequence[str],
+    options: ReadOptions,
+    model: Sequence[Column],
+    delimiter: str,
+) -> JointTypes:
+    """`files` names the file of each piece."""
+    untyped = [
+        Untyped(name, own.texts, counts=own.counts, lines=own.places)
+        for name, own in contents.columns.items()
+    ]
+    roles = with_roles(untyped, options, model)
+    context, notes = Context(options, np.zeros(0, np.int64), delimiter), list[Note]()
+    try:
+        typed = type_columns(roles, context, bool(model), notes)
+    except InputError as error:
+        raise _with_file(error, files) from None
+    unused = options.unused if model else find_names(options.unused, list(typed))
+    columns = {}
+    for (name, examples), role in zip(contents.columns.items(), roles, strict=True):
+        values, settled = typed[role.name], None
+        if not examples.complete:
+            ignored = role.name in unused or (bool(model) and role.model is None)
+            own = replace(options, target=None, unused=[role.name] * ignored)
+            role, settled = _settled(role, values, own)
+        columns[name] = ColumnType(contents.headings.get(name, name), role, values, settled)
+    decimal = options.decimal or ("," if context.decimals == {","} else ".")
+    return JointTypes(columns, delimiter, decimal, notes)
+
+
+def typed_source(cells: Cells, types: JointTypes, with_cells: bool) -> Source:
+    blank = pa.repeat("", len(cells.lines))  # A column with no heading may be empty in a piece.
+    own = [(column, cells.columns.get(name, blank)) for name, column in types.columns.items()]
+    table = {column.role.name: column.typed(texts, cells.lines) for column, texts in own}
+    written = [(column.heading, texts) for column, texts in own if with_cells and is_text(texts)]
+    frame, line = pd.DataFrame(table), cells.lines.item
+    return Source(frame, "that file", None, line, written.copy, [], types.delimiter, types.decimal)
+
+
+def _settled(role: Untyped, values: Any, options: ReadOptions) -> tuple[Untyped, ReadOptions]:
+    """The role and options under which any piece is read as the examples were."""
+    if role.model and role.model.categories:
+        return role, options
+    if values.dtype.kind == "M":
+        kind, choices = Kind.DATETIME, [replace(options, date_order=order) for order in ORDERS]
+    elif values.dtype.kind in "if":
+        kind, choices = Kind.NUMBER, [replace(options, decimal=mark) for mark in ".,"]
+    else:
+        return replace(role, model=None, categorical=True), options
+    role = replace(role, model=Column(role.name, kind))
+    for choice in choices:
+        with suppress(InputError):
+            again, _ = type_column(role, Context(choice, np.zeros(0, np.int64)))
+            if pd.Series(again).equals(pd.Series(values)):
+                return role, choice
+    return role, options
+
+
+def _with_file(error: InputError, files: Sequence[str]) -> InputError:
+    """The error with its place as a file and a line."""
+    if not (found := re.match(r"Line (\d+)", str(error))):
+        return error
+    piece, line = divmod(int(found[1]), _LINES)
+    return InputError(f"In {files[piece - 1]}: {str(error).replace(found[1], str(line))}")

@@ -1,0 +1,192 @@
+"""Files as partitions, each of which gives a `Source` that is typed like all the others."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from cleartree.cluster.files import parquet
+from cleartree.cluster.files.agreement import shared_names
+from cleartree.cluster.files.joint_types import Contents, joint_types, typed_source
+from cleartree.cluster.files.listing import Listing, Member, format_of
+from cleartree.cluster.files.text import read_cells, shared_encoding, text_pieces
+from cleartree.cluster.partitions import Partitions
+from cleartree.cluster.scheduler import has_cluster, scratch_folder
+from cleartree.data.files import Note, NoteKind, ReadOptions, Source, read_source
+from cleartree.data.files.cells import Wanted
+from cleartree.data.files.columns import with_roles
+from cleartree.data.files.options import option
+from cleartree.data.files.spellings import Untyped
+from cleartree.errors import InputError
+from cleartree.tree.schema import Column
+
+TEXT_PIECE = 32 * 2**20
+PARQUET_PIECE = 48 * 2**20
+_OVERSIZE = 3
+"""A row group of so many pieces' bytes is cut up first."""
+
+
+@dataclass(frozen=True)
+class OpenFiles:
+    name: str
+    sources: Partitions
+    sizes: list[int]
+    """The rows of each."""
+    columns: list[str]
+    notes: list[Note]
+    stored_types: list[Any] | None = None
+    """Arrow's types for the files' own cells, where they are written as Parquet."""
+
+    def head(self, rows: int) -> pd.DataFrame:
+        wanted = []
+        for size in self.sizes:
+            if rows > 0:
+                wanted.append(min(size, rows))
+            rows -= size
+        first = self.sources.pick(range(len(wanted)))
+        return pd.concat(first.map(_first_rows, each=wanted).compute(), ignore_index=True)
+
+
+@contextmanager
+def open_files(
+    listing: Listing, options: ReadOptions, model: Sequence[Column] = (), *, to_write: bool = False
+) -> Iterator[OpenFiles]:
+    """`model` is as for `read_source`. Files opened `to_write` have their own cells too."""
+    members = [member for member in listing.members if member.path.stat().st_size]
+    if not members:
+        raise _no_rows(listing)
+    formats = {format_of(member.path): member.name for member in members[::-1]}
+    if "other" in formats and (len(members) > 1 or to_write):
+        raise InputError(f"Only CSV and Parquet are read in pieces; {formats['other']} is neither.")
+    if len(formats) > 1:
+        raise InputError(
+            f"{formats['parquet']} is a Parquet file, but {formats['text']} is not. Give files of "
+            "one kind, as with a pattern such as '*.parquet'."
+        )
+    listing = replace(listing, members=members)
+    with ExitStack() as stack:
+        if "other" in formats:
+            files = _whole(read_source(members[0].path, options, columns=model))
+        else:
+            opener = _open_parquet if "parquet" in formats else _open_text
+            files = opener(listing, options, model, to_write, stack)
+        skipped = [Note(NoteKind.OTHER_FILES, values=tuple(listing.skipped))]
+        yield replace(files, notes=skipped * bool(listing.skipped) + files.notes)
+
+
+def _whole(source: Source) -> OpenFiles:
+    piece = replace(source, name="that file", cells=list)
+    sources = Partitions.from_values([piece], [source.name])
+    return OpenFiles(source.name, sources, [len(source.table)], list(source.table), source.notes)
+
+
+def _open_parquet(
+    listing: Listing,
+    options: ReadOptions,
+    model: Sequence[Column],
+    to_write: bool,
+    stack: ExitStack,
+) -> OpenFiles:
+    found = _each(listing.members).map(parquet.parquet_file, PARQUET_PIECE).compute()
+    if not (files := [file for file in found if file.pieces]):
+        raise _no_rows(listing)
+    schema, placings = parquet.joint_schema(files, options)
+    roles = with_roles([Untyped(name, None) for name in schema.names], options, model)
+    jobs, names, folder = [], [], None
+    for file, placing in zip(files, placings, strict=True):
+        for piece in file.pieces:
+            pieces = [piece]
+            if piece.size > _OVERSIZE * PARQUET_PIECE and not has_cluster():
+                folder = folder or stack.enter_context(scratch_folder())
+                alone = Partitions.from_values(pieces, [file.member.name])
+                [pieces] = alone.map(parquet.in_smaller_pieces, PARQUET_PIECE, folder).compute()
+            jobs += [(one, placing) for one in pieces]
+            names += [file.member.name] * len(pieces)
+    sources = Partitions.from_values(jobs, names)
+    sources = sources.map(parquet.read_parquet_piece, schema, options, model, to_write)
+    sizes = [
+        piece.rows - sum(0 < row - piece.rows_before <= piece.rows for row in {*options.skip_rows})
+        for piece, _ in jobs
+    ]
+    return OpenFiles(listing.name, sources, sizes, [role.name for role in roles], [], schema.types)
+
+
+def _open_text(
+    listing: Listing,
+    options: ReadOptions,
+    model: Sequence[Column],
+    to_write: bool,
+    stack: ExitStack,
+) -> OpenFiles:
+    wanted = Wanted(options, tuple(column.name for column in model))
+    shared = None if options.encoding else shared_encoding(listing.members)
+    cut = _each(listing.members).map(text_pieces, wanted, shared, TEXT_PIECE).compute()
+    if not (cut := [pieces for pieces in cut if pieces]):
+        raise _no_rows(listing)
+    spellings = shared_names({pieces[0].member.name: pieces[0].names for pieces in cut})
+    pieces = [piece.spelled(spellings[piece.member.name]) for own in cut for piece in own]
+    names = [piece.member.name for piece in pieces]
+
+    as_text: list[str] = []
+    while True:
+        with ExitStack() as parsed:
+            cells = Partitions.from_values(pieces, names)
+            cells = cells.map(read_cells, wanted, shared, None if to_write else as_text)
+            if not to_write:  # Text that stays text is as quickly parsed again as it is stored.
+                cells = parsed.enter_context(cells.kept())
+            contents = cells.map(Contents.of_cells, each=range(len(pieces))).fold(Contents.merged)
+            if not contents.columns:
+                raise _no_rows(listing)
+            types = joint_types(contents, names, options, model, pieces[0].delimiter)
+            # Rarely, what was parsed as numbers in one piece proves to be text in another.
+            mistaken = [
+                name
+                for name, column in types.columns.items()
+                if contents.columns[name].parsed and column.role.categorical
+            ]
+            if mistaken:
+                as_text += mistaken
+                continue
+            filled = [place for place, size in enumerate(contents.sizes) if size]
+            sources = cells.pick(filled).map(typed_source, types, to_write)
+            return OpenFiles(
+                listing.name,
+                sources if to_write else stack.enter_context(sources.kept()),
+                [contents.sizes[place] for place in filled],
+                [column.role.name for column in types.columns.values()],
+                _joined(contents.notes) + types.notes,
+                [column.stored_type for column in types.columns.values()] if to_write else None,
+            )
+
+
+def _joined(notes: list[Note]) -> list[Note]:
+    """One note for each thing that was done, however many pieces it was done in."""
+    found: dict[tuple[NoteKind, tuple[str, ...]], Note] = {}
+    for note in notes:
+        first = found.setdefault((note.kind, note.values), note)
+        if first is not note:
+            lines = first.lines + note.lines * (note.file == first.file)
+            found[note.kind, note.values] = replace(
+                first, count=first.count + note.count, lines=lines
+            )
+    encodings = [note for note in found.values() if note.kind is NoteKind.ENCODING]
+    if len(encodings) > 1:
+        one, other = (f"{note.file} reads as {note.values[0]}" for note in encodings[:2])
+        raise InputError(
+            f"Some of {one}, but some of {other}. Settle it with {option('encoding')}."
+        )
+    return list(found.values())
+
+
+def _each(members: Sequence[Member]) -> Partitions:
+    return Partitions.from_values(members, [member.name for member in members])
+
+
+def _first_rows(source: Source, rows: int) -> pd.DataFrame:
+    return source.table.iloc[:rows].copy()
+
+
+def _no_rows(listing: Listing) -> InputError:
+    return InputError(f"There are no rows in {listing.name}.")

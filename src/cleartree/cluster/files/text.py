@@ -1,0 +1,196 @@
+"""Text files as pieces, and a piece as cells that are not yet typed."""
+
+import gzip
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from cleartree.cluster.files.cuts import cut_text, line_end
+from cleartree.cluster.files.listing import Member
+from cleartree.data.files.cells import Arrow, Rows, Wanted, is_text, tidy_name
+from cleartree.data.files.content import as_utf8, detect_encoding, load_bytes
+from cleartree.data.files.delimited import read_delimited, read_rows
+from cleartree.data.files.header import HEAD_ROWS, Header
+from cleartree.data.files.layout import lay_out
+from cleartree.data.files.notes import Note, NoteKind
+from cleartree.data.files.numbers import whole_numbers
+from cleartree.data.names import find_name, name_key
+from cleartree.errors import InputError, NoRowsError
+
+_HEAD = 2**18
+_FILES_SAMPLED = 200
+
+
+@dataclass(frozen=True)
+class TextPiece:
+    member: Member
+    header: Header
+    """`body` is the number of lines to pass over at the piece's start."""
+    delimiter: str
+    span: tuple[int, int] | None
+    """None for the whole file."""
+    lines_before: int
+
+    @property
+    def names(self) -> list[str]:
+        own = [name for name in map(tidy_name, self.header.headings) if name]
+        return own + [key for key in self.member.keys if find_name(key, own) is None]
+
+    def spelled(self, names: dict[str, str]) -> "TextPiece":
+        """With the table's spelling of its columns' names."""
+        headings = [
+            heading if names.get(name := tidy_name(heading), name) == name else names[name]
+            for heading in self.header.headings
+        ]
+        own = [tidy_name(heading) for heading in self.header.headings]
+        keys = {names[k]: v for k, v in self.member.keys.items() if find_name(k, own) is None}
+        header = replace(self.header, headings=headings)
+        return replace(self, header=header, member=replace(self.member, keys=keys))
+
+
+@dataclass(frozen=True)
+class Cells:
+    columns: dict[str, Arrow]
+    """Text, or float64 where the piece has nothing but plain numbers."""
+    headings: dict[str, str]
+    lines: Rows
+    decimal: str
+    notes: list[Note]
+
+
+def shared_encoding(members: Sequence[Member]) -> str | None:
+    """That of the files that are not Unicode, told from all: one may hold too few words."""
+    heads = []
+    for member in members[:: len(members) // _FILES_SAMPLED + 1]:
+        head = _start_of(member.path, _HEAD)
+        head = head[: head.rfind(line_end(head)) + 1] if len(head) == _HEAD else head + b"\n"
+        if b"\0" not in head and _decoded(head, "utf-8") is None:
+            heads.append(head)
+    return detect_encoding(b"".join(heads)) if heads else None
+
+
+def text_pieces(member: Member, wanted: Wanted, shared: str | None, size: int) -> list[TextPiece]:
+    """A file without rows has none."""
+    with member.path.open("rb") as file:
+        start = file.read(2**12)
+    whole = start.startswith(b"\x1f\x8b") or b"\0" in start  # gzip and UTF-16 can't be cut
+    head = load_bytes(member.path) if whole else _first_rows(member.path, wanted)
+    notes: list[Note] = []
+    try:
+        grid = read_delimited(_as_utf8(head, wanted, shared, []), wanted, notes)
+    except NoRowsError:
+        return []
+    if not len(grid.lines):
+        return []
+    headings = grid.headings
+    if not grid.header_line:  # Named here, or a column that is blank in one piece would shift them.
+        headings = [f"x{place}" for place in range(len(grid.columns))]
+        notes.append(Note(NoteKind.NO_HEADER, values=tuple(headings)))
+    header = Header(headings, grid.header_line or 1, int(grid.lines[0]) - 1, notes)
+    if whole:
+        return [TextPiece(member, header, grid.delimiter, None, 0)]
+    pieces = []
+    for start_at, stop, before in cut_text(member.path, grid.delimiter, size):
+        own = replace(header, body=max(header.body - before, 0), notes=[] if before else notes)
+        pieces.append(TextPiece(member, own, grid.delimiter, (start_at, stop), before))
+    return pieces
+
+
+def read_cells(
+    piece: TextPiece, wanted: Wanted, shared: str | None, as_text: Sequence[str] | None
+) -> Cells | None:
+    """None if no row is left. No numbers are parsed in the columns `as_text`, or with None."""
+    notes, headings = list(piece.header.notes), piece.header.headings
+    with _lines_from(piece.lines_before):
+        data = _as_utf8(_bytes_of(piece), wanted, shared, notes)
+    above = re.match(rb"(?:[^\r\n]*+(?:\r\n|\r|\n|\Z)){%d}" % piece.header.body, data)
+    data, before = data[above.end() if above else 0 :], piece.lines_before + piece.header.body
+    unparsed = [*wanted.options.categorical, *(headings if as_text is None else as_text), ""]
+    parsing = replace(wanted, options=replace(wanted.options, categorical=unparsed))
+    with _lines_from(before):
+        header = replace(piece.header, body=0, notes=[])
+        grid = read_rows(data, piece.delimiter, parsing, notes, header)
+    grid.lines = grid.lines + before
+    try:
+        layout = lay_out(grid, wanted, notes)
+    except NoRowsError:
+        return None
+    lines, columns, keys = grid.lines[layout.rows], {}, set(map(name_key, unparsed))
+    for place, name in layout.names.items():
+        cells = grid.columns[place]
+        cells = cells if layout.rows.all() else cells.filter(layout.rows)
+        parsable = as_text is not None and is_text(cells) and name_key(name) not in keys
+        numbers = whole_numbers(cells) if parsable else None
+        columns[name] = cells if numbers is None else pa.array(numbers.astype(np.float64))
+    columns |= {key: pa.repeat(value, len(lines)) for key, value in piece.member.keys.items()}
+    written = {name: [*headings[at : at + 1], ""][0] for at, name in layout.names.items()}
+    notes = [replace(note, file=piece.member.name) for note in notes]
+    return Cells(columns, written, lines, grid.decimal or ".", notes)
+
+
+def _start_of(path: Path, size: int) -> bytes:
+    with path.open("rb") as file:
+        start = file.read(size)
+    if start.startswith(b"\x1f\x8b"):
+        # Damage is reported when the file is read.
+        with suppress(OSError, EOFError, zlib.error), gzip.open(path) as unpacked:
+            return unpacked.read(size)
+    return start
+
+
+def _first_rows(path: Path, wanted: Wanted) -> bytes:
+    """As many as the search for the header looks at."""
+    size, enough = _HEAD, 2 * HEAD_ROWS + (wanted.options.header_row or 0)
+    while len(head := _start_of(path, size)) == size:
+        if head.count(line_end(head)) > enough:
+            _, stop, _ = next(cut_text(path, wanted.options.delimiter or ",;\t|", size))
+            return _start_of(path, stop)
+        size *= 4
+    return head
+
+
+def _bytes_of(piece: TextPiece) -> bytes:
+    if piece.span is None:
+        return load_bytes(piece.member.path)
+    with piece.member.path.open("rb") as file:
+        file.seek(piece.span[0])
+        return file.read(piece.span[1] - piece.span[0])
+
+
+def _as_utf8(data: bytes, wanted: Wanted, shared: str | None, notes: list[Note]) -> bytes:
+    if wanted.options.encoding or b"\0" in data[: 2**12] or data.isascii():
+        return as_utf8(data, wanted.options.encoding, notes)
+    text = _decoded(data, "utf-8")
+    # Some GBK words are valid UTF-8 too, but only as letters of two bytes.
+    doubtful = (
+        text is not None
+        and str(shared).lower() == "gb18030"
+        and not re.search("[^\0-\u07ff]", text)
+    )
+    if shared and (text is None or doubtful) and _decoded(data, shared) is not None:
+        notes.append(Note(NoteKind.ENCODING, values=(shared,)))
+        return as_utf8(data, shared, notes)
+    return as_utf8(data, None, notes)
+
+
+def _decoded(data: bytes, encoding: str) -> str | None:
+    try:
+        return data.decode(encoding)
+    except UnicodeError:
+        return None
+
+
+@contextmanager
+def _lines_from(before: int) -> Iterator[None]:
+    """Reword an error about a line of the piece with that line's number in the file."""
+    try:
+        yield
+    except InputError as error:
+        message = re.sub(r"^Line (\d+)", lambda line: f"Line {int(line[1]) + before}", str(error))
+        raise InputError(message) from None
