@@ -182,7 +182,7 @@ def _parse_regular(
     """The columns; None unless every line is one row of `width` cells that parse as asked."""
     types = {str(j): pa.string() for j in range(width)} | {str(j): pa.float64() for j in direct}
     reading = arrow_csv.ReadOptions(
-        column_names=list(types), skip_rows=first_line - 1, block_size=max(2**22, width * 2**12)
+        column_names=list(types), skip_rows=first_line - 1, block_size=max(2**20, width * 2**12)
     )
     quotes = b'"' in data  # Not looking for them saves a tenth of the time.
     parsing = arrow_csv.ParseOptions(

@@ -1,6 +1,6 @@
 """Finding the row that names the columns, among a file's first rows."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -38,27 +38,29 @@ class _Head:
         self.used = [i for i, row in enumerate(self.rows) if row]
         self.wanted = {name_key(name) for name in wanted.names}
         self.missing = UNKNOWN_WORDS | {word.lower() for word in wanted.options.missing}
-        self.counts: dict[int, Counter[str]] = {}
+        self.counts: dict[int, Counter[str]] = defaultdict(Counter)
         for row in {tuple(row.items()): row for row in self.rows}.values():
             for j, cell in row.items():
-                self.counts.setdefault(j, Counter())[cell] += 1
+                self.counts[j][cell] += 1
+        profiled = sorted(self.counts)[:_PROFILED_COLUMNS]
+        distinct = {cell for j in profiled for cell in self.counts[j]}
+        self._values = set(filter(looks_like_value, distinct))
+        self._words = set(filter(is_word, distinct - self._values))
         self.numeric = set()
-        for j in sorted(self.counts)[:_PROFILED_COLUMNS]:
+        for j in profiled:
             cells = self.counts[j]
-            values = sum(count for cell, count in cells.items() if looks_like_value(cell))
-            if (
-                values
-                and values >= sum(count for cell, count in cells.items() if is_word(cell)) - 1
-            ):
+            values = sum(count for cell, count in cells.items() if cell in self._values)
+            words = sum(count for cell, count in cells.items() if cell in self._words)
+            if values and values >= words - 1:
                 self.numeric.add(j)
 
     def words(self, i: int) -> list[str]:
         """The words that a row has in columns of numbers."""
         cells = [cell for j, cell in self.rows[i].items() if j in self.numeric]
-        return [cell for cell in cells if is_word(cell) and cell.lower() not in self.missing]
+        return [cell for cell in cells if cell in self._words and cell.lower() not in self.missing]
 
     def values(self, i: int) -> list[str]:
-        return [c for j, c in self.rows[i].items() if j in self.numeric and looks_like_value(c)]
+        return [c for j, c in self.rows[i].items() if j in self.numeric and c in self._values]
 
     def recurring(self, i: int) -> int:
         """How many of a row's text cells are found again in their columns."""
