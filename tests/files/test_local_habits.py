@@ -47,6 +47,22 @@ def test_dates(csv, cells, days):
     assert column(csv, cells).dt.strftime("%Y-%m-%d").tolist() == days
 
 
+@pytest.mark.parametrize(
+    ("cells", "noted"),
+    [
+        ([3, 900, -200, -200, -200], True),
+        ([-4, 30, -999, -999, -999], True),
+        ([-15, 30, -20, -20, -20], False),
+        ([0, 1, -1, -1, -1], False),
+        ([3, 900, -200], False),
+    ],
+)
+def test_a_number_that_may_stand_for_a_blank_is_pointed_out(csv, cells, noted):
+    source = read_source(csv("g;v|" + "".join(f"a;{cell}|" for cell in cells)))
+    assert source.table["v"].tolist() == cells
+    assert [note.values for note in source.notes] == [(str(cells[-1]), "v")] * noted
+
+
 def test_many_different_remarks_do_not_turn_numbers_into_categories(csv):
     with pytest.raises(InputError, match="--missing 未知"):
         column(csv, [*range(40), "未知", "不详", "待查", "缺", "拒答", "未测"])

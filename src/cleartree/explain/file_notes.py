@@ -23,6 +23,10 @@ _ENGLISH = {
     NoteKind.UNIT: "In {column}, read values such as {first} as numbers such as {rest}.",
     NoteKind.CODES: "Kept {column} as text, since it holds codes such as {first}.",
     NoteKind.MIXED: "Kept {column} as text, since it holds {values} among its numbers.",
+    NoteKind.PLACEHOLDER: (
+        "Read {first} as a number in {rest}, though it lies far below the others. "
+        "If it stands for a blank, use --missing={bare}."
+    ),
     NoteKind.RENAMED: "The input has a column {column}, so the new one is {first}.",
     NoteKind.ESCAPED: "Put ' before {cells} that a spreadsheet would run as a formula.",
 }
@@ -44,6 +48,9 @@ _CHINESE = {
     NoteKind.UNIT: "{column} 列按数值读取，例如 {first} 读作 {rest}。",
     NoteKind.CODES: "{column} 列含有 {first} 这样的编码，按文本读取。",
     NoteKind.MIXED: "{column} 列的数字中夹有 {values}，按文本读取。",
+    NoteKind.PLACEHOLDER: (
+        "{rest} 列中的 {first} 远低于其他值，现按数值读取。若它表示空值，请用 --missing={bare}。"
+    ),
     NoteKind.RENAMED: "输入中已有 {column} 列，新增的列命名为 {first}。",
     NoteKind.ESCAPED: "有 {cells}会被电子表格当作公式，已在前面加上 '。",
 }
@@ -70,6 +77,7 @@ def note_text(note: Note, lang: str = "en") -> str:
         column=quoted(note.column),
         values=series(values),
         first=series(values[:1]),
+        bare="".join(note.values[:1]),
         rest=series(values[1:]),
         rows=rows,
         cells=cells,

@@ -16,6 +16,7 @@ from cleartree.data.files.delimited import read_delimited
 from cleartree.data.files.layout import lay_out
 from cleartree.data.files.notes import Note, NoteKind
 from cleartree.data.files.options import ReadOptions
+from cleartree.data.files.placeholders import placeholder_notes
 from cleartree.data.files.source import Source
 from cleartree.data.files.spellings import Context, Untyped
 from cleartree.data.files.workbook import read_workbook
@@ -72,6 +73,8 @@ def _from_grid(
     lines = grid.lines[layout.rows]
     context = Context(wanted.options, lines, grid.delimiter, set(grid.decimal or ""))
     typed = type_columns(with_roles(columns, wanted.options, model), context, bool(model), notes)
+    if not model:
+        notes += placeholder_notes(typed)
     originals, headings = grid.originals, dict(enumerate(grid.headings))
 
     def cells() -> list[tuple[str, Any]]:

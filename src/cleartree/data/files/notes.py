@@ -22,6 +22,7 @@ class NoteKind(StrEnum):
     UNIT = "unit"
     CODES = "codes"
     MIXED = "mixed"
+    PLACEHOLDER = "placeholder"
     RENAMED = "renamed"
     ESCAPED = "escaped"
 
