@@ -37,6 +37,13 @@ TYPE_CASES = """cases => cases.map(values => {
 })"""
 
 
+def test_chinese_needs_no_font_on_the_machine(visit):
+    X, y = pd.DataFrame({"纹理": ["清晰", "模糊"] * 10}), ["是", "否"] * 10
+    page = visit(ct.CARTClassifier(max_depth=1).fit(X, y), X, y, lang="zh")
+    loaded = "document.fonts.load('1em \"Report Chinese\"', '纹理').then(all => all[0].status)"
+    assert page.evaluate(loaded) == "loaded"
+
+
 def as_typed(value):
     if pd.isna(value):
         return ""

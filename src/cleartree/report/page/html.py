@@ -18,6 +18,7 @@ from cleartree.report.page.details import all_rules, confusion_of, curve_of, imp
 from cleartree.report.page.headline import brief
 from cleartree.report.page.phrases import word
 from cleartree.report.page.tree_data import bar_length, fields_and_nodes, first_open
+from cleartree.report.page.web_font import with_chinese_font
 from cleartree.report.phrases import tell
 from cleartree.report.score_tables import meaning_lines, score_table
 from cleartree.tree.tree import CLASS_TIE
@@ -70,7 +71,7 @@ def html_bytes(content: Content, picture: Picture) -> bytes:
         curve=curve_of(subject),
         curve_score=score_name("accuracy" if subject.classes else "r2", lang),
     )
-    return page.encode("utf-8", "backslashreplace")
+    return with_chinese_font(page).encode("utf-8", "backslashreplace")
 
 
 def _asset(name: str) -> str:
