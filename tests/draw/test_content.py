@@ -60,6 +60,15 @@ def test_a_row_has_the_leafs_number_class_rows_and_rate():
     assert {"5/50 = 10%", "2/3, few"} <= {label.text for label in scene.labels}
 
 
+def test_a_folded_row_names_its_kept_leaves_and_scores_the_tree_below_it():
+    tests = Split(0, [(9, 0, 0), Split(0, [(0, 9, 0), (0, 0, 8)], threshold=2)], threshold=1)
+    model = hand_built.build([Column("x")], ("a", "b", "c"), tests)
+    ends, y = np.repeat([1, 3, 4, 4], [5, 10, 12, 3]), np.repeat([0, 1, 2, 1], [5, 10, 12, 3])
+    held_out = NodeCounts.of_rows(model.tree, ends, y)
+    scene = whole_scene(Subject(model), "table", held_out=held_out, max_depth=1, keep=[4])
+    assert {"#3 + 1 more", "2 classes", "22/25 = 88%"} <= {label.text for label in scene.labels}
+
+
 def test_colours_are_set_against_the_base_rate_not_a_half():
     model = hand_built.build([Column("x")], ("a", "b"), Split(0, [(99, 1), (8, 2)], threshold=1))
     palette = Palette(model.tree, 1)

@@ -47,6 +47,12 @@ def test_the_headline_counts_the_scored_rows():
     assert said.held_out is None
 
 
+def test_a_trifling_segment_is_not_listed():
+    tests = Split(0, [(5, 45), Split(0, [(140, 10), (0, 2)], threshold=2)], threshold=1)
+    said = content(build([Column("x")], ("no", "yes"), tests), *rows((4, 16), (76, 4), (0, 1)))
+    assert [row.conditions for row in said.segments.rows] == [["x ≤ 1"]]
+
+
 def test_positive_and_class_names_reword_it():
     said = content(STUMP, *rows((4, 16), (76, 4)), positive="no", class_names=["stays", "leaves"])
     assert said.headline == 'Segment #1 holds 80% of the rows but 95% of the "stays" cases'

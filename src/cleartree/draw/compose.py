@@ -1,13 +1,13 @@
 """A layout, folded to the room that there is, with its title and notes."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import partial
 from numbers import Integral
 from typing import NamedTuple, Protocol
 
 from cleartree.draw.folding import Folder, View
-from cleartree.draw.font import shorten
+from cleartree.draw.font import shorten, text_width
 from cleartree.draw.key import key_scene
 from cleartree.draw.leaf_table import BARS_FROM
 from cleartree.draw.scene import Scene
@@ -23,6 +23,8 @@ NARROWEST = 340.0
 LARGEST = 14_000.0
 """Points a side: PDF readers stop at 200 inches."""
 TITLE_SIZE = 13.0
+WIDEST_TITLE = 480.0
+"""A small tree's picture widens this far to keep its title on one line."""
 # Unless the caller sets a size: the rows or leaves, and the width, that can be read at a glance.
 USUAL = {"table": (24, 940.0), "tree": (16, 1150.0)}
 
@@ -52,11 +54,11 @@ def boxed_scene(
     held_out: NodeCounts | None = None,
     max_leaves: int | None = None,
     max_depth: int | None = None,
-    keep: Iterable[int] = (),
+    keep: Sequence[int] = (),
 ) -> Scene:
     """The tree and its key in a given room. The scene is as wide, but may be less high."""
     _check(layout, max_leaves, max_depth)
-    shape = _layout(layout, subject, width, held_out)
+    shape = _layout(layout, subject, width, held_out, keep)
     # No more than this can fit, and a bound saves measuring a whole large tree.
     most = height / TIGHT_ROW if layout == "table" else width * height / 2500
     folder = Folder(subject, min(max_leaves or MOST_LEAVES, int(most) + 2), max_depth, keep)
@@ -79,7 +81,7 @@ def whole_scene(
     held_out: NodeCounts | None = None,
     max_leaves: int | None = None,
     max_depth: int | None = None,
-    keep: Iterable[int] = (),
+    keep: Sequence[int] = (),
 ) -> Scene:
     """A picture that stands alone, of the size that it needs. The nodes in `keep` fold last."""
     _check(layout, max_leaves, max_depth)
@@ -89,10 +91,12 @@ def whole_scene(
         leaves = subject.root.leaves
     if max_leaves is not None or max_depth is not None:
         leaves, room = max_leaves or MOST_LEAVES, LARGEST
-    shape = _layout(layout, subject, room, held_out)
+    shape = _layout(layout, subject, room, held_out, keep)
     folder = Folder(subject, leaves, max_depth, keep)
     plan = _plan(shape, folder, room, LARGEST - 500)
-    width = max(shape.size(*plan)[0] * 1.02, NARROWEST)
+    width = max(
+        shape.size(*plan)[0] * 1.02, NARROWEST, min(text_width(title, TITLE_SIZE), WIDEST_TITLE)
+    )
     heading = Scene(width, 0.0)
     if title:
         title = shorten(title, 3 * width, TITLE_SIZE)
@@ -115,8 +119,12 @@ def _check(layout: str, max_leaves: int | None, max_depth: int | None) -> None:
         )
 
 
-def _layout(layout: str, subject: Subject, room: float, held_out: NodeCounts | None) -> Layout:
-    return TableLayout(subject, room, held_out) if layout == "table" else TopDownLayout(subject)
+def _layout(
+    layout: str, subject: Subject, room: float, held_out: NodeCounts | None, keep: Sequence[int]
+) -> Layout:
+    return (
+        TableLayout(subject, room, held_out, keep) if layout == "table" else TopDownLayout(subject)
+    )
 
 
 def _plan(shape: Layout, folder: Folder, width: float, height: float) -> _Plan:

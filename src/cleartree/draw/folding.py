@@ -53,11 +53,16 @@ class Folder:
         self, subject: Subject, max_leaves: int, max_depth: int | None, keep: Iterable[int] = ()
     ) -> None:
         self.subject, self.max_leaves, self.max_depth = subject, max_leaves, max_depth
-        self.gains = subject.tree.gains()
-        # The test above a node to keep counts for as much as the best one, on top of its own gain.
-        self.gains[subject.tree.parent[[node for node in keep if node]]] += self.gains.max()
-        added = subject.tree.nodes["n_children"] + (subject.tree.empty_branches > 0) - 1
-        self.promise = _best_below(subject.tree, self.gains / np.maximum(added, 1))
+        tree = subject.tree
+        self.gains = tree.gains()
+        added = tree.nodes["n_children"] + (tree.empty_branches > 0) - 1
+        self.promise = _promise(tree, self.gains / np.maximum(added, 1))
+        # The test above a node to keep counts for as much as the best one, on top of its own
+        # gain, and the tests on the way to it open first.
+        bonus = np.zeros(len(self.gains))
+        bonus[tree.parent[[node for node in keep if node]]] = self.gains.max()
+        self.gains = self.gains + bonus
+        self.promise += tree.sum_upward(bonus)
 
     def fold(self, fits: Callable[[View], bool]) -> View:
         """As much as the limits and `fits` allow."""
@@ -115,8 +120,13 @@ class Folder:
             most -= 1 + most // 8
 
 
-def _best_below(tree: Tree, gains: Floats) -> Floats:
+def _promise(tree: Tree, gains: Floats) -> Floats:
+    """A test's gain, raised half way to the promise of a better one just below it.
+
+    So a weak test opens for a strong one near by, but no long chain does for a distant one.
+    """
     best = gains.copy()
     for level in tree.levels[:0:-1]:
-        np.maximum.at(best, tree.parent[level], best[level].copy())
+        parents = tree.parent[level]
+        np.maximum.at(best, parents, (gains[parents] + best[level]) / 2)
     return best

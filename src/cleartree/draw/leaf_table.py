@@ -1,7 +1,8 @@
 """The table at the right of the table layout: a row for each leaf or folded subtree."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,11 +10,11 @@ from cleartree.draw.folding import View
 from cleartree.draw.font import LEADING, SMALLEST, shorten, wrap, wrap_words
 from cleartree.draw.phrases import phrase
 from cleartree.draw.scene import Align, Box, Scene
-from cleartree.draw.subject import SIZE, Role, Subject, Twig, percent, widest
+from cleartree.draw.subject import SIZE, Role, Subject, Twig, fraction, widest
 from cleartree.explain.colours import HIGH, INK, MUTED, TRACK, Palette
 from cleartree.explain.segments import NodeCounts
 from cleartree.explain.wording import counted, weight_text
-from cleartree.tree.tree import top_class
+from cleartree.tree.tree import Floats, top_class
 
 GAP = 10.0
 BAR_HEIGHT = 9.0
@@ -22,6 +23,7 @@ BARS_FROM = 340.0
 FEW_ROWS = 20
 """A held-out figure on fewer rows than this is marked as such."""
 LINE_HEIGHT = SIZE * LEADING
+_FOLDED = (Role.TEST, Role.REST)
 
 
 @dataclass
@@ -35,24 +37,29 @@ class _Column:
 
 
 class LeafTable:
-    """`room` is the width of the whole picture: a narrow one gets fewer and tighter columns."""
+    """`room` is the width of the whole picture: a narrow one gets fewer and tighter columns.
 
-    def __init__(self, subject: Subject, held_out: NodeCounts | None, room: float) -> None:
-        self.subject, self.held_out = subject, held_out
+    A folded row names those of the leaves in `keep` that it holds.
+    """
+
+    def __init__(
+        self, subject: Subject, held_out: NodeCounts | None, room: float, keep: Sequence[int]
+    ) -> None:
+        self.subject, self.held_out, self.keep = subject, held_out, keep
+        self.by_class = bool(subject.classes) and subject.positive is None
         self.cell_width = min(max(room / 6, 50.0), 130.0)
         self._cells: dict[tuple[Role, int, int], list[list[str]]] = {}
         say, counts = self._heading, subject.tree.counted
         self.columns = [_Column(say("segment"), self._segment, coloured=True)]
         if subject.classes or not counts:
-            self.columns.append(_Column(say("predicts"), subject.answer, coloured=True))
+            self.columns.append(_Column(say("predicts"), self._answer, coloured=True))
         if counts and room >= 300:
             self.columns.append(_Column(say("rows"), self._rows, "right"))
         if counts and (room >= 230 or not subject.classes):
             bar = 0.0 if room < BARS_FROM else 36.0 if room < 600 else 56.0
             self.columns.append(_Column(self._figure_heading(bar), self._figure, "right", bar))
         if held_out is not None:
-            by_class = subject.classes and subject.positive is None
-            heading = say("held out right" if by_class else "held out")
+            heading = say("held out right" if self.by_class else "held out")
             self.columns.append(_Column(heading, self._held_out, coloured=True))
         self.heading_height = max(len(each.heading) for each in self.columns) * SMALLEST * LEADING
 
@@ -94,7 +101,7 @@ class LeafTable:
         if key not in self._cells:
             self._cells[key] = [
                 wrap_words(column.cell(twig), self.cell_width, SIZE)
-                if column.cell == self.subject.answer
+                if column.cell == self._answer
                 else [column.cell(twig)]
                 for column in self.columns
             ]
@@ -105,7 +112,7 @@ class LeafTable:
 
     def _figure_heading(self, bar: float) -> list[str]:
         subject, width = self.subject, bar + 44
-        if subject.classes and subject.positive is None:
+        if self.by_class:
             return self._heading("purity")
         rate = subject.positive is not None
         name = subject.class_in_full(subject.positive or 0) if rate else subject.target
@@ -115,9 +122,24 @@ class LeafTable:
         return wrap(text.strip(), width, SMALLEST)
 
     def _segment(self, twig: Twig) -> str:
-        if twig.role in (Role.TEST, Role.REST):
-            return counted(twig.leaves, "leaf", self.subject.lang)
-        return f"#{self.subject.numbers[twig.node]}"
+        subject = self.subject
+        if twig.role not in _FOLDED:
+            return f"#{subject.numbers[twig.node]}"
+        kept = np.intersect1d(self.keep, subject.leaves_under(twig)) if self.keep else ()
+        if not len(kept):
+            return counted(twig.leaves, "leaf", subject.lang)
+        named = " ".join(f"#{number}" for number in sorted(subject.numbers[kept]))
+        others = twig.leaves - len(kept)
+        return phrase("with others", subject.lang, named=named, count=others) if others else named
+
+    def _answer(self, twig: Twig) -> str:
+        """Of many classes, the commonest in a folded subtree may be seldom predicted there."""
+        subject = self.subject
+        if self.by_class and twig.role in _FOLDED:
+            answers = np.unique(subject.tree.majority[subject.leaves_under(twig)])
+            if len(answers) > 1:
+                return counted(len(answers), "class", subject.lang)
+        return subject.answer(twig)
 
     def _rows(self, twig: Twig) -> str:
         return weight_text(self.subject.rows(twig.weight))
@@ -135,11 +157,19 @@ class LeafTable:
         if not subject.classes:
             size = counted(subject.rows(rows), "row", subject.lang)
             return phrase("mean of", subject.lang, mean=subject.amount(sums[0] / rows), rows=size)
-        hits = float(sums[top_class(twig.value) if subject.positive is None else subject.positive])
-        text = f"{weight_text(subject.rows(hits))}/{weight_text(subject.rows(rows))}"
+        hits = float(self._right[members].sum() if self.by_class else sums[subject.positive])
+        part, whole = weight_text(subject.rows(hits)), weight_text(subject.rows(rows))
         if rows < FEW_ROWS:
-            return phrase("few", subject.lang, text=text)
-        return f"{text} = {percent(hits / rows)}"
+            return phrase("few", subject.lang, text=f"{part}/{whole}")
+        return fraction(part, whole, hits / rows)
+
+    @cached_property
+    def _right(self) -> Floats:
+        """For each node, the held-out rows through it that the whole tree gets right."""
+        assert self.held_out is not None
+        tree, ending = self.subject.tree, self.held_out.sums.copy()
+        np.subtract.at(ending, tree.parent[1:], self.held_out.sums[1:])
+        return tree.sum_upward(ending[np.arange(len(ending)), tree.majority])
 
     def _colour(self, twig: Twig, column: _Column) -> str:
         subject = self.subject
@@ -148,7 +178,7 @@ class LeafTable:
         if not column.coloured:
             return INK
         if subject.palette.measure is None:
-            return INK if column.cell == subject.answer else MUTED
+            return INK if column.cell == self._answer else MUTED
         if not subject.classes:
             return MUTED
         return HIGH if top_class(twig.value) == subject.positive else MUTED

@@ -17,6 +17,7 @@ _PHRASES = {
     "share": ("{name}: {share}", "{name}：{share}"),
     "average": ("average {mean}", "均值 {mean}"),
     "inside": ("{leaves} folded", "折叠 {leaves}"),
+    "with others": ("{named} + {count:,} more", "{named} 及另 {count:,} 个"),
     "rows and": ("{rows}, {figure}", "{rows}，{figure}"),
     "other classes": ("other classes", "其他类别"),
     "folded": (

@@ -25,7 +25,7 @@ from cleartree.explain.wording import (
 )
 from cleartree.tree.condition import Condition, branches
 from cleartree.tree.model import Fitted, Model, model_of
-from cleartree.tree.tree import Floats, top_class
+from cleartree.tree.tree import Floats, Ints, top_class
 
 SIZE = 8.5
 """Of a picture's main text."""
@@ -125,6 +125,13 @@ class Subject:
             return self.classes[int(top_class(twig.value))]
         return self.amount(float(twig.value[0]))
 
+    def leaves_under(self, twig: Twig) -> Ints:
+        inside = np.zeros(len(self.tree.nodes), bool)
+        inside[list(twig.members)] = True
+        for level in self.tree.levels[1:]:
+            inside[level] |= inside[self.tree.parent[level]]
+        return np.flatnonzero(inside & self.tree.is_leaf)
+
     def figure(self, value: Floats) -> str:
         """The mean, the share of the class of interest or else that of the likeliest class."""
         if not self.classes:
@@ -220,6 +227,12 @@ def percent(share: float) -> str:
     if 1e-9 < share < 0.01:
         return f"{share:.1%}" if share >= 0.0005 else "<0.1%"
     return ">99%" if 0.995 <= share < 1 - 1e-9 else f"{abs(share):.0%}"
+
+
+def fraction(part: str, whole: str, share: float) -> str:
+    """`73/80 = 91%`, or `291/292 >99%`."""
+    text = percent(share)
+    return f"{part}/{whole} {'' if text[0] in '<>' else '= '}{text}"
 
 
 def widest(lines: list[str], size: float = SIZE) -> float:

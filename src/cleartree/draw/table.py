@@ -1,5 +1,6 @@
 """The geometry of the table layout: branches run left to right, and the leaves form a table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from cleartree.draw.folding import View
@@ -53,9 +54,11 @@ class TableLayout:
 
     LABEL_WIDTHS: tuple[float, ...] = (260.0, 170.0, 120.0, 90.0, 66.0)
 
-    def __init__(self, subject: Subject, room: float, held_out: NodeCounts | None = None) -> None:
+    def __init__(
+        self, subject: Subject, room: float, held_out: NodeCounts | None, keep: Sequence[int]
+    ) -> None:
         self.subject, self.room = subject, room
-        self.table = LeafTable(subject, held_out, room)
+        self.table = LeafTable(subject, held_out, room, keep)
 
     def size(self, view: View, label_width: float, most: int) -> tuple[float, float]:
         """The least width and height that the view needs."""

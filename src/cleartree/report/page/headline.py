@@ -20,6 +20,8 @@ MOST_LISTED = 5
 ENOUGH = 0.8
 """A few segments that have this share of all the cases above the base rate tell the story."""
 TOO_LITTLE = 0.5
+NOTABLE = 0.1
+"""A segment with less than this share of the best one's excess cases is not listed."""
 LONGEST_NAME = 30.0
 """In multiples of the type size."""
 
@@ -59,8 +61,9 @@ def _of_one_class(findings: Findings, subject: Subject, positive: int, worth: fl
     excess = tree.weight / tree.weight[0] * gap
     ranked = _leaves_by(excess, subject)
     reached = np.cumsum(excess[ranked]) / excess[ranked].sum() if len(ranked) else np.ones(1)
-    count = min(int(np.searchsorted(reached, ENOUGH)) + 1, MOST_LISTED)
-    listed = ranked[: max(count, FEWEST_LISTED)].tolist()
+    notable = ranked[excess[ranked] >= NOTABLE * excess[ranked].max(initial=0)][:MOST_LISTED]
+    count = min(int(np.searchsorted(reached, ENOUGH)) + 1, len(notable))
+    listed = notable[: max(count, FEWEST_LISTED)].tolist()
     chosen = ranked[:count] if reached[count - 1] >= TOO_LITTLE else ranked
 
     rows, cases = findings.counts.rows, findings.counts.sums[:, positive]

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from cleartree.draw.phrases import phrase
-from cleartree.draw.subject import Subject, percent
+from cleartree.draw.subject import Subject, fraction, percent
 from cleartree.explain.segments import NodeCounts, merged_conditions
 from cleartree.explain.wording import condition_text, counted, plain, weight_text
 from cleartree.report.findings import Findings
@@ -92,9 +92,7 @@ def checked_text(subject: Subject, counts: NodeCounts, node: int) -> str:
         return NOTHING
     total = float(counts.sums[node, _measured(subject, node)])
     if subject.classes:
-        share = percent(total / rows)
-        sign = "" if share[0] in "<>" else "= "
-        return f"{weight_text(total)}/{weight_text(rows)} {sign}{share}"
+        return fraction(weight_text(total), weight_text(rows), total / rows)
     mean = subject.amount(total / rows)
     return phrase("mean of", lang, mean=mean, rows=counted(rows, "row", lang))
 
