@@ -47,7 +47,7 @@ class Evidence:
         sets: list[Any] = [] if sides is None else [*sides, sides[0] | sides[1], ~sides[0]]
         for among in (True, *sets):
             own = weights * among if groups is None else np.bincount(groups, weights * among)
-            sums.append((own.sum(), own @ own))
+            sums.append((own.sum(), np.einsum("i,i", own, own)))  # BLAS would start its threads
         totals, squares = np.transpose(sums)
         return cls(totals, squares, unit)
 

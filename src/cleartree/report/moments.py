@@ -72,4 +72,4 @@ class Moments:
 
 def _mean(values: Floats, shares: Floats) -> float:
     """Taken from the first value, so that a constant has no variance at all."""
-    return float(values[0] + (values - values[0]) @ shares)
+    return float(values[0] + ((values - values[0]) * shares).sum())
