@@ -1,7 +1,6 @@
 """Which spellings are one category."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -9,18 +8,41 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cleartree.data.files.cells import Arrow, Rows, as_mask, cell_text, matches, rewrite
+from cleartree.data.files.cells import (
+    Arrow,
+    Rows,
+    as_mask,
+    cell_text,
+    matches,
+    may_hold,
+    normalized,
+)
 from cleartree.tree.schema import Label
 
 _SHORT_ANSWERS = ({"y", "n"}, {"m", "f"}, {"t", "f"})
 _SHORT_WORDS = ("no", "ok", "si", "ja", "on", "up")
-_TYPOGRAPHY = str.maketrans("‘’“”–—_", "''\"\"-- ", "\u200b\ufeff")
+_TYPOGRAPHY = {
+    "[‘’]": "'",
+    "[“”]": '"',
+    "[–—]": "-",
+    "[\u200b\ufeff]": "",
+    "[\t-\r\x85\u2028\u2029]": " ",
+    "  +": " ",
+}
+_ENDINGS = {r"([\pL\pN]{2})[.。]$": r"\1", r"^(-?\d+)\.0+$": r"\1"}
+"""A closing full stop, and the zeros of 1.0."""
 
 
-def _plain(text: str) -> str:
-    words = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).split()
-    # Also a closing full stop, and the zeros of 1.0.
-    return re.sub(r"(?<=\w\w)[.。]$|^(-?\d+)\.0+$", r"\1", " ".join(words)) or text
+def _plain(texts: Arrow) -> Arrow:
+    plain = pc.replace_substring(normalized(texts), "_", " ")
+    for fancy, usual in _TYPOGRAPHY.items():
+        if may_hold(plain, fancy):
+            plain = pc.replace_substring_regex(plain, fancy, usual)
+    plain = pc.ascii_trim(plain, " ")
+    if pc.any(pc.match_substring_regex(plain, r"[.。]0*$")).as_py():
+        for ending, rest in _ENDINGS.items():
+            plain = pc.replace_substring_regex(plain, ending, rest)
+    return pc.if_else(pc.equal(plain, ""), texts, plain)
 
 
 def _is_code(key: str, longest_code: int) -> bool:
@@ -33,7 +55,7 @@ def _is_code(key: str, longest_code: int) -> bool:
 
 def same_categories(texts: Arrow) -> Rows:
     """A group number for each text, shared by those that differ only in case, spacing or width."""
-    plain = rewrite(texts, matches(texts, r"(?s).*([^ -^`-~]|  ).*|.*\.0*"), _plain)
+    plain = _plain(texts)
     keys = pc.utf8_lower(plain)
     encoded = pc.dictionary_encode(keys)
     groups, distinct = np.array(encoded.indices, dtype=np.int64), encoded.dictionary

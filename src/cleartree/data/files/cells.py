@@ -36,6 +36,8 @@ UNKNOWN_WORDS = frozenset({"unknown", "missing", "tbd", "未知", "不详", "缺
 """Likely blanks, but only the user can say so."""
 
 _SPACES = " \t\r\n\v\f\xa0\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+_MAY_CHANGE = r"[^\x00-\x7fÀ-ÿ\x{4e00}-\x{9fff}]"
+"""Normalizing leaves ASCII, Western letters and common Chinese characters as they are."""
 _VALUE = re.compile(
     r"[-+−(（$€£¥￥\s]*[.,]?\d(?:[-\d\s.,．:/'%％)）+eETZ年月日$€£元]*|[\d.,]* [^\W\d]{1,3})"
 )
@@ -144,15 +146,10 @@ def among(texts: Arrow, words: frozenset[str]) -> Mask:
     return as_mask(pc.is_in(texts, pa.array(list(words), texts.type)))
 
 
-def rewrite(texts: Arrow, chosen: Mask, change: Callable[[str], str]) -> Arrow:
-    """Apply a Python function to the few texts that need it."""
-    if not chosen.any():
-        return texts
-    changed = [change(text) for text in texts.filter(chosen).to_pylist()]
-    return pc.replace_with_mask(texts, pa.array(chosen), pa.array(changed, texts.type))
-
-
 def normalized(texts: Arrow, form: Any = "NFKC") -> Arrow:
     """NFKC turns full-width digits and letters, and odd spaces, into the usual ones."""
-    wide = ~as_mask(pc.string_is_ascii(texts))
-    return rewrite(texts, wide, lambda text: unicodedata.normalize(form, text))
+    if not may_hold(texts, _MAY_CHANGE):
+        return texts
+    odd = as_mask(pc.match_substring_regex(texts, _MAY_CHANGE))
+    changed = [unicodedata.normalize(form, text) for text in texts.filter(odd).to_pylist()]
+    return pc.replace_with_mask(texts, pa.array(odd), pa.array(changed, texts.type))

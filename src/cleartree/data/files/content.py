@@ -1,5 +1,6 @@
 """A file's bytes, and its text."""
 
+import codecs
 import gzip
 import io
 import re
@@ -7,6 +8,8 @@ import sys
 import zlib
 from itertools import islice
 from pathlib import Path
+
+import pyarrow as pa
 
 from cleartree.data.files.limits import GZIP_ALLOWANCE, GZIP_RATIO
 from cleartree.data.files.notes import Note, NoteKind
@@ -41,7 +44,9 @@ def as_utf8(data: bytes, encoding: str | None, notes: list[Note]) -> bytes:
     """Text in UTF-8, with no byte-order mark."""
     name = encoding or detect_encoding(data)
     try:
-        if name != "ascii" or encoding:
+        if name in ("utf-8", "utf-8-sig") and _is_utf8(data):
+            data = data.removeprefix(codecs.BOM_UTF8)
+        elif name != "ascii" or encoding:
             data = data.decode(name).removeprefix("\ufeff").encode()
     except LookupError:
         raise InputError(f"{option('encoding')} names no encoding: {quoted(name)}.") from None
@@ -57,6 +62,18 @@ def as_utf8(data: bytes, encoding: str | None, notes: list[Note]) -> bytes:
     if not encoding and not name.lower().startswith(("ascii", "utf")):
         notes.append(Note(NoteKind.ENCODING, values=(name,)))
     return data
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Several times quicker than decoding it."""
+    ends = pa.array([0, len(data)], pa.int64()).buffers()[1]
+    try:
+        pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(data)]).validate(
+            full=True
+        )
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 def detect_encoding(data: bytes) -> str:

@@ -88,10 +88,22 @@ def either_way(texts: Arrow) -> Floats:
     return np.where(np.isnan(readings["."]), readings[","], readings["."])
 
 
-def whole_numbers(column: Arrow) -> NDArray[np.int64] | None:
-    """The quick way for a column of nothing but plain whole numbers."""
-    if not matches(column[:100], r"-?\d{1,15}").all():
+def whole_numbers(column: Arrow) -> Floats | NDArray[np.int64] | None:
+    """The quick way for a column of nothing but plain whole numbers and empty cells."""
+    if not matches(column[:100], r"(-?\d{1,15})?").all():
         return None
+    lengths = np.asarray(pc.binary_length(column))
+    if (present := lengths > 0).all():
+        return _integers(column, int(lengths.sum()))
+    known = _integers(column.filter(present), int(lengths.sum())) if present.any() else None
+    if known is None:
+        return None
+    values = np.full(len(column), np.nan)
+    values[present] = known
+    return values
+
+
+def _integers(column: Arrow, characters: int) -> NDArray[np.int64] | None:
     try:
         values = np.array(pc.cast(column, pa.int64()))
     except pa.ArrowInvalid:
@@ -104,7 +116,7 @@ def whole_numbers(column: Arrow) -> NDArray[np.int64] | None:
     tens = (10**power for power in range(1, len(str(max(-least, most)))))
     length = len(values) + sum(np.count_nonzero(sizes >= ten) for ten in tens)
     length += np.count_nonzero(values < 0) if least < 0 else 0
-    return values if length == pc.sum(pc.binary_length(column)).as_py() else None
+    return values if length == characters else None
 
 
 def narrowed(values: Floats) -> Floats | NDArray[np.int64]:
