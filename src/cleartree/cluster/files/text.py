@@ -127,7 +127,9 @@ def read_cells(
         cells = cells if layout.rows.all() else cells.filter(layout.rows)
         parsable = as_text is not None and is_text(cells) and name_key(name) not in keys
         numbers = whole_numbers(cells) if parsable else None
-        columns[name] = cells if numbers is None else pa.array(numbers.astype(np.float64))
+        columns[name] = (
+            cells if numbers is None else pa.array(numbers.astype(np.float64), from_pandas=True)
+        )
     columns |= {key: pa.repeat(value, len(lines)) for key, value in piece.member.keys.items()}
     written = {name: [*headings[at : at + 1], ""][0] for at, name in layout.names.items()}
     notes = [replace(note, file=piece.member.name) for note in notes]
