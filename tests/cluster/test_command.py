@@ -8,8 +8,14 @@ import pandas as pd
 import pytest
 
 import cleartree as ct
-from cleartree.cluster.files import listing
+from cleartree.cluster.files import listing, opening
 from cleartree.report import copies
+
+
+@pytest.fixture(autouse=True)
+def several_partitions(monkeypatch):
+    monkeypatch.setattr(opening, "TEXT_PIECE", 12_000)
+    monkeypatch.setattr(opening, "PARQUET_PIECE", 10_000)
 
 
 def members(rows=900, seed=0):
@@ -164,8 +170,7 @@ def test_a_failed_prediction_leaves_the_old_output(run, model):
     save(table, suffix="parquet")
     Path("out.csv").write_text("old")
     error = run("predict", model, "parts", "-o", "out.csv", code=2).err
-    assert "part-4.parquet" in error
-    assert "line 391" in error
+    assert "line 391 of part-4.parquet" in error
     assert Path("out.csv").read_text() == "old"
     assert not list(Path().glob(".cleartree*"))
 

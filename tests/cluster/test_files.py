@@ -16,6 +16,13 @@ from cleartree.data.files import ReadOptions, read_source
 from cleartree.explain.file_notes import note_text
 
 
+@pytest.fixture(autouse=True, params=["apart", "together"])
+def small_files(request, monkeypatch):
+    """Whether each is a partition of its own."""
+    if request.param == "apart":
+        monkeypatch.setattr(opening, "batches", lambda places, *_: [[at] for at in places])
+
+
 def read(path, **options):
     with opening.open_files(list_files([path]), ReadOptions(**options)) as files:
         return files.head(10**9), [note_text(note) for note in files.notes]
@@ -131,7 +138,7 @@ def test_a_bad_cell_is_named_by_file_and_line(tmp_path, small_pieces):
     table = long_table().drop(columns="remark")
     table.loc[2500, "float"] = "oops"
     table.to_csv(tmp_path / "long.csv", index=False)
-    with pytest.raises(ct.InputError, match=r"long.csv: Line 2502 has 'oops'.*skip-rows 2502"):
+    with pytest.raises(ct.InputError, match=r"Line 2502 of long.csv has 'oops'.*skip-rows 2502"):
         read(tmp_path)
     assert len(read(tmp_path, skip_rows=[2502])[0]) == 2999
 

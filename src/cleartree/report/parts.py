@@ -76,7 +76,8 @@ def naming_lines(source: Source, positions: Ints | None = None) -> Iterator[None
         yield
     except RowError as error:
         row = error.row if positions is None else int(positions[error.row])
-        raise error.at(f"line {source.line(row)} of {source.name}") from None
+        file = source.name if source.file is None else source.file(row)
+        raise error.at(f"line {source.line(row)} of {file}") from None
 
 
 def _whole_as_integers(y: pd.Series) -> pd.Series:

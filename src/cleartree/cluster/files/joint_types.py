@@ -1,6 +1,5 @@
 """Typing the columns of all pieces as one file's would be: once, from examples of their cells."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,10 +10,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cleartree.cluster.files.cells import Cells
 from cleartree.cluster.files.examples import Examples
-from cleartree.cluster.files.text import Cells
+from cleartree.cluster.files.places import Places
 from cleartree.data.files import Note, ReadOptions, Source
-from cleartree.data.files.cells import Arrow, is_text, matches
+from cleartree.data.files.cells import Arrow, matches
 from cleartree.data.files.column_types import type_column
 from cleartree.data.files.columns import type_columns, with_roles
 from cleartree.data.files.dates import ORDERS
@@ -23,9 +23,6 @@ from cleartree.data.files.writers import numbers_or_text
 from cleartree.data.names import find_names
 from cleartree.errors import InputError
 from cleartree.tree.schema import Column, Kind
-
-_LINES = 10**11
-"""A place is a line, plus this many for each piece up to its own."""
 
 
 @dataclass(frozen=True)
@@ -36,17 +33,18 @@ class Contents:
     headings: dict[str, str]
     sizes: list[int]
     notes: list[Note]
+    files: dict[int, str]
 
     @classmethod
-    def of_cells(cls, cells: Cells | None, piece: int) -> "Contents":
+    def of_cells(cls, cells: Cells | None) -> "Contents":
         if cells is None:
-            return cls({}, {}, [0], [])
-        places = cells.lines + (piece + 1) * _LINES
+            return cls({}, {}, [0], [], {})
+        codes = cells.places.codes
         columns = {
-            name: Examples.of_cells(own, places, cells.decimal)
+            name: Examples.of_cells(own, codes, cells.marks.get(name, "."))
             for name, own in cells.columns.items()
         }
-        return cls(columns, cells.headings, [len(places)], cells.notes)
+        return cls(columns, cells.headings, [len(codes)], cells.notes, dict(cells.places.files))
 
     @classmethod
     def merged(cls, parts: Sequence["Contents"]) -> "Contents":
@@ -56,7 +54,9 @@ class Contents:
         }
         headings = {name: text for part in parts[::-1] for name, text in part.headings.items()}
         sizes = [size for part in parts for size in part.sizes]
-        return cls(columns, headings, sizes, [note for part in parts for note in part.notes])
+        notes = [note for part in parts for note in part.notes]
+        files = {number: file for part in parts for number, file in part.files.items()}
+        return cls(columns, headings, sizes, notes, files)
 
 
 @dataclass(frozen=True)
@@ -94,22 +94,18 @@ class JointTypes:
 
 def joint_types(
     contents: Contents,
-    files: Sequence[str],
     options: ReadOptions,
     model: Sequence[Column],
     delimiter: str,
 ) -> JointTypes:
-    """`files` names the file of each piece."""
     untyped = [
         Untyped(name, own.texts, counts=own.counts, lines=own.places)
         for name, own in contents.columns.items()
     ]
     roles = with_roles(untyped, options, model)
     context, notes = Context(options, np.zeros(0, np.int64), delimiter), list[Note]()
-    try:
+    with Places(context.lines, contents.files).naming_files():
         typed = type_columns(roles, context, bool(model), notes)
-    except InputError as error:
-        raise _with_file(error, files) from None
     unused = options.unused if model else find_names(options.unused, list(typed))
     columns = {}
     for (name, examples), role in zip(contents.columns.items(), roles, strict=True):
@@ -123,13 +119,15 @@ def joint_types(
     return JointTypes(columns, delimiter, decimal, notes)
 
 
-def typed_source(cells: Cells, types: JointTypes, with_cells: bool) -> Source:
-    blank = pa.repeat("", len(cells.lines))  # A column with no heading may be empty in a piece.
-    own = [(column, cells.columns.get(name, blank)) for name, column in types.columns.items()]
-    table = {column.role.name: column.typed(texts, cells.lines) for column, texts in own}
-    written = [(column.heading, texts) for column, texts in own if with_cells and is_text(texts)]
-    frame, line = pd.DataFrame(table), cells.lines.item
-    return Source(frame, "that file", None, line, written.copy, [], types.delimiter, types.decimal)
+def typed_source(cells: Cells, types: JointTypes) -> Source:
+    places, originals, table, own = cells.places, replace(cells, columns=cells.originals), {}, []
+    for name, column in types.columns.items():
+        with places.naming_files():
+            table[column.role.name] = column.typed(cells.column(name), places.codes)
+        if cells.originals:
+            own.append((column.heading, originals.column(name)))
+    marks = types.delimiter, types.decimal
+    return Source(pd.DataFrame(table), "", None, places.line, own.copy, [], *marks, places.file)
 
 
 def _settled(role: Untyped, values: Any, options: ReadOptions) -> tuple[Untyped, ReadOptions]:
@@ -149,11 +147,3 @@ def _settled(role: Untyped, values: Any, options: ReadOptions) -> tuple[Untyped,
             if pd.Series(again).equals(pd.Series(values)):
                 return role, choice
     return role, options
-
-
-def _with_file(error: InputError, files: Sequence[str]) -> InputError:
-    """The error with its place as a file and a line."""
-    if not (found := re.match(r"Line (\d+)", str(error))):
-        return error
-    piece, line = divmod(int(found[1]), _LINES)
-    return InputError(f"In {files[piece - 1]}: {str(error).replace(found[1], str(line))}")

@@ -1,6 +1,6 @@
 """Files as partitions, each of which gives a `Source` that is typed like all the others."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,18 +9,20 @@ import pandas as pd
 
 from cleartree.cluster.files import parquet
 from cleartree.cluster.files.agreement import shared_names
+from cleartree.cluster.files.cells import join_cells, parse_plain
 from cleartree.cluster.files.joint_types import Contents, joint_types, typed_source
 from cleartree.cluster.files.listing import Listing, Member, format_of
 from cleartree.cluster.files.text import read_cells, shared_encoding, text_pieces
 from cleartree.cluster.partitions import Partitions
 from cleartree.cluster.scheduler import has_cluster, scratch_folder
+from cleartree.cluster.shuffle import batches
 from cleartree.data.files import Note, NoteKind, ReadOptions, Source, read_source
 from cleartree.data.files.cells import Wanted
 from cleartree.data.files.columns import with_roles
 from cleartree.data.files.options import option
 from cleartree.data.files.spellings import Untyped
 from cleartree.errors import InputError
-from cleartree.tree.schema import Column
+from cleartree.tree.schema import Column, Kind
 
 TEXT_PIECE = 32 * 2**20
 PARQUET_PIECE = 48 * 2**20
@@ -77,7 +79,7 @@ def open_files(
 
 
 def _whole(source: Source) -> OpenFiles:
-    piece = replace(source, name="that file", cells=list)
+    piece = replace(source, cells=list)
     sources = Partitions.from_values([piece], [source.name])
     return OpenFiles(source.name, sources, [len(source.table)], list(source.table), source.notes)
 
@@ -94,7 +96,8 @@ def _open_parquet(
         raise _no_rows(listing)
     schema, placings = parquet.joint_schema(files, options)
     roles = with_roles([Untyped(name, None) for name in schema.names], options, model)
-    jobs, names, folder = [], [], None
+    jobs: list[tuple[parquet.ParquetPiece, parquet.Placing, int]] = []
+    folder = None
     for file, placing in zip(files, placings, strict=True):
         for piece in file.pieces:
             pieces = [piece]
@@ -102,14 +105,17 @@ def _open_parquet(
                 folder = folder or stack.enter_context(scratch_folder())
                 alone = Partitions.from_values(pieces, [file.member.name])
                 [pieces] = alone.map(parquet.in_smaller_pieces, PARQUET_PIECE, folder).compute()
-            jobs += [(one, placing) for one in pieces]
-            names += [file.member.name] * len(pieces)
-    sources = Partitions.from_values(jobs, names)
-    sources = sources.map(parquet.read_parquet_piece, schema, options, model, to_write)
-    sizes = [
+            jobs += [(one, placing, number) for number, one in enumerate(pieces, len(jobs))]
+    stored = Partitions.from_values(jobs, [placing.file for _, placing, _ in jobs])
+    stored = stored.map(parquet.read_stored, schema, options)
+    groups = batches(range(len(jobs)), lambda at: jobs[at][0].size, PARQUET_PIECE)
+    sources = _grouped(stored, parquet.join_stored, groups)
+    sources = sources.map(parquet.stored_source, options, model, to_write)
+    rows = [
         piece.rows - sum(0 < row - piece.rows_before <= piece.rows for row in {*options.skip_rows})
-        for piece, _ in jobs
+        for piece, _, _ in jobs
     ]
+    sizes = [sum(rows[at] for at in group) for group in groups]
     return OpenFiles(listing.name, sources, sizes, [role.name for role in roles], [], schema.types)
 
 
@@ -122,24 +128,31 @@ def _open_text(
 ) -> OpenFiles:
     wanted = Wanted(options, tuple(column.name for column in model))
     shared = None if options.encoding else shared_encoding(listing.members)
-    cut = _each(listing.members).map(text_pieces, wanted, shared, TEXT_PIECE).compute()
-    if not (cut := [pieces for pieces in cut if pieces]):
+    first, *others = listing.members
+    [cut] = _each([first]).map(text_pieces, wanted, shared, TEXT_PIECE, None).compute()
+    like = cut[0] if cut else None
+    files = [cut, *_each(others).map(text_pieces, wanted, shared, TEXT_PIECE, like).compute()]
+    if not (files := [own for own in files if own]):
         raise _no_rows(listing)
-    spellings = shared_names({pieces[0].member.name: pieces[0].names for pieces in cut})
-    pieces = [piece.spelled(spellings[piece.member.name]) for own in cut for piece in own]
-    names = [piece.member.name for piece in pieces]
+    spellings = shared_names({own[0].member.name: own[0].names for own in files})
+    pieces = [piece.spelled(spellings[piece.member.name]) for own in files for piece in own]
+    groups = batches(range(len(pieces)), lambda at: pieces[at].size, TEXT_PIECE)
+    names, alone = [piece.member.name for piece in pieces], {g[0] for g in groups if len(g) == 1}
 
-    as_text: list[str] = []
+    as_text = [column.name for column in model if column.kind is not Kind.NUMBER]
+    as_text += options.categorical
     while True:
         with ExitStack() as parsed:
-            cells = Partitions.from_values(pieces, names)
-            cells = cells.map(read_cells, wanted, shared, None if to_write else as_text)
+            jobs = [(piece, at, at in alone and not to_write) for at, piece in enumerate(pieces)]
+            raw = Partitions.from_values(jobs, names)
+            cells = _grouped(raw.map(read_cells, wanted, shared, as_text), join_cells, groups)
+            cells = cells.map(parse_plain, options.decimal or ".,", as_text, to_write)
             if not to_write:  # Text that stays text is as quickly parsed again as it is stored.
                 cells = parsed.enter_context(cells.kept())
-            contents = cells.map(Contents.of_cells, each=range(len(pieces))).fold(Contents.merged)
+            contents = cells.map(Contents.of_cells).fold(Contents.merged)
             if not contents.columns:
                 raise _no_rows(listing)
-            types = joint_types(contents, names, options, model, pieces[0].delimiter)
+            types = joint_types(contents, options, model, pieces[0].delimiter)
             # Rarely, what was parsed as numbers in one piece proves to be text in another.
             mistaken = [
                 name
@@ -147,10 +160,10 @@ def _open_text(
                 if contents.columns[name].parsed and column.role.categorical
             ]
             if mistaken:
-                as_text += mistaken
+                as_text, alone = as_text + mistaken, set()
                 continue
             filled = [place for place, size in enumerate(contents.sizes) if size]
-            sources = cells.pick(filled).map(typed_source, types, to_write)
+            sources = cells.pick(filled).map(typed_source, types)
             return OpenFiles(
                 listing.name,
                 sources if to_write else stack.enter_context(sources.kept()),
@@ -159,6 +172,15 @@ def _open_text(
                 _joined(contents.notes) + types.notes,
                 [column.stored_type for column in types.columns.values()] if to_write else None,
             )
+
+
+def _grouped(
+    pieces: Partitions, merge: Callable[[list[Any]], Any], groups: list[list[int]]
+) -> Partitions:
+    """Small files go together, since every pass has a cost for each partition."""
+    ends = [(pieces.names[group[0]], pieces.names[group[-1]]) for group in groups]
+    names = [first if first == last else f"{first} … {last}" for first, last in ends]
+    return replace(pieces.join(merge, groups), names=names)
 
 
 def _joined(notes: list[Note]) -> list[Note]:

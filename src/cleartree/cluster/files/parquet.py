@@ -14,15 +14,19 @@ from pyarrow import parquet
 
 from cleartree.cluster.files.agreement import shared_names
 from cleartree.cluster.files.listing import Member
+from cleartree.cluster.files.places import Places
 from cleartree.cluster.scheduler import writing
 from cleartree.data.files import ReadOptions, Source
 from cleartree.data.files.column_types import type_column
-from cleartree.data.files.declared import check_names, from_arrow, refusing_damage
+from cleartree.data.files.declared import check_names, from_arrow, refusing_damage, rows_to_read
 from cleartree.data.files.spellings import Context, Untyped
 from cleartree.data.files.writers import as_arrow
 from cleartree.data.names import find_name, quoted
 from cleartree.errors import InputError
 from cleartree.tree.schema import Column
+
+Stored = tuple[Any, Places]
+"""An Arrow table, and where its rows came from."""
 
 _INDEXES = ("__index_level_", "__null_dask_index__")
 
@@ -50,6 +54,7 @@ class ParquetFile:
 class Placing:
     """How a file's columns become the table's."""
 
+    file: str
     names: dict[str, str]
     keys: dict[str, Any]
 
@@ -131,7 +136,7 @@ def joint_schema(files: Sequence[ParquetFile], options: ReadOptions) -> tuple[An
                 with _disagreeing(name, kind, file.member.name, usual, where):
                     settled[name] = _holding_both(usual, kind), where
     schema = pa.schema(order | {name: kind for name, (kind, _) in settled.items()})
-    return schema, [Placing(*pair) for pair in zip(spellings, keys, strict=True)]
+    return schema, [Placing(*own) for own in zip(names, spellings, keys, strict=True)]
 
 
 def _type_key(key: str, holders: list[dict[str, Any]], options: ReadOptions) -> None:
@@ -167,24 +172,34 @@ def _disagreeing(name: str, kind: Any, file: str, usual: Any, where: str) -> Ite
         ) from None
 
 
-def read_parquet_piece(
-    job: tuple[ParquetPiece, Placing],
-    schema: Any,
-    options: ReadOptions,
-    model: Sequence[Column],
-    with_cells: bool,
-) -> Source:
-    piece, placing = job
+def read_stored(
+    job: tuple[ParquetPiece, Placing, int], schema: Any, options: ReadOptions
+) -> Stored:
+    """The job ends with the piece's number."""
+    piece, placing, number = job
     with refusing_damage(), parquet.ParquetFile(piece.path) as file:
         stored = file.read_row_groups(piece.groups, use_threads=False)
+        stored, lines = rows_to_read(stored, options, piece.rows_before)
     names = [placing.names.get(name, name) for name in stored.column_names]
     given = dict(zip(names, stored.columns, strict=True))
     given |= {key: pa.repeat(value, len(stored)) for key, value in placing.keys.items()}
     table = pa.table([_as_type(given[field.name], field) for field in schema], schema=schema)
-    typed, own, lines = from_arrow(table, options, model, piece.rows_before)
-    return Source(
-        pd.DataFrame(typed), "that file", None, lines.item, own.copy if with_cells else list
-    )
+    return table, Places.of_lines(lines, placing.file, number)
+
+
+def join_stored(pieces: Sequence[Stored]) -> Stored:
+    tables, places = zip(*pieces, strict=True)
+    return pa.concat_tables(tables), Places.joined(places)
+
+
+def stored_source(
+    stored: Stored, options: ReadOptions, model: Sequence[Column], with_cells: bool
+) -> Source:
+    table, places = stored
+    with places.naming_files():
+        typed, own, _ = from_arrow(table, places.codes, options, model)
+    cells = own.copy if with_cells else list
+    return Source(pd.DataFrame(typed), "", None, places.line, cells, file=places.file)
 
 
 def _as_type(column: Any, field: Any) -> Any:

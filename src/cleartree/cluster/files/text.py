@@ -8,23 +8,24 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 
+from cleartree.cluster.files.cells import Cells
 from cleartree.cluster.files.cuts import cut_text, line_end
 from cleartree.cluster.files.listing import Member
-from cleartree.data.files.cells import Arrow, Rows, Wanted, is_text, tidy_name
+from cleartree.cluster.files.places import Places
+from cleartree.data.files.cells import Wanted, tidy_name
 from cleartree.data.files.content import as_utf8, detect_encoding, load_bytes
 from cleartree.data.files.delimited import read_delimited, read_rows
 from cleartree.data.files.header import HEAD_ROWS, Header
 from cleartree.data.files.layout import lay_out
 from cleartree.data.files.notes import Note, NoteKind
-from cleartree.data.files.numbers import whole_numbers
-from cleartree.data.names import find_name, name_key
+from cleartree.data.names import find_name
 from cleartree.errors import InputError, NoRowsError
 
 _HEAD = 2**18
 _FILES_SAMPLED = 200
+_PACKING = 5
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,15 @@ class TextPiece:
     span: tuple[int, int] | None
     """None for the whole file."""
     lines_before: int
+    top: bytes = b""
+    """The file's bytes above its first row, if another that starts so must have this header."""
+
+    @property
+    def size(self) -> int:
+        """Its bytes, roughly."""
+        return (
+            self.span[1] - self.span[0] if self.span else _PACKING * self.member.path.stat().st_size
+        )
 
     @property
     def names(self) -> list[str]:
@@ -54,16 +64,6 @@ class TextPiece:
         return replace(self, header=header, member=replace(self.member, keys=keys))
 
 
-@dataclass(frozen=True)
-class Cells:
-    columns: dict[str, Arrow]
-    """Text, or float64 where the piece has nothing but plain numbers."""
-    headings: dict[str, str]
-    lines: Rows
-    decimal: str
-    notes: list[Note]
-
-
 def shared_encoding(members: Sequence[Member]) -> str | None:
     """That of the files that are not Unicode, told from all: one may hold too few words."""
     heads = []
@@ -75,44 +75,59 @@ def shared_encoding(members: Sequence[Member]) -> str | None:
     return detect_encoding(b"".join(heads)) if heads else None
 
 
-def text_pieces(member: Member, wanted: Wanted, shared: str | None, size: int) -> list[TextPiece]:
-    """A file without rows has none."""
+def text_pieces(
+    member: Member, wanted: Wanted, shared: str | None, size: int, like: TextPiece | None
+) -> list[TextPiece]:
+    """A file that starts `like` another is spared the search for its header."""
     with member.path.open("rb") as file:
-        start = file.read(2**12)
-    whole = start.startswith(b"\x1f\x8b") or b"\0" in start  # gzip and UTF-16 can't be cut
-    head = load_bytes(member.path) if whole else _first_rows(member.path, wanted)
+        start = file.read(_HEAD)
+    whole = start.startswith(b"\x1f\x8b") or b"\0" in start[: 2**12]  # gzip and UTF-16 can't be cut
+    if like and like.top and start.startswith(like.top):
+        header, delimiter = like.header, like.delimiter
+    else:
+        head = load_bytes(member.path) if whole else _first_rows(member.path, wanted)
+        try:
+            header, delimiter = _header(_as_utf8(head, wanted, shared, []), wanted)
+        except NoRowsError:
+            return []
+    if whole:
+        return [TextPiece(member, header, delimiter, None, 0)]
+    top = start[: _after_lines(start, header.body)]
+    pieces, top = [], b"" if top == start else top
+    for first, stop, before in cut_text(member.path, delimiter, size):
+        below = replace(header, body=max(header.body - before, 0), notes=[])
+        pieces.append(
+            TextPiece(member, below if before else header, delimiter, (first, stop), before, top)
+        )
+    return pieces
+
+
+def _header(head: bytes, wanted: Wanted) -> tuple[Header, str]:
     notes: list[Note] = []
-    try:
-        grid = read_delimited(_as_utf8(head, wanted, shared, []), wanted, notes)
-    except NoRowsError:
-        return []
+    grid = read_delimited(head, wanted, notes)
     if not len(grid.lines):
-        return []
+        raise NoRowsError
     headings = grid.headings
     if not grid.header_line:  # Named here, or a column that is blank in one piece would shift them.
         headings = [f"x{place}" for place in range(len(grid.columns))]
         notes.append(Note(NoteKind.NO_HEADER, values=tuple(headings)))
-    header = Header(headings, grid.header_line or 1, int(grid.lines[0]) - 1, notes)
-    if whole:
-        return [TextPiece(member, header, grid.delimiter, None, 0)]
-    pieces = []
-    for start_at, stop, before in cut_text(member.path, grid.delimiter, size):
-        own = replace(header, body=max(header.body - before, 0), notes=[] if before else notes)
-        pieces.append(TextPiece(member, own, grid.delimiter, (start_at, stop), before))
-    return pieces
+    return Header(headings, grid.header_line or 1, int(grid.lines[0]) - 1, notes), grid.delimiter
 
 
 def read_cells(
-    piece: TextPiece, wanted: Wanted, shared: str | None, as_text: Sequence[str] | None
+    job: tuple[TextPiece, int, bool], wanted: Wanted, shared: str | None, as_text: Sequence[str]
 ) -> Cells | None:
-    """None if no row is left. No numbers are parsed in the columns `as_text`, or with None."""
+    """None if no row is left.
+
+    The job has the piece's number, and whether decimals outside `as_text` may lose their text.
+    """
+    piece, number, parses = job
     notes, headings = list(piece.header.notes), piece.header.headings
     with _lines_from(piece.lines_before):
         data = _as_utf8(_bytes_of(piece), wanted, shared, notes)
-    above = re.match(rb"(?:[^\r\n]*+(?:\r\n|\r|\n|\Z)){%d}" % piece.header.body, data)
-    data, before = data[above.end() if above else 0 :], piece.lines_before + piece.header.body
-    unparsed = [*wanted.options.categorical, *(headings if as_text is None else as_text), ""]
-    parsing = replace(wanted, options=replace(wanted.options, categorical=unparsed))
+    data, before = data[_after_lines(data, piece.header.body) :], piece.lines_before
+    before += piece.header.body
+    parsing = Wanted(replace(wanted.options, categorical=[*(as_text if parses else headings), ""]))
     with _lines_from(before):
         header = replace(piece.header, body=0, notes=[])
         grid = read_rows(data, piece.delimiter, parsing, notes, header)
@@ -121,19 +136,24 @@ def read_cells(
         layout = lay_out(grid, wanted, notes)
     except NoRowsError:
         return None
-    lines, columns, keys = grid.lines[layout.rows], {}, set(map(name_key, unparsed))
-    for place, name in layout.names.items():
-        cells = grid.columns[place]
-        cells = cells if layout.rows.all() else cells.filter(layout.rows)
-        parsable = as_text is not None and is_text(cells) and name_key(name) not in keys
-        numbers = whole_numbers(cells) if parsable else None
-        columns[name] = (
-            cells if numbers is None else pa.array(numbers.astype(np.float64), from_pandas=True)
-        )
+    lines, every_row = grid.lines[layout.rows], layout.rows.all()
+    columns = {
+        name: grid.columns[at] if every_row else grid.columns[at].filter(layout.rows)
+        for at, name in layout.names.items()
+    }
     columns |= {key: pa.repeat(value, len(lines)) for key, value in piece.member.keys.items()}
-    written = {name: [*headings[at : at + 1], ""][0] for at, name in layout.names.items()}
-    notes = [replace(note, file=piece.member.name) for note in notes]
-    return Cells(columns, written, lines, grid.decimal or ".", notes)
+    return Cells(
+        columns,
+        dict.fromkeys(columns, grid.decimal or "."),
+        {name: "".join(headings[at : at + 1]) for at, name in layout.names.items()},
+        Places.of_lines(lines, piece.member.name, number),
+        [replace(note, file=piece.member.name) for note in notes],
+    )
+
+
+def _after_lines(data: bytes, count: int) -> int:
+    above = re.match(rb"(?:[^\r\n]*+(?:\r\n|\r|\n|\Z)){%d}" % count, data)
+    return above.end() if above else 0
 
 
 def _start_of(path: Path, size: int) -> bytes:

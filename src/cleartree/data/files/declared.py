@@ -69,8 +69,8 @@ def read_parquet(data: bytes, options: ReadOptions, model: Sequence[Column]) -> 
     with refusing_damage():
         file = parquet.ParquetFile(pa.BufferReader(data))
         _check_shape(file.schema_arrow.names, file.metadata.num_rows)
-        stored = file.read()
-    return from_arrow(stored, options, model)
+        stored, lines = rows_to_read(file.read(), options)
+    return from_arrow(stored, lines, options, model)
 
 
 @contextmanager
@@ -83,15 +83,18 @@ def refusing_damage() -> Iterator[None]:
         raise InputError("It is a Parquet file that is damaged or cut short.") from None
 
 
-def from_arrow(
-    stored: Any, options: ReadOptions, model: Sequence[Column], rows_before: int = 0
-) -> Declared:
+def rows_to_read(stored: Any, options: ReadOptions, rows_before: int = 0) -> tuple[Any, Rows]:
+    """Those that are not to be skipped, and their numbers."""
+    stored.validate(full=True)
+    lines = np.arange(len(stored)) + 1 + rows_before
+    if options.skip_rows:
+        lines = np.setdiff1d(lines, options.skip_rows)
+        stored = stored.take(lines - 1 - rows_before)
+    return stored, lines
+
+
+def from_arrow(stored: Any, lines: Rows, options: ReadOptions, model: Sequence[Column]) -> Declared:
     with refusing_damage():
-        stored.validate(full=True)
-        lines = np.arange(len(stored)) + 1 + rows_before
-        if options.skip_rows:
-            lines = np.setdiff1d(lines, options.skip_rows)
-            stored = stored.take(lines - 1 - rows_before)
         own = [
             (name, column)
             for name, column in zip(stored.column_names, stored.columns, strict=True)

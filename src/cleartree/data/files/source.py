@@ -27,3 +27,5 @@ class Source:
     notes: list[Note] = field(default_factory=list)
     delimiter: str = ","
     decimal: str = "."
+    file: Callable[[int], str] | None = None
+    """The file of a row, if the table joins several."""

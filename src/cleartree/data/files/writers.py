@@ -4,6 +4,7 @@ import math
 from datetime import date, datetime, time, timedelta
 from typing import Any, BinaryIO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -59,12 +60,16 @@ def write_csv(
     def fields(cells: Any) -> Arrow:
         nonlocal escaped
         texts = _texts(cells).cast(pa.string())
+        texts = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
         if delimiter != "," and not isinstance(cells, list) and pa.types.is_floating(cells.type):
             texts = pc.replace_substring(texts, ".", decimal)
-        if count := pc.sum(formula := pc.starts_with(texts, "=")).as_py():
+        # Searching all their bytes at once spares most columns a look at each cell.
+        joined = bytes(_bytes_of(texts))
+        if b"=" in joined and (count := pc.sum(formula := pc.starts_with(texts, "=")).as_py()):
             escaped += count
             texts = pc.if_else(formula, pc.binary_join_element_wise("'", texts, ""), texts)
-        if pc.any(special := pc.match_substring_regex(texts, f'[{delimiter}"\r\n]')).as_py():
+        if any(mark.encode() in joined for mark in f'{delimiter}"\r\n'):
+            special = pc.match_substring_regex(texts, f'[{delimiter}"\r\n]')
             doubled = pc.replace_substring(texts, '"', '""')
             texts = pc.if_else(special, pc.binary_join_element_wise('"', doubled, '"', ""), texts)
         return texts
@@ -74,9 +79,16 @@ def write_csv(
         file.write(f"{delimiter.join(fields(list(headings)).to_pylist())}\n".encode())
     for start in range(0, len(columns[0]), _BATCH_ROWS):
         batch = [fields(cells[start : start + _BATCH_ROWS]) for cells in columns]
-        lines = pc.binary_join_element_wise(*batch, delimiter).to_pylist()
-        file.write("\n".join([*lines, ""]).encode())
+        batch[-1] = pc.binary_join_element_wise(batch[-1], "\n", "")
+        file.write(_bytes_of(pc.binary_join_element_wise(*batch, delimiter)))
     return escaped
+
+
+def _bytes_of(texts: Arrow) -> Any:
+    """Those of all the cells, one after another."""
+    _, ends, joined = texts.buffers()
+    ends = np.frombuffer(ends, np.int32, len(texts) + 1, 4 * texts.offset)
+    return joined[ends[0] : ends[-1]] if joined else b""
 
 
 def with_numbers(own: Columns, source: Source) -> Columns:
