@@ -23,6 +23,8 @@ class Case:
     job: Literal["fit", "default fit", "first fit", "predict", "predict one"] = "fit"
     """`fit` leaves CART unpruned. `first fit` is the command line with nothing compiled yet."""
     memory: bool = False
+    leaves: int | None = None
+    """A limit that we search within by lookahead, and that peers grow to greedily."""
 
     @property
     def name(self) -> str:
@@ -64,5 +66,6 @@ CASES = [
     Case("threads", tables.classes, depth=None, peers=("one thread",)),
     Case("huge", tables.classes, 10 * MILLION, peers=(), memory=True),
     Case("default fit", tables.classes, 100_000, None, job="default fit"),
+    Case("lookahead to 16 leaves", tables.classes, 100_000, None, leaves=16),
     Case("first command", tables.adult, 15_000, None, peers=(), job="first fit"),
 ]

@@ -58,7 +58,8 @@ def our_model(case: Case, n_jobs: int = -1) -> Any:
         return ct.C45Classifier(n_jobs=n_jobs)
     estimator = ct.CARTRegressor if case.learner == "squared_error" else ct.CARTClassifier
     pruning = {} if case.job == "default fit" else {"ccp_alpha": 0}
-    return estimator(criterion=case.learner, max_depth=case.depth, n_jobs=n_jobs, **pruning)
+    size = {"max_depth": case.depth, "max_leaf_nodes": case.leaves, "lookahead": bool(case.leaves)}
+    return estimator(criterion=case.learner, n_jobs=n_jobs, **size, **pruning)
 
 
 def cleartree(case: Case, table: Table, n_jobs: int = -1) -> float:
@@ -88,7 +89,9 @@ def first_command(table: Table) -> float:
 
 def scikit_learn(case: Case, table: Table) -> float:
     estimator = DecisionTreeRegressor if case.learner == "squared_error" else DecisionTreeClassifier
-    model = estimator(criterion=case.learner, max_depth=case.depth, random_state=0)
+    model = estimator(
+        criterion=case.learner, max_depth=case.depth, max_leaf_nodes=case.leaves, random_state=0
+    )
     if table.text_columns:
         # Ordinal codes are its quickest way to take text; one-hot columns would flatter us.
         encoder = (OrdinalEncoder(), table.text_columns)

@@ -44,6 +44,9 @@ CcpAlpha = Annotated[
     str | None, Option(metavar="ALPHA", help="CART's pruning strength: a number, auto or cv.")
 ]
 NoPrune = Annotated[bool, Option("--no-prune", help="Keep the tree as grown.")]
+NoLookahead = Annotated[
+    bool, Option("--no-lookahead", help="Grow greedily, even with --max-depth or --max-leaves.")
+]
 Task = Annotated[
     Literal["classification", "regression"] | None,
     Option(help="By default the target's values decide."),

@@ -33,11 +33,13 @@ def fit_settings(given: Mapping[str, Any], **more: Any) -> FitSettings:
     target, drop = given["target"], given["drop"] or ()
     orders = options.parse_orders(given["order"] or [])
     as_text = [*(given["categorical"] or ()), *orders]
+    limited = given["max_depth"] is not None or given["max_leaves"] is not None
     return FitSettings(
         target,
         given["algorithm"],
         _learner_parameters(given),
         given["task"],
+        lookahead=given["algorithm"] == "cart" and limited and not given["no_lookahead"],
         drop=drop,
         keep=[*(given["keep"] or ()), *as_text],
         orders=orders,

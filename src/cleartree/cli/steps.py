@@ -36,6 +36,7 @@ def steps(
     min_leaf: options.MinLeaf = None,
     ccp_alpha: options.CcpAlpha = None,
     no_prune: options.NoPrune = False,
+    no_lookahead: options.NoLookahead = False,
     task: options.Task = None,
     drop: options.Drop = None,
     keep: options.Keep = None,

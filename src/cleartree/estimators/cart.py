@@ -55,6 +55,11 @@ class _CART(TreeEstimator):
         return self._fitted().curve
 
     @property
+    def searched_(self) -> bool:
+        """Whether lookahead's tree beat the greedy one, and so is the one kept."""
+        return self._fitted().searched
+
+    @property
     def ccp_alpha_(self) -> float:
         """The alpha that the tree was pruned at."""
         if curve := self.size_curve_:
@@ -79,6 +84,8 @@ class CARTClassifier(TreeClassifier, _CART):
         Text, booleans and category types always are.
     many_categories : A column with more categories than this competes with the others on its gain
         less what chance would give it. None turns that off.
+    lookahead : Search for a better tree of the allowed size, and keep it if it beats the greedy
+        one in cross-validation. It gains most at 8 to 32 leaves.
     random_state : Seeds the folds and `max_features`. None is a fixed seed.
     n_jobs : Threads; -1 is every core that the process may use. The tree doesn't depend on it.
     """
@@ -102,6 +109,7 @@ class CARTClassifier(TreeClassifier, _CART):
         monotonic_cst: Any = None,
         categorical_features: Any = "auto",
         many_categories: int | None = 32,
+        lookahead: bool = False,
         n_jobs: int | None = -1,
     ) -> None:
         _keep_parameters(self, locals())
@@ -128,6 +136,7 @@ class CARTRegressor(RegressorMixin, _CART):  # type: ignore[misc]
         monotonic_cst: Any = None,
         categorical_features: Any = "auto",
         many_categories: int | None = 32,
+        lookahead: bool = False,
         n_jobs: int | None = -1,
     ) -> None:
         _keep_parameters(self, locals())

@@ -49,7 +49,7 @@ def admitted_cells(cells: Array, targets: Array, left: Array, goal: Record) -> A
 
 
 @inlined
-def _consider(low: int, high: int, left: Array, total: Array, goal: Record, best: Record) -> float:
+def consider(low: int, high: int, left: Array, total: Array, goal: Record, best: Record) -> float:
     gain = split_gain(left, total, goal)
     if gain > goal.bar:
         goal.bar = gain + goal.margin
@@ -147,7 +147,7 @@ def scan_one_sum(
         if at >= len(cells):
             return
         _set_sums(left, amount, weight)
-        gain = _consider(cells[at - 1], cells[at], left, total, goal, best)
+        gain = consider(cells[at - 1], cells[at], left, total, goal, best)
         # Entropy's estimate is loose, so near a peak every cut looks promising.
         if may_leap and at >= next_leap and gain < goal.bar - 1:
             at = _leap(cells, targets, at, left, total, goal)
@@ -185,5 +185,5 @@ def scan_many_sums(
             promising = reached >= needed * weight * rest
         if promising & differ(cell, cells[at + 1]):
             left[WEIGHT] = weight
-            _consider(cell, cells[at + 1], left, total, goal, best)
+            consider(cell, cells[at + 1], left, total, goal, best)
             needed = goal.base + goal.bar - goal.margin / 2

@@ -147,7 +147,7 @@ def _divide(sample: Sample, task: Record, children: Array, bench: Bench) -> int:
 
 
 @inlined
-def _branch_out(
+def branch_out(
     sample: Sample,
     tree: Sapling,
     index: int,
@@ -235,5 +235,5 @@ def grow(
             multiway,
         )
         if node.feature != LEAF:
-            _branch_out(sample, tree, index, columns[node.feature], rules, bench, multiway)
+            branch_out(sample, tree, index, columns[node.feature], rules, bench, multiway)
     return FINISHED

@@ -97,7 +97,7 @@ def _highest_ratio(candidates: Array, columns: Array, weight: float) -> int:
 
 
 @inlined
-def _shuffle(visits: Array, seed: int) -> None:
+def shuffle(visits: Array, seed: int) -> None:
     for place in range(len(visits)):
         seed = scramble(seed)
         other = signed(seed % unsigned(place + 1))
@@ -106,7 +106,7 @@ def _shuffle(visits: Array, seed: int) -> None:
 
 
 @inlined
-def _note_routes(node: Record, best: Record, entries: Array) -> None:
+def note_routes(node: Record, best: Record, entries: Array) -> None:
     """Where a two-way test sends blanks and categories that its rows didn't have."""
     heavier = 1 if best.left_weight < node.weight * (0.5 - TIE) else 0
     node.missing = heavier if best.missing < 0 else best.missing
@@ -139,7 +139,7 @@ def find_split(
     base, min_weight, bar, winner = goal.base, goal.min_weight, task.floor, LEAF
     goal.every_cut = multiway is None and rules.min_rows == 1 and rules.min_weight == 0
     if rules.max_features < len(columns):
-        _shuffle(bench.visits, task.seed)
+        shuffle(bench.visits, task.seed)
     for visit in range(len(columns)):
         if bar > node.weight * node.impurity or (visit >= rules.max_features and winner != LEAF):
             break
@@ -200,4 +200,4 @@ def find_split(
     if multiway is not None:
         node.missing, node.unlisted = SPREAD, STOP
     else:
-        _note_routes(node, best, entries)
+        note_routes(node, best, entries)

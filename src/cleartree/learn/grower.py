@@ -9,6 +9,7 @@ from cleartree.learn.best_first import split_best_first
 from cleartree.learn.binning import Bins, bin_table
 from cleartree.learn.blocks import Blocks
 from cleartree.learn.fork import Bud, Fork, is_large
+from cleartree.learn.lookahead.planned import Planned, PlannedBud
 from cleartree.learn.shoot import Shoot
 from cleartree.learn.sorting import Sorter
 from cleartree.learn.training import Training
@@ -24,7 +25,7 @@ class _Part:
     """A place in the tree, and what has been grown there."""
 
     bud: Bud | None
-    piece: Fork | Shoot = field(init=False)
+    piece: Fork | Planned | Shoot = field(init=False)
     children: list["_Part"] = field(default_factory=list)
 
     def give_up_piece(self) -> Piece:
@@ -62,7 +63,7 @@ class Grower:
         if self.training.max_leaves is not None:
             self._grow_best_first(root, self.training.max_leaves)
             self.settled(len(bud.rows))
-        elif self.bins is None:
+        elif self.bins is None and not isinstance(bud, PlannedBud):
             self._grow_fully(root)
         else:
             self.training.workers.drain(self._grow_fully, root)
@@ -72,6 +73,10 @@ class Grower:
         training, bud = self.training, part.bud
         assert bud is not None
         part.bud = None
+        if isinstance(bud, PlannedBud):
+            part.piece = Planned(training, bud)
+            if part.piece.decide():
+                return
         levels_left = int(training.rules["max_depth"] - bud.task["depth"][0])
         if self.bins and is_large(len(bud.rows), levels_left, training.n_values):
             part.piece = Fork(Blocks(training, self.bins), bud)
@@ -85,7 +90,7 @@ class Grower:
     def _grow_fully(self, part: _Part) -> list[_Part]:
         rows = len(part.bud.rows) if part.bud else 0
         self._open(part)
-        if isinstance(part.piece, Fork) and part.piece.node(0)[0]["feature"] != LEAF:
+        if isinstance(part.piece, Fork | Planned) and part.piece.node(0)[0]["feature"] != LEAF:
             part.children = [_Part(bud) for bud in part.piece.divide()]
         part.piece.finish()
         if not part.children:
@@ -101,7 +106,7 @@ class Grower:
 
         def divide(place: _Place) -> list[_Place]:
             part, index = place
-            if isinstance(part.piece, Fork):
+            if isinstance(part.piece, Fork | Planned):
                 part.children = [_Part(bud) for bud in part.piece.divide()]
                 self.training.workers.map(self._open, part.children)
                 parts.extend(part.children)

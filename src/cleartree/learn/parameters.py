@@ -31,6 +31,7 @@ DEFAULTS: dict[str, dict[str, Any]] = {
         "cv": None,
         "monotonic_cst": None,
         "many_categories": 32,
+        "lookahead": False,
     },
 }
 NAMES = {"id3": "ID3", "c45": "C4.5", "cart": "CART"}
@@ -106,6 +107,7 @@ _ALLOWED: dict[str, tuple[str, Callable[[Any], bool]]] = {
         "None or a whole number other than 0",
         lambda v: v is None or (_whole(v, -math.inf) and v != 0),
     ),
+    "lookahead": _FLAG,
     "prune": _FLAG,
     "subtree_raising": _FLAG,
     "confidence": ("above 0 and at most 0.5", lambda v: _number(v, 1e-300, 0.5)),

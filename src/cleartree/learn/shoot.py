@@ -25,28 +25,14 @@ class Shoot:
 
     def __init__(self, training: Training, sorter: Sorter, rows: Array, task: Array) -> None:
         self._training = training
-        n_rows, n_columns = len(rows), training.matrix.n_columns
+        n_rows = len(rows)
         levels = int(training.rules["max_depth"] - task["depth"][0])
         self._bench = training.bench(n_rows)
         self._total = np.empty(training.n_values + 2)
-        cells = np.empty((n_columns + 1 if levels else 1, n_rows), np.int64)
-        origins, marks = np.empty(n_rows, np.int32), np.zeros(n_rows, np.int32)
-        targets, spare = np.empty(n_rows, TARGET), np.empty(n_rows, np.int64)
-        self._sample = Sample(cells, targets, origins, marks, spare)
-        growth.plant(rows, training.y, training.weights, self._sample)
-        if levels:
-            sorter.fill(rows, cells)
-
+        self._sample = new_sample(training, sorter, rows, sort=levels > 0)
         size = min(2 * n_rows, 2 << min(levels, 30), _FIRST_VALUES // (training.n_values + 16))
-        size += len(self._bench.keys)
-        self._tree = Sapling(
-            nodes=np.empty(size, NODE),
-            values=np.empty((size, training.n_values)),
-            tasks=np.empty(size, TASK),
-            stack=np.empty(size, np.int64),
-            table=np.empty(8 * len(self._bench.keys), ENTRY),
-            used=np.array([1, 0, 0]),
-        )
+        most_branches = len(self._bench.keys)
+        self._tree = new_sapling(training, size + most_branches, 8 * most_branches)
         growth.start_at(task[0], self._tree.tasks[0], n_rows)
 
     def open(self, index: int) -> None:
@@ -102,6 +88,29 @@ class Shoot:
             more = cells.shape[1] // 2 + 1
             wider = np.pad(cells, ((0, 0), (0, more)))
             self._sample = Sample(wider, *(_resized(array, wider.shape[1]) for array in per_row))
+
+
+def new_sample(training: Training, sorter: Sorter, rows: Array, *, sort: bool) -> Sample:
+    """Rows that won't be split need no `sort`."""
+    n_rows = len(rows)
+    cells = np.empty((training.matrix.n_columns + 1 if sort else 1, n_rows), np.int64)
+    origins, marks = np.empty(n_rows, np.int32), np.zeros(n_rows, np.int32)
+    sample = Sample(cells, np.empty(n_rows, TARGET), origins, marks, np.empty(n_rows, np.int64))
+    growth.plant(rows, training.y, training.weights, sample)
+    if sort:
+        sorter.fill(rows, cells)
+    return sample
+
+
+def new_sapling(training: Training, n_nodes: int, n_entries: int) -> Sapling:
+    return Sapling(
+        nodes=np.empty(n_nodes, NODE),
+        values=np.empty((n_nodes, training.n_values)),
+        tasks=np.empty(n_nodes, TASK),
+        stack=np.empty(n_nodes, np.int64),
+        table=np.empty(n_entries, ENTRY),
+        used=np.array([1, 0, 0]),
+    )
 
 
 def _resized(array: Array, size: int) -> Array:

@@ -16,6 +16,7 @@ from cleartree.learn.folds import Fold
 from cleartree.learn.grower import Grower
 from cleartree.learn.losses import BALANCED, ERRORS, SQUARED, node_losses
 from cleartree.learn.predict import resting_nodes
+from cleartree.learn.training import Training
 from cleartree.tree.model import SizeCurve
 from cleartree.tree.tree import Tree
 
@@ -29,6 +30,11 @@ class HeldOut(NamedTuple):
     matrix: Matrix
     y: Array
     weights: Array
+
+
+def held_out_of(training: Training, rows: Array) -> HeldOut:
+    matrix = Matrix.of(training.matrix.values[rows])
+    return HeldOut(matrix, training.y[rows] * training.y_unit, training.weights_of(rows))
 
 
 class Trial(NamedTuple):
@@ -83,11 +89,7 @@ def size_by_folds(grower: Grower, folds: list[Fold]) -> tuple[Tree, SizeCurve | 
 
     def try_fold(fold: Fold) -> list[Trial]:
         train, test = fold
-        held_out = HeldOut(
-            Matrix.of(training.matrix.values[test]),
-            training.y[test] * training.y_unit,
-            training.weights_of(test),
-        )
+        held_out = held_out_of(training, test)
         return path.try_on(grower.grow(train), held_out, 1 if len(folds) > 1 else PARTS)
 
     # A large table's own growth keeps every thread busy.

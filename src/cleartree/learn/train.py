@@ -15,6 +15,13 @@ from cleartree.learn.c45_thresholds import on_training_values
 from cleartree.learn.cost_complexity import pruned_at
 from cleartree.learn.folds import Fold, make_folds
 from cleartree.learn.grower import Grower
+from cleartree.learn.lookahead.contest import (
+    N_FOLDS,
+    Sized,
+    challenge_on_folds,
+    challenge_on_validation,
+    enough_of,
+)
 from cleartree.learn.parameters import checked_parameters
 from cleartree.learn.preparing import prepare
 from cleartree.learn.sizing import HeldOut, size_by_folds, size_by_validation
@@ -48,13 +55,21 @@ def train(
     if groups is not None and np.shape(groups) != (table.n_rows,):
         raise InputError(f"groups must have one value for each of the {table.n_rows} rows of X.")
     by_folds = algorithm == "cart" and needs_held_out_rows(parameters, table.n_rows, validation)
-    cells = table.n_rows * table.n_columns * (4 if by_folds else 1)
+    searching = bool(parameters.get("lookahead")) and table.n_rows >= FEWEST_ROWS_TO_PRUNE
+    cells = table.n_rows * table.n_columns * (8 if searching else 4 if by_folds else 1)
     with Workers(parameters["n_jobs"], cells) as workers:
         training = prepare(table, y, sample_weight, algorithm, regression, parameters, workers)
-        grower, curve = Grower(training, several=by_folds), None
+        grower, curve = Grower(training, several=by_folds or searching), None
         folds = _folds(training, parameters["cv"], X, y, groups, table.n_rows) if by_folds else []
+        bouts = []  # the folds on which a searched tree must beat the greedy one
+        if searching and validation is None:
+            if parameters["cv"] is None:
+                bouts = enough_of(_folds(training, N_FOLDS, X, y, groups, table.n_rows))
+            else:
+                bouts = folds or _folds(training, parameters["cv"], X, y, groups, table.n_rows)
         if progress is not None:
-            rows = training.matrix.n_rows + sum(len(fold[0]) for fold in folds)
+            rows = training.matrix.n_rows * (1 + searching)
+            rows += sum(len(fold[0]) for fold in folds + 2 * bouts)
             grower.settled = _tally(progress, rows)
         if by_folds:
             tree, curve = size_by_folds(grower, folds)
@@ -65,13 +80,21 @@ def train(
             if parameters["prune"]:
                 level, raising = parameters["confidence"], parameters["subtree_raising"]
                 tree = Pruner(tree, training, level, raising).prune()
+        alpha, searched = parameters.get("ccp_alpha", 0), None
+        alpha = 0 if isinstance(alpha, str) else alpha
         if validation is not None:
-            tree, curve = size_by_validation(tree, _held_out(tree, parameters, *validation))
-        elif not isinstance(alpha := parameters.get("ccp_alpha", 0), str) and alpha > 0:
+            held_out = _held_out(tree, parameters, *validation)
+            tree, curve = size_by_validation(tree, held_out)
+            searched = challenge_on_validation(grower, tree, held_out) if searching else None
+        elif alpha > 0:
             tree = pruned_at(tree, alpha)
+        if bouts:
+            searched = challenge_on_folds(grower, Sized(tree, curve), bouts, alpha)
+        tree, curve = searched or (tree, curve)
     if np.iterable(given.get("cv")):  # row numbers mean nothing without the table
         del given["cv"]
-    return Model(tree, algorithm, given, curve, _rarer_class(training, parameters))
+    positive = _rarer_class(training, parameters)
+    return Model(tree, algorithm, given, curve, positive, searched=searched is not None)
 
 
 def _tally(progress: Callable[[float], None], total: int) -> Callable[[float], None]:

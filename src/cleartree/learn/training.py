@@ -1,6 +1,7 @@
 """Everything that growing a tree reads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -50,6 +51,12 @@ class Training:
         """Room to search a node of this size."""
         most = max(min(self.most_categories, n_rows), 2)
         return new_bench(self.matrix.n_columns, self.n_values, most)
+
+    def with_rules(self, **changes: Any) -> Self:
+        rules = np.array([self.rules])[0]
+        for name, value in changes.items():
+            rules[name] = value
+        return replace(self, rules=rules)
 
     def root_task(self) -> Array:
         task = np.zeros(1, TASK)

@@ -105,6 +105,7 @@ def _learn(
             validation=None if validation is None else (validation.X, validation.y),
             progress=progress,
             **settings.parameters,
+            **({"lookahead": True} if settings.lookahead else {}),
         )
     return with_choices(model, settings.positive, settings.class_names)
 

@@ -35,6 +35,8 @@ class FitSettings:
     """How to read `test_file`."""
     positive: Any = None
     class_names: Names = None
+    lookahead: bool = False
+    """Whether to look ahead if the table is in memory. One in pieces is grown greedily."""
 
     @property
     def shares(self) -> dict[str, float]:

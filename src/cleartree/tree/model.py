@@ -32,6 +32,8 @@ class Model:
     """The place in `classes` of the class of interest, if one was chosen."""
     class_names: tuple[str, ...] | None = None
     """What outputs call each class, if not by its label."""
+    searched: bool = False
+    """Whether lookahead found this tree, and it beat the greedy one."""
 
 
 class Fitted(Protocol):

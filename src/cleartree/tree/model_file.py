@@ -93,6 +93,7 @@ def _document(model: Model) -> dict[str, Any]:
         "version": VERSION,
         "algorithm": model.algorithm,
         "parameters": parameters_to_json(model.parameters),
+        "searched": bool(model.searched),
         "target": schema.target,
         "classes": schema.classes,
         "class_names": model.class_names,
@@ -165,6 +166,7 @@ def _model(document: dict[str, Any]) -> Model:
         None if document.get("curve") is None else _curve(part(document, "curve", dict)),
         None if document.get("positive") is None else part(document, "positive", int),
         None if document.get("class_names") is None else tuple(part(document, "class_names", list)),
+        "searched" in document and part(document, "searched", bool),
     )
 
 

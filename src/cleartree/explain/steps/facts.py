@@ -36,7 +36,8 @@ class Candidate:
     split_info: float = 0.0
     many_valued: bool = False
     standing: str = ""
-    """ "chosen", "tied", "below average", "out", "discounted", or empty for a plain loser."""
+    """ "chosen", "tied", "below average", "out", "discounted", or empty for a plain loser.
+    The best is "greedy" where lookahead chose another."""
 
     @property
     def ratio(self) -> float:
@@ -75,6 +76,11 @@ class Step:
     @property
     def winner(self) -> Candidate | None:
         return next((one for one in self.candidates if one.standing == "chosen"), None)
+
+    @property
+    def passed_over(self) -> Candidate | None:
+        """The greedy test, if the winner won by lookahead."""
+        return next((one for one in self.candidates if one.standing == "greedy"), None)
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,8 @@ class Narrator:
         tests = [test for step in working.steps for test in step.candidates]
         method = self._tell(f"method: {self._measure if algorithm == 'cart' else algorithm}")
         yield self._sentences([method, self._tell("on rounding")])
+        if working.parameters.get("lookahead"):
+            yield Paragraph(self._tell("on lookahead" if working.model.searched else "greedy kept"))
         if any(test.cuts for test in tests):
             yield Paragraph(self._tell("on cuts"))
         if any(test.blank for test in tests) or any(step.has_shares for step in working.steps):
@@ -61,7 +63,8 @@ class Narrator:
         yield Paragraph(self._rows(step.rows))
         yield Equations([Equation(self._tell(self._measure), sums.impurity(step.rows))])
         yield self._table(step, sums)
-        yield Equations([line for test in step.candidates for line in self._gain(test, sums)])
+        lines = [line for test in step.candidates for line in self._gain(test, step, sums)]
+        yield Equations(lines)
         if step.average_gain is not None:
             yield Equations([Equation(self._tell("average"), sums.average(step.average_gain))])
             yield Equations([line for test in step.candidates for line in self._ratio(test, sums)])
@@ -128,22 +131,26 @@ class Narrator:
             return [sums.number(test.score), "", ""]
         return [sums.number(amount) for amount in (test.score, test.split_info, test.ratio)]
 
-    def _gain(self, test: Candidate, sums: Sums) -> Iterator[Equation]:
+    def _gain(self, test: Candidate, step: Step, sums: Sums) -> Iterator[Equation]:
         if test.blank:
             known = self._tell("known", name=self._names[test.feature])
             yield Equation(f"{self._tell('entropy')}({known})", sums.impurity(test.known))
+        # Lookahead's test may stand beside the best one on the same column.
+        own = (
+            self._condition(test.conditions[0]) if test is step.winner and step.passed_over else ""
+        )
         if self._measure == "entropy":
-            yield self._equation("gain", test, sums.gain(test))
+            yield self._equation("gain", test, sums.gain(test), own)
         else:
-            yield self._equation(f"after: {self._measure}", test, sums.after(test))
+            yield self._equation(f"after: {self._measure}", test, sums.after(test), own)
 
     def _ratio(self, test: Candidate, sums: Sums) -> Iterator[Equation]:
         if test.standing not in ("out", "below average"):
             yield self._equation("split info", test, sums.split_info(test))
             yield self._equation("ratio", test, sums.ratio(test))
 
-    def _equation(self, phrase: str, test: Candidate, text: str) -> Equation:
-        name = f"{self._tell(phrase)}({self._names[test.feature]})"
+    def _equation(self, phrase: str, test: Candidate, text: str, label: str = "") -> Equation:
+        name = f"{self._tell(phrase)}({label or self._names[test.feature]})"
         decides = phrase == "ratio" or not self._c45
         return Equation(name, text, decides and test.standing == "chosen")
 
@@ -161,6 +168,15 @@ class Narrator:
                 yield self._tell(phrase, names=self._listed([self._names[at] for at in features]))
 
     def _verdict(self, step: Step, winner: Candidate, sums: Sums) -> Iterator[str]:
+        if greedy := step.passed_over:
+            yield self._tell(
+                "win: lookahead",
+                test=self._condition(winner.conditions[0]),
+                score=sums.merit(winner),
+                greedy=self._condition(greedy.conditions[0]),
+                best=sums.merit(greedy),
+            )
+            return
         rule = "c45" if self._c45 else self._measure
         if any(test.standing == "discounted" for test in step.candidates):
             rule = "discounted"

@@ -38,6 +38,18 @@ _PHRASES = {
         "CART 在每个节点找出各列最好的二分划分，选择划分后均方误差最小者。"
         "均方误差 = 各行与均值之差的平方和 / 行数。",
     ),
+    "on lookahead": (
+        "Lookahead also tried other tests, grew a tree under each, and kept the one that fitted "
+        "best. It beat the greedy tree on held-out rows, so a test below may not be the best "
+        "at its own node.",
+        "前瞻搜索还尝试了其他划分，在每个划分下长出一棵树，保留拟合最好的一棵。"
+        "它在留出数据上胜过贪心生长的树，因此下面的划分未必是其所在节点上的最优者。",
+    ),
+    "greedy kept": (
+        "Lookahead was on, but it showed no tree to be better on held-out rows, so this is the "
+        "greedy one.",
+        "已开启前瞻搜索，但没有哪棵树被证实在留出数据上更好，因此保留贪心生长的树。",
+    ),
     "on blanks": (
         "A column with blanks is scored on its known rows, and its gain is multiplied by their "
         "share. If it is chosen, a row with a blank is shared among the branches, so counts "
@@ -84,6 +96,7 @@ _PHRASES = {
     "known": ("{name} known", "{name} 已知"),
     "more branches": ("... {count:,} more", "... 另有 {count:,} 个"),
     "chosen": ("chosen", "选中"),
+    "greedy": ("greedy choice", "贪心之选"),
     "tied": ("tied", "并列"),
     "below average": ("below average", "低于平均"),
     "out": ("out", "淘汰"),
@@ -133,6 +146,12 @@ _PHRASES = {
         "Split on {name}: after that discount, its {score} is the best.",
         "按 {name} 划分：折减之后，其 {score} 最优。",
     ),
+    "win: lookahead": (
+        "Split on {test}: it won by lookahead. By itself it scores {score}, against {best} for "
+        "the greedy choice, {greedy}; but it leads to a better finished tree.",
+        "按 {test} 划分：它凭前瞻搜索胜出。单看这一步，其得分为 {score}，"
+        "贪心之选 {greedy} 为 {best}；但由它长成的整棵树更好。",
+    ),
     "tie": (
         "Tied with it: {names}. The first column wins a tie.",
         "它与 {names} 并列，并列时取靠前的列。",
@@ -156,6 +175,10 @@ _PHRASES = {
     "stop: leaves": (
         "The limit of {limit} leaves was used up by better splits elsewhere.",
         "叶节点上限 {limit} 已被别处更好的划分用完。",
+    ),
+    "stop: lookahead": (
+        "Lookahead found no split here that is worth another leaf.",
+        "前瞻搜索在此没有找到值得多用一个叶节点的划分。",
     ),
     "stop: alike": ("No column tells these rows apart.", "没有任何列能区分这些行。"),
     "stop: no test": ("No test is allowed.", "没有可用的划分。"),

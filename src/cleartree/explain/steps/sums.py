@@ -1,5 +1,6 @@
 """The arithmetic of one node, written out. Results are the learner's, never worked out here."""
 
+import math
 from collections.abc import Sequence
 
 from cleartree.explain.steps.facts import Candidate, Group, Step
@@ -15,6 +16,8 @@ class Sums:
         # Three decimals, as in the textbooks, unless a loser would then look like the winner.
         if winner := step.winner:
             rivals = [test for test in step.candidates if test.standing == ""]
+            if greedy := step.passed_over:
+                rivals = [] if math.isclose(greedy.score, winner.score) else [greedy]
             while self._decimals < _MOST_DECIMALS and self.merit(winner) in map(self.merit, rivals):
                 self._decimals += 1
 

@@ -54,6 +54,23 @@ def best_test(training: Training, crowd: Crowd, feature: int) -> Candidate | Non
     return replace(test, score=max(score, 0.0), split_info=split_info)
 
 
+def with_planned_test(
+    training: Training, crowd: Crowd, conditions: list[Condition], tests: list[Candidate]
+) -> list[Candidate]:
+    """Put the test of a searched tree among `tests`, which are ranked as greed would have it."""
+    feature = conditions[0].feature
+    values = training.matrix.values[crowd.rows, feature]
+    sides = sides_of(conditions, values)
+    known, groups, gain = measure(training, crowd, sides)
+    planned = Candidate(feature, conditions, groups, known, None, gain, gain, standing="chosen")
+    others = [
+        replace(test, standing="greedy") if test.standing == "chosen" else test
+        for test in tests
+        if test.feature != feature or (sides_of(test.conditions, values) != sides).any()
+    ]
+    return sorted([*others, planned], key=lambda test: test.feature)
+
+
 def ranked_by_gain(tests: list[Candidate], winner: int, margin: float) -> list[Candidate]:
     """ID3 and CART. `winner` is the column that the learner took, if any."""
     best = next((test.score for test in tests if test.feature == winner), np.inf)

@@ -11,6 +11,7 @@ from cleartree.learn.c45_pruning import Pruner, Verdict, helpful_splits, trainin
 from cleartree.learn.c45_thresholds import on_training_values
 from cleartree.learn.cost_complexity import SAME_ALPHA, node_alphas, splits_kept
 from cleartree.learn.grower import Grower
+from cleartree.learn.lookahead.contest import grow_searched
 from cleartree.learn.training import Training
 from cleartree.learn.trimming import trimmed
 from cleartree.tree.model import Model
@@ -108,7 +109,8 @@ class Regrowth:
 
 
 def regrow(model: Model, training: Training, parameters: dict[str, Any]) -> Regrowth:
-    grown = Grower(training).grow(training.all_rows())
+    grower, rows = Grower(training), training.all_rows()
+    grown = grow_searched(grower, rows) if model.searched else grower.grow(rows)
     if model.algorithm == "c45":
         return _by_errors(on_training_values(grown, training.matrix), training, parameters)
     alpha = model.curve.alpha[model.curve.chosen] if model.curve else parameters.get("ccp_alpha", 0)

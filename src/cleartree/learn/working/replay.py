@@ -17,12 +17,18 @@ from cleartree.explain.segments import merged_conditions
 from cleartree.explain.steps.facts import Candidate, Reason, Step, Working
 from cleartree.kernels.compile import Array
 from cleartree.kernels.records import ENTROPY
+from cleartree.learn.lookahead.planned import Planned, PlannedBud
 from cleartree.learn.parameters import checked_parameters
 from cleartree.learn.preparing import prepare
 from cleartree.learn.shoot import Shoot
 from cleartree.learn.training import Training
 from cleartree.learn.workers import Workers
-from cleartree.learn.working.candidates import best_test, ranked_by_gain, ranked_by_ratio
+from cleartree.learn.working.candidates import (
+    best_test,
+    ranked_by_gain,
+    ranked_by_ratio,
+    with_planned_test,
+)
 from cleartree.learn.working.regrowth import Regrowth, regrow, same_tree
 from cleartree.learn.working.stumps import Crowd, measure, search, sides_of
 from cleartree.tree.condition import branches
@@ -58,7 +64,7 @@ def work_through(
         regrowth = _checked_regrowth(model, training, parameters)
         grown, top = regrowth.grown, _node_numbered(regrowth, node or 0)
         levels = max_depth or (_levels_that_fit(grown) if node is None else 1)
-        steps = dict(_Replay(training, regrowth, parameters).steps(top, levels))
+        steps = dict(_Replay(training, regrowth, parameters, model.searched).steps(top, levels))
     pruning = regrowth.pruning(None if node is None else set(steps))
     entropy = training.rules["criterion"] == ENTROPY
     name = "mse" if regression else "entropy" if entropy else "gini"
@@ -108,7 +114,10 @@ def _levels_that_fit(tree: Tree) -> int:
 
 
 class _Replay:
-    def __init__(self, training: Training, regrowth: Regrowth, parameters: dict[str, Any]) -> None:
+    def __init__(
+        self, training: Training, regrowth: Regrowth, parameters: dict[str, Any], searched: bool
+    ) -> None:
+        self._searched = searched
         self._training = replace(training, schema=regrowth.grown.schema)
         self._regrowth, self._tree, self._parameters = regrowth, regrowth.grown, parameters
 
@@ -140,15 +149,23 @@ class _Replay:
         conditions = [branch.condition for branch in branches(self._tree, node)]
         values = self._training.matrix.values[crowd.rows, conditions[0].feature]
         sides, first = sides_of(conditions, values), self._tree.children(node).start
-        tasks = [np.array([shoot.node(1 + child - first)[1]]) for child in children]
+        tasks = self._child_tasks(node, crowd, shoot)
         del shoot
-        for child, task in zip(children, tasks, strict=True):
+        for child in children:
             side = child - first
             taken = (sides == side) | (sides == SPREAD)
             rows, weights, spread, _ = crowd.only(taken)
             shared = sides[taken] == SPREAD
             weights[shared] *= conditions[side].blank
-            yield child, Crowd(rows, weights, spread | shared, task)
+            yield child, Crowd(rows, weights, spread | shared, tasks[side])
+
+    def _child_tasks(self, node: int, crowd: Crowd, shoot: Shoot) -> list[Array]:
+        if self._searched:
+            bud = PlannedBud(crowd.rows, crowd.task, plan=self._tree, guide=node)
+            if (planned := Planned(self._training, bud)).decide():
+                return [child.task for child in planned.divide()]
+        n_children = len(self._tree.children(node))
+        return [np.array([shoot.node(1 + side)[1]]) for side in range(n_children)]
 
     def _step(self, node: int, crowd: Crowd, shoot: Shoot) -> Step:
         training, tree, numbers = self._training, self._tree, self._regrowth.numbers
@@ -161,7 +178,12 @@ class _Replay:
             tests = ranked_by_ratio(tests, winner, average)
         elif tests:
             margin = shoot.bench.goal["margin"][0] / shoot.node(0)[0]["weight"]
-            tests = ranked_by_gain(tests, winner, margin * training.y_unit * training.y_unit)
+            planned = self._searched and winner != LEAF
+            greedy = int(shoot.node(0)[0]["feature"]) if planned else winner
+            tests = ranked_by_gain(tests, greedy, margin * training.y_unit * training.y_unit)
+            if planned:
+                conditions = [branch.condition for branch in branches(tree, node)]
+                tests = with_planned_test(training, crowd, conditions, tests)
         stop = None
         if winner == LEAF:
             stop = self._after_search(shoot, tests, unusable) if tried.any() else self._early(shoot)
@@ -216,6 +238,8 @@ class _Replay:
         self, shoot: Shoot, tests: list[Candidate], unusable: dict[str, list[int]]
     ) -> Reason:
         if shoot.node(0)[0]["feature"] != LEAF:
+            if self._searched and self._tree.n_leaves != self._training.max_leaves:
+                return Reason("stop: lookahead")
             return Reason("stop: leaves", {"limit": self._training.max_leaves})
         if not tests:
             return Reason("stop: no test" if "no test" in unusable else "stop: alike")

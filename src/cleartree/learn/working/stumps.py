@@ -1,7 +1,7 @@
 """Asking the grower about one node: for one split, on one column or on all of them."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -44,23 +44,16 @@ class Crowd(NamedTuple):
         return Crowd(self.rows[picked], self.weights[picked], self.spread[picked], self.task)
 
 
-def with_rules(training: Training, **changes: Any) -> Training:
-    rules = np.array([training.rules])[0]
-    for name, value in changes.items():
-        rules[name] = value
-    return replace(training, rules=rules)
-
-
 def search(training: Training, crowd: Crowd, feature: int | None = None) -> Shoot:
     """Look for the node's split. The candidates of columns that were not tried have a NaN gain.
 
     A search skips what can't beat an earlier column, so a column's own best needs its `feature`.
     """
-    training = with_rules(training, one_level=True)
+    training = training.with_rules(one_level=True)
     if feature is None:
         return _opened(training, crowd, training.matrix.values[crowd.rows], training.columns)
     values = training.matrix.values[crowd.rows, feature]
-    alone = with_rules(training, min_gain=-np.inf)
+    alone = training.with_rules(min_gain=-np.inf)
     return _opened(alone, crowd, values[:, None], training.columns[[feature]])
 
 
@@ -73,7 +66,7 @@ def measure(
     """
     sides = np.zeros(len(crowd.rows), np.intp) if sides is None else sides
     count = int(sides.max()) + 1
-    free = with_rules(replace(training, most_categories=count), max_depth=1, **_NO_LIMITS)
+    free = replace(training, most_categories=count).with_rules(max_depth=1, **_NO_LIMITS)
     nominal = np.zeros(1, COLUMN)
     nominal["nominal"] = True
     shoot = _opened(free, crowd._replace(task=free.root_task()), sides[:, None] + 0.0, nominal)

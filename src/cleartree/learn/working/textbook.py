@@ -14,7 +14,7 @@ from cleartree.learn.preparing import prepare
 from cleartree.learn.training import Training
 from cleartree.learn.workers import ALONE
 from cleartree.learn.working.candidates import best_test
-from cleartree.learn.working.stumps import Crowd, measure, sides_of, with_rules
+from cleartree.learn.working.stumps import Crowd, measure, sides_of
 from cleartree.tree.schema import Column, Kind
 from cleartree.tree.tree import SPREAD
 
@@ -28,7 +28,7 @@ def entropy(y: Any, *, sample_weight: Any = None) -> float:
 
 def gini(y: Any, *, sample_weight: Any = None) -> float:
     """The Gini impurity of these class labels: 0 if all agree, 0.5 for an even mix of two."""
-    return _impurity(with_rules(_of_labels(y, sample_weight), criterion=SQUARED))
+    return _impurity(_of_labels(y, sample_weight).with_rules(criterion=SQUARED))
 
 
 def split_scores(
@@ -59,7 +59,7 @@ def _scores(training: Training, feature: int) -> tuple[Any, ...]:
 
     if not known.any():
         sides = np.zeros_like(sides)
-    by_gini = with_rules(training, criterion=SQUARED)
+    by_gini = training.with_rules(criterion=SQUARED)
     taken = sides != SPREAD
     rows, _, fall = measure(by_gini, crowd.only(taken), sides[taken])
     split_info = entropy(sides, sample_weight=crowd.weights)

@@ -1,0 +1,142 @@
+"""The search for a plan: try varied tests at each node from the top down, and refit the best."""
+
+import math
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from cleartree.kernels.compile import Array
+from cleartree.learn.lookahead.candidates import candidates
+from cleartree.learn.lookahead.patch import MOST_LEAVES, Patch, Trial, excerpt
+from cleartree.learn.lookahead.plans import no_plan, subtree, with_subtree
+from cleartree.learn.predict import resting_nodes
+from cleartree.learn.sorting import Sorter
+from cleartree.learn.training import Training
+from cleartree.learn.trimming import trimmed
+from cleartree.tree.tree import Tree
+
+EFFORT = 60_000_000
+"""The work of one search, as cells that are scanned."""
+_SEARCHED_CELLS = 160_000
+_SEARCHED_ROWS = (1_000, 6_000)
+"""Of a larger table, a sample of that many cells is searched, within these limits."""
+_REFITTED_CELLS = 1_000_000
+"""The plan is then refitted on a sample of this size."""
+_CANDIDATES_AT_ROOT = 48
+_CANDIDATES_BELOW = 12
+_FINALISTS = 3
+_REFITS = 3
+_LEAST_ROWS_FOR_A_MEAN = 8
+"""Or the search would spend its leaves on outliers."""
+_CLASS_PRICE = 9.0
+_NUMBER_PRICE = 10.0
+"""What a leaf must gain, as a multiple of a row's variance: about what chance can."""
+
+
+def most_leaves(training: Training, depth: int = 0) -> int:
+    """What the size limits allow under a node; if that is very many, some large number."""
+    by_depth = 1 << min(int(training.rules["max_depth"]) - depth, 30)
+    return min(training.max_leaves or by_depth, by_depth)
+
+
+def search(training: Training, rows: Array, effort: float = EFFORT) -> Tree:
+    """A plan for these rows. It doesn't depend on `random_state`, but through `max_features`."""
+    n_leaves, n_columns = min(most_leaves(training), MOST_LEAVES), len(training.columns)
+    patch = _sampled(training, rows, int(np.clip(_SEARCHED_CELLS // n_columns, *_SEARCHED_ROWS)))
+    greedy = patch.trial(no_plan(training), n_leaves, 0.0).tree
+    node = _Node(patch, n_leaves, _leaf_price(greedy), effort)
+    plan = node.improve(node.refit(node.trial(greedy))).tree
+    if len(patch.rows) < min(len(rows), _REFITTED_CELLS // n_columns):
+        patch = _sampled(training, rows, _REFITTED_CELLS // n_columns)
+        for _ in range(_REFITS - 1):
+            plan = patch.trial(plan, n_leaves, node.price, refit=True).tree
+    return plan
+
+
+def _sampled(training: Training, rows: Array, size: int) -> Patch:
+    if size < len(rows):
+        # Limits shrink a little less than the table, so that a plan still meets them on all of it.
+        share, rules = min(1.2 * size / len(rows), 1.0), training.rules
+        training = training.with_rules(
+            **{name: math.ceil(rules[name] * share) for name in ("min_rows", "min_split_rows")},
+            **{name: rules[name] * share for name in ("min_weight", "min_gain")},
+        )
+        rows = rows[np.sort(np.random.default_rng(0).choice(len(rows), size, replace=False))]
+    sample = excerpt(training, rows)
+    if not sample.schema.classes:
+        sample = sample.with_rules(min_rows=max(sample.rules["min_rows"], _LEAST_ROWS_FOR_A_MEAN))
+    return Patch(sample, Sorter(sample, often=True), sample.all_rows(), sample.root_task())
+
+
+def _leaf_price(greedy: Tree) -> float:
+    row_weight = greedy.weight[0] / greedy.nodes["rows"][0]
+    if greedy.schema.classes:  # a rare class keeps it low, so that its risk groups are found
+        return float(_CLASS_PRICE * row_weight * min(1 - (greedy.value[0] ** 2).sum(), 0.5))
+    unexplained = (greedy.weight * greedy.impurity)[greedy.is_leaf].sum() / greedy.weight[0]
+    return float(_NUMBER_PRICE * row_weight * unexplained)
+
+
+@dataclass
+class _Node:
+    """The search for the subtree under one node."""
+
+    patch: Patch
+    n_leaves: int
+    price: float
+    effort: float
+
+    def trial(self, plan: Tree, *, refit: bool = False) -> Trial:
+        return self.patch.trial(plan, self.n_leaves, self.price, refit=refit)
+
+    def refit(self, best: Trial, share: float = 1.0) -> Trial:
+        """Refit every test, for as long as that helps and the `share` of the effort lasts."""
+        for _ in range(_REFITS):
+            if not self._within(share):
+                break
+            trial = self.trial(best.tree, refit=True)
+            if trial.loss >= best.loss:
+                break
+            best = trial
+        return best
+
+    def improve(self, best: Trial) -> Trial:
+        """Choose this node's test, then those below it."""
+        # A level costs in proportion to the levels under it, and the last needs no search.
+        share = 2 / max(math.log2(self.n_leaves), 2)
+        most = _CANDIDATES_BELOW if self.patch.task["depth"][0] else _CANDIDATES_AT_ROOT
+        trials: dict[float, Trial] = {}
+        for plan in islice(candidates(self.patch, best.tree), most if self._within(share) else 0):
+            trial = self.trial(plan)
+            trials.setdefault(trial.loss, trial)
+            if not self._within(0.65 * share):
+                break
+        for loss in sorted(trials)[:_FINALISTS]:
+            best = _better(best, self.refit(trials[loss], share))
+        if self.n_leaves < 4 or len(best.tree.nodes) == 1 or not self._within(1.0):
+            return best
+        return _better(best, self.trial(self._with_better_subtrees(best), refit=True))
+
+    def _with_better_subtrees(self, best: Trial) -> Tree:
+        patch, training, plan = self.patch, self.patch.training, best.tree
+        stump = trimmed(plan, np.arange(len(plan.nodes)) == 0)
+        sides, waiting = resting_nodes(stump, training.matrix)[patch.rows], len(patch.rows)
+        for child in (1, 2):
+            below, task = subtree(plan, child), best.tasks[child - 1 : child]
+            rows, spare = patch.rows[sides == child], self.n_leaves - plan.n_leaves
+            n_leaves = min(below.n_leaves + spare, most_leaves(training, int(task["depth"][0])))
+            effort, waiting = (self.effort - patch.spent) * len(rows) / waiting, waiting - len(rows)
+            loss = below.weight[0] * below.impurity[0]
+            if n_leaves > 2 and loss > self.price / 2 and effort > 0:
+                half = Patch(training, patch.sorter, rows, task)
+                node = _Node(half, n_leaves, self.price, effort)
+                plan = with_subtree(plan, child, node.improve(node.trial(below)).tree)
+                patch.spent += half.spent
+        return plan
+
+    def _within(self, share: float) -> bool:
+        return self.patch.spent < share * self.effort
+
+
+def _better(best: Trial, trial: Trial) -> Trial:
+    return trial if trial.loss < best.loss else best
