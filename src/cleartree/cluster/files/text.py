@@ -127,7 +127,8 @@ def read_cells(
         data = _as_utf8(_bytes_of(piece), wanted, shared, notes)
     data, before = data[_after_lines(data, piece.header.body) :], piece.lines_before
     before += piece.header.body
-    parsing = Wanted(replace(wanted.options, categorical=[*(as_text if parses else headings), ""]))
+    # The reader keeps every cell's text where it is given a model's names.
+    parsing = Wanted(replace(wanted.options, categorical=[*as_text, ""]), () if parses else ("",))
     with _lines_from(before):
         header = replace(piece.header, body=0, notes=[])
         grid = read_rows(data, piece.delimiter, parsing, notes, header)
@@ -190,12 +191,10 @@ def _as_utf8(data: bytes, wanted: Wanted, shared: str | None, notes: list[Note])
         return as_utf8(data, wanted.options.encoding, notes)
     text = _decoded(data, "utf-8")
     # Some GBK words are valid UTF-8 too, but only as letters of two bytes.
-    doubtful = (
-        text is not None
-        and str(shared).lower() == "gb18030"
-        and not re.search("[^\0-\u07ff]", text)
-    )
-    if shared and (text is None or doubtful) and _decoded(data, shared) is not None:
+    if text is not None and re.search("[^\0-\u07ff]", text):
+        return as_utf8(data, "utf-8", notes)
+    doubtful = text is None or str(shared).lower() == "gb18030"
+    if shared and doubtful and _decoded(data, shared) is not None:
         notes.append(Note(NoteKind.ENCODING, values=(shared,)))
         return as_utf8(data, shared, notes)
     return as_utf8(data, None, notes)
