@@ -62,7 +62,9 @@ class Folder:
         bonus = np.zeros(len(self.gains))
         bonus[tree.parent[[node for node in keep if node]]] = self.gains.max()
         self.gains = self.gains + bonus
-        self.promise += tree.sum_upward(bonus)
+        # They go from the top down: a folded row that names such a node takes width from the rest.
+        on_the_way = np.flatnonzero(tree.sum_upward(bonus))
+        self.promise[on_the_way] = self.gains.max() * (1 + 1 / (1 + on_the_way))
 
     def fold(self, fits: Callable[[View], bool]) -> View:
         """As much as the limits and `fits` allow."""
