@@ -8,6 +8,7 @@ from cleartree.cluster.crown import Crown
 from cleartree.cluster.jobs import Branches, Subtree
 from cleartree.kernels.compile import Array
 from cleartree.learn.decision import Decision
+from cleartree.learn.trimming import Cutting, cutting
 from cleartree.tree.tree import ENTRY, LEAF, NODE
 
 
@@ -41,14 +42,16 @@ class Site:
             sites += self.children
         return self.children
 
-    def give_up_piece(self) -> Subtree:
+    @property
+    def cutting(self) -> Cutting:
         piece = self.subtree or self.decision
         assert piece is not None
-        self.subtree = None
         nodes = piece.nodes.copy()
-        if self.decision and not self.children:
-            nodes["feature"] = LEAF
-        return Subtree(nodes, piece.values.copy(), piece.table)
+        if self.decision:
+            nodes["first_child"] = 0
+            if not self.children:
+                nodes["feature"] = LEAF
+        return cutting(nodes, piece.values, piece.table)
 
 
 def crown_of(sites: list[Site], lottery: int | None) -> Crown:

@@ -44,7 +44,7 @@ def encode_target(y: Any, n_rows: int, *, regression: bool) -> Target:
     if np.isnan(values).any():
         refuse(np.isnan(values), what, "a blank (NaN)", "Leave such rows out.")
     if classes is None:
-        if n_rows and np.abs(values).max() > _LARGEST_TARGET:
+        if n_rows and max(values.max(), -values.min()) > _LARGEST_TARGET:
             refuse(np.abs(values) > _LARGEST_TARGET, what, "a value beyond 1e150", "Scale it down.")
         return Target(values, None, name, 0)
     if floats:

@@ -11,11 +11,12 @@ import numpy as np
 
 from cleartree.kernels.bins import BINS, BLANK_BIN
 from cleartree.kernels.cells import FIRST_BLANK, ROW, ROW_BITS
-from cleartree.kernels.compile import Array, brief_kernel, inlined, kernel
+from cleartree.kernels.compile import Array, Record, brief_kernel, inlined, kernel
 from cleartree.kernels.criteria import clear
 from cleartree.kernels.histograms import REGRESSION_LANES, Binned
 from cleartree.kernels.intrinsics import prefetch
 from cleartree.kernels.matrix import prefetch_value, value_at
+from cleartree.kernels.routing import route
 
 
 class Digest(NamedTuple):
@@ -77,7 +78,7 @@ def read_cells(
         target.amount = target.weight * (target.slot if len(slots) else y - centre)
 
 
-@kernel
+@brief_kernel
 def add_stand_ins(
     histogram: Array,
     classes: Array,
@@ -117,6 +118,40 @@ def add_stand_ins(
                     count += 1
             clear(sums)
     return count
+
+
+@kernel
+def sum_branches(
+    bins: Array,
+    wanted: Array,
+    edges: Array,
+    digest: Digest,
+    classes: Array,
+    node: Record,
+    table: Array,
+    totals: Array,
+) -> None:
+    """Add to `totals` one bin for each branch of a two-way test, without reading a row.
+
+    The first three are those of the tested column, and `digest` holds only the real cells.
+    """
+    n_lanes = bins.shape[2]
+    for code in range(BINS):
+        if not wanted[code] and _count(bins[code]):
+            own = totals[route(node, table, np.nan if code == BLANK_BIN else edges[code])]
+            for label in classes:
+                for lane in range(n_lanes if bins[code, label, 0] else 0):
+                    own[label, lane] += bins[code, label, lane]
+    for place in range(len(digest.values)):
+        if digest.owners[place] == node.feature:
+            target, value = digest.targets[place], np.float64(digest.values[place])
+            lanes = totals[route(node, table, value), classes[target.slot]]
+            lanes[0] += 1.0
+            if n_lanes > 1:
+                lanes[1] += target.weight
+            if n_lanes == REGRESSION_LANES:
+                lanes[2] += target.amount
+                lanes[3] += target.amount / target.weight * target.amount
 
 
 @kernel

@@ -12,7 +12,7 @@ import numpy as np
 
 from cleartree.kernels.bins import BINS, BLANK_BIN
 from cleartree.kernels.compile import Array, Record, inlined, kernel, signed, unsigned
-from cleartree.kernels.intrinsics import add_lanes, prefetch
+from cleartree.kernels.intrinsics import add_lanes, lowest_bit, prefetch
 from cleartree.kernels.matrix import Matrix, value_at
 from cleartree.kernels.routing import route
 
@@ -20,7 +20,7 @@ REGRESSION_LANES = 4
 PADDED_BINS = BINS + 13
 """Unpadded, the same bin of every column would compete for the same few places in the cache."""
 _AHEAD = 32
-_TILE = 128
+_TILE = 1024
 _MIXED = 2
 
 
@@ -44,8 +44,15 @@ def _prefetch_codes(data: Binned, rows: Array, place: int, first: int, last: int
 
 @inlined
 def _add_row(histogram: Array, codes: Array, at: int, step: int, lanes: tuple[float, ...]) -> None:
-    for column in range(len(codes)):
-        add_lanes(histogram, at + codes[column] * step, lanes)
+    # Reading four bins before adding to any is twice as fast where a load waits for earlier stores.
+    in_fours = len(codes) & ~3
+    for first in range(0, in_fours, 4):
+        one, two = codes[unsigned(first)], codes[unsigned(first + 1)]
+        for code in (one, two, codes[unsigned(first + 2)], codes[unsigned(first + 3)]):
+            add_lanes(histogram, at + code * step, lanes)
+            at += PADDED_BINS * step
+    for code in codes[in_fours:]:
+        add_lanes(histogram, at + code * step, lanes)
         at += PADDED_BINS * step
 
 
@@ -66,9 +73,8 @@ def count_rows(data: Binned, rows: Array, centre: float, histogram: Array) -> No
             _add_row(histogram, codes, int(y) * 2, step, (1.0, weight))
         else:
             amount = weight * (y - centre)
-            _add_row(
-                histogram, codes, int(y * 0), step, (1.0, weight, amount, amount * (y - centre))
-            )
+            lanes = (1.0, weight, amount, amount * (y - centre))
+            _add_row(histogram, codes, signed(0), signed(REGRESSION_LANES), lanes)
 
 
 @kernel
@@ -80,9 +86,9 @@ def count_finely(
     `places` says for each column and bin which of the `histograms` is its own, or holds -1.
     """
     _, n_stretches, n_classes, n_lanes = histograms.shape
-    for start in range(0, len(rows), 8 * _TILE):
+    for start in range(0, len(rows), _TILE):
         for column in range(len(places)):
-            for row in rows[start : start + 8 * _TILE]:
+            for row in rows[start : start + _TILE]:
                 code = signed(data.codes[unsigned(row), column])
                 if places[column, code] < 0:
                     continue
@@ -101,20 +107,19 @@ def count_finely(
 
 @kernel
 def collect_cells(data: Binned, rows: Array, columns: Array, wanted: Array, found: Array) -> int:
-    """List as (row << 32 | column) the cells of `columns` whose bins are `wanted`; count them.
-
-    `found` needs one place more than that count.
-    """
+    """List as (row << 32 | column) the cells of `columns` whose bins are `wanted`; count them."""
     count, first, last = unsigned(0), signed(columns[0]), signed(columns[-1])
-    for start in range(0, len(rows), _TILE):
-        stop = min(start + _TILE, len(rows))
+    for start in range(0, len(rows), 64):
+        tile = rows[start : start + 64]
+        for place in range(len(tile)):
+            _prefetch_codes(data, rows, start + place + 64, first, last)
         for column in columns:
-            for place in range(start, stop):
-                row = unsigned(rows[unsigned(place)])
-                if column == first:
-                    _prefetch_codes(data, rows, place + _TILE // 2, first, last)
-                found[count] = row << unsigned(32) | unsigned(column)
-                count += unsigned(wanted[column, data.codes[row, column]])
+            flags, codes, hits = wanted[column], data.codes[:, column], unsigned(0)
+            for place in range(len(tile)):  # a bit a row: no branch to guess, nothing to store
+                hits |= unsigned(flags[codes[unsigned(tile[place])]]) << unsigned(place)
+            while hits:
+                found[count] = unsigned(tile[lowest_bit(hits)]) << unsigned(32) | unsigned(column)
+                count, hits = count + unsigned(1), hits & hits - unsigned(1)
     return signed(count)
 
 
@@ -133,13 +138,15 @@ def route_rows(
         if straddles or edges[0] == np.inf:
             sides[code] = _MIXED
     sides[BLANK_BIN] = node.missing
-    n_left = n_right = unsigned(0)
+    codes, n_columns = data.codes[:, column], data.matrix.n_columns
+    n_right = unsigned(0)
     for place in range(len(rows)):
         row = rows[place]
-        _prefetch_codes(data, rows, place + 2 * _AHEAD, column, column)
-        right = unsigned(sides[data.codes[unsigned(row), unsigned(column)]])
+        later = rows[unsigned(min(place + 2 * _AHEAD, len(rows) - 1))]
+        prefetch(data.codes, later * n_columns + column)
+        right = unsigned(sides[codes[unsigned(row)]])
         if right == _MIXED:
             right = unsigned(route(node, table, value_at(data.matrix, row, column)))
-        parted[n_left] = spare[n_right] = row
-        n_left, n_right = n_left + unsigned(1) - right, n_right + right
-    return signed(n_left)
+        parted[unsigned(place) - n_right] = spare[n_right] = row
+        n_right += right
+    return len(rows) - signed(n_right)

@@ -1,4 +1,4 @@
-"""Two processor instructions that Numba has no word for."""
+"""Processor instructions that Numba has no word for."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -40,6 +40,13 @@ def _add_lanes(_: Any, array: Any, index: Any, amounts: Any) -> Any:
     return types.void(array, index, amounts), generate
 
 
+def _lowest_bit(_: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(0))
+
+    return bits(bits), generate
+
+
 if TYPE_CHECKING:
 
     def prefetch(array: Array, index: int) -> None:
@@ -48,5 +55,8 @@ if TYPE_CHECKING:
     def add_lanes(array: Array, index: int, amounts: tuple[float, ...]) -> None:
         """`array[index : index + len(amounts)] += amounts`, as one instruction."""
 
+    def lowest_bit(bits: int) -> int:
+        """The place of the lowest bit that is set."""
+
 else:
-    prefetch, add_lanes = intrinsic(_prefetch), intrinsic(_add_lanes)
+    prefetch, add_lanes, lowest_bit = map(intrinsic, (_prefetch, _add_lanes, _lowest_bit))

@@ -56,9 +56,10 @@ def _bound_by_deviation(
         share = total[slot] * per_weight
         start = left[slot] - share * before
         if len(total) == SLOTS + 1:
-            # No part of the bin strays further from the bin's mean than this (Cauchy-Schwarz).
-            sway = math.sqrt(max(squares * own[WEIGHT] - own[slot] ** 2, 0.0)) / 2
-            most = max(abs(start), abs(start + own[slot] - share * own[WEIGHT])) + sway
+            # The sums of any part of the bin lie within an ellipse (Cauchy-Schwarz).
+            drift = own[slot] - share * own[WEIGHT]
+            sway = max(squares * own[WEIGHT] - own[slot] ** 2, 0.0)
+            most = abs(start + drift / 2) + math.sqrt(drift * drift + sway) / 2
         else:
             rise, fall = own[slot] * (1.0 - share), (own[WEIGHT] - own[slot]) * share
             most = max(abs(start + rise), abs(start - fall))
@@ -84,6 +85,21 @@ def _bound_by_purity(left: Array, own: Array, squares: float, total: Array, goal
         bound += purity(after, total[WEIGHT] - left[WEIGHT] - own[WEIGHT], criterion)
     if criterion != ENTROPY:
         bound += squares if len(total) == SLOTS + 1 else own[WEIGHT]
+    return np.float64(bound)
+
+
+@step
+def _bound_by_corners(left: Array, own: Array, total: Array, goal: Record) -> float:
+    """Two classes: gain is convex in their weights, so a corner of the bin's box gains most."""
+    criterion, bound = goal.criterion, -np.inf
+    for corner in range(4):
+        one = left[SLOTS] + own[SLOTS] * (corner & 1)
+        other = left[-1] + own[-1] * (corner >> 1)
+        reached = 0.0
+        for first, second in ((one, other), (total[SLOTS] - one, total[-1] - other)):
+            terms = term(first, criterion) + term(second, criterion)
+            reached += purity(terms, first + second, criterion)
+        bound = max(bound, reached - goal.base)
     return np.float64(bound)
 
 
@@ -120,7 +136,10 @@ def screen_bins(
                 squares = bins[code, 0, -1]
                 bound = _bound_by_deviation(left, own, squares, total, goal.criterion)
                 if not bound < floor:
-                    bound = min(_bound_by_purity(left, own, squares, total, goal), bound)
+                    if len(total) == SLOTS + 2:
+                        bound = _bound_by_corners(left, own, total, goal)
+                    else:
+                        bound = min(_bound_by_purity(left, own, squares, total, goal), bound)
                     bounds[column, code] = max(bounds[column, code], bound)
                 add_sums(left, own, 1.0)
                 if bound >= floor and both_enough(left, total, goal):

@@ -4,25 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
 
-import numpy as np
-
-from cleartree.kernels.arrange import graft
-from cleartree.kernels.compile import Array
 from cleartree.learn.training import Training
-from cleartree.learn.trimming import NODES_PER_JOB, arranged
-from cleartree.learn.workers import ALONE
-from cleartree.tree.tree import ENTRY, NODE, Tree
-
-
-class Piece(Protocol):
-    """A subtree, with its root first."""
-
-    @property
-    def nodes(self) -> Array: ...
-    @property
-    def values(self) -> Array: ...
-    @property
-    def table(self) -> Array: ...
+from cleartree.learn.trimming import Cutting, grafted
+from cleartree.tree.tree import Tree
 
 
 class Part(Protocol):
@@ -30,35 +14,18 @@ class Part(Protocol):
 
     @property
     def children(self) -> Sequence["Part"]: ...
-
-    def give_up_piece(self) -> Piece: ...
+    @property
+    def cutting(self) -> Cutting: ...
 
 
 def assemble(training: Training, root: Part) -> Tree:
-    if not root.children:
-        piece = root.give_up_piece()
-        return arranged(training.schema, piece.nodes, piece.values, piece.table)
-    parts = [root]
-    for part in parts:
-        parts += part.children
-    pieces = {head: part.give_up_piece() for head, part in enumerate(parts)}
-    # The roots of all parts come first, which keeps siblings together.
-    bodies = np.cumsum([len(parts), *(len(piece.nodes) - 1 for piece in pieces.values())]).tolist()
-    entries = np.cumsum([0, *(len(piece.table) for piece in pieces.values())]).tolist()
-    children = np.cumsum([1, *(len(part.children) for part in parts)]).tolist()
-    nodes, table = np.empty(bodies[-1], NODE), np.empty(entries[-1], ENTRY)
-    values = np.empty((len(nodes), training.n_values))
-
-    def copy(head: int) -> None:
-        piece = pieces.pop(head)  # so that its memory is freed at once
-        body = children[head] if parts[head].children else bodies[head]
-        graft(piece.nodes, piece.values, nodes, values, head, body, entries[head])
-        if len(piece.table):
-            table[entries[head] : entries[head + 1]] = piece.table
-
-    workers = training.workers if len(nodes) > NODES_PER_JOB else ALONE
-    workers.map(copy, range(len(parts)))
-    return arranged(training.schema, nodes, values, table, workers=workers)
+    cuttings, depths, waiting = [], [], [(root, 0)]
+    while waiting:
+        part, depth = waiting.pop()
+        cuttings.append(part.cutting)
+        depths.append(depth)
+        waiting += [(child, depth + 1) for child in reversed(part.children)]
+    return grafted(training.schema, cuttings, depths, training.workers)
 
 
 def in_users_units(tree: Tree, training: Training) -> Tree:

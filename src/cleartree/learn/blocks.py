@@ -4,6 +4,8 @@ Nothing here decides anything. Blocks have a fixed size, so that sums don't depe
 of threads.
 """
 
+import math
+
 import numpy as np
 
 from cleartree.kernels.bins import BINS
@@ -35,7 +37,7 @@ class Blocks:
         """The rows' histogram. Its first column alone gives their totals."""
 
         def count(block: Array) -> Array:
-            histogram = np.zeros((1, *self.shape[1:]) if totals_only else self.shape)
+            histogram = _aligned_zeros((1, *self.shape[1:]) if totals_only else self.shape)
             count_rows(self.bins.data, block, centre, histogram)
             return histogram
 
@@ -48,7 +50,7 @@ class Blocks:
 
     def collect(self, rows: Array, columns: Array, wanted: Array, n_cells: int) -> list[Array]:
         def collect(block: Array) -> Array:
-            found = np.empty(min(n_cells, len(block) * len(columns)) + 1, np.int64)
+            found = np.empty(min(n_cells, len(block) * len(columns)), np.int64)
             return found[: collect_cells(self.bins.data, block, columns, wanted, found)]
 
         return self._map(collect, _split(rows, BLOCK_ROWS)) if n_cells else []
@@ -63,6 +65,14 @@ class Blocks:
 
         lefts, rights = zip(*self._map(route, _split(rows, BLOCK_ROWS)), strict=True)
         return np.concatenate(lefts), np.concatenate(rights)
+
+
+def _aligned_zeros(shape: tuple[int, ...]) -> Array:
+    """Starting on a cache line, so that a bin's lanes never straddle two."""
+    size = math.prod(shape)
+    room = np.zeros(size + 8)
+    start = -room.ctypes.data % 64 // 8
+    return room[start : start + size].reshape(shape)
 
 
 def _split(rows: Array, most: int) -> list[Array]:

@@ -5,14 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from cleartree.kernels.compile import Array, Record
-from cleartree.kernels.digests import read_cells
+from cleartree.kernels.digests import Digest, read_cells, sum_branches
 from cleartree.learn.blocks import Blocks
-from cleartree.learn.decision import MOST_SHRINKAGE, Decision, empty_digest
+from cleartree.learn.decision import MOST_SHRINKAGE, Decision, Doubt, empty_digest
+from cleartree.learn.training import Training
+from cleartree.tree.tree import LEAF, NODE
 
 LARGE_ROWS = 8_000
 """Smaller nodes are quicker to sort, and then their whole subtree needs no more sorting."""
-_LARGE_ROWS_NEAR_LEAVES = 2_000
+_LARGE_CELLS_NEAR_LEAVES = 120_000
+"""With few levels left, a sort has fewer to pay for it."""
 MOST_IN_DOUBT = 0.2
+_MOST_SHRINKAGE_OF_LEAVES = 10 * MOST_SHRINKAGE
+"""No tie hangs on a leaf's sums."""
 
 
 @dataclass
@@ -28,15 +33,18 @@ class Bud:
     """Marks the rows that are only the shares that a blank further up sent here."""
 
 
-def is_large(n_rows: int, levels_left: int, n_values: int) -> bool:
-    least = LARGE_ROWS if levels_left > 4 else min(_LARGE_ROWS_NEAR_LEAVES, LARGE_ROWS)
-    return n_rows >= least * max(1, n_values // 8)
+def is_large(n_rows: int, depth: int, training: Training) -> bool:
+    least = LARGE_ROWS
+    if training.rules["max_depth"] - depth <= 4:
+        least = min(max(_LARGE_CELLS_NEAR_LEAVES // training.matrix.n_columns, least // 4), least)
+    return n_rows >= least * max(1, training.n_values // 8)
 
 
 class Fork(Decision):
     def __init__(self, blocks: Blocks, bud: Bud) -> None:
         super().__init__(blocks.training, bud.task)
         self._blocks, self._bud = blocks, bud
+        self._leaves: tuple[Array, Array] | None = None
 
     def decide(self) -> bool:
         """Describe the node and find its split. False if sorting should do that instead."""
@@ -56,15 +64,27 @@ class Fork(Decision):
         for found in self._blocks.collect(bud.rows, doubt.columns, doubt.wanted, doubt.n_cells):
             read_cells(bins.data, found, slots, centre, digest, count)
             count += len(found)
-        return self.settle(
+        if not self.settle(
             self.add_stand_ins(bud.histogram, bounds, doubt, bins.edges, digest, count)
-        )
+        ):
+            return False
+        node, task = self.node(0)
+        if node["feature"] != LEAF and task["depth"] + 1 == self.training.rules["max_depth"]:
+            cells = Digest(*(array[:count] for array in digest))
+            self._leaves = self._sum_leaves(bud.histogram, doubt, cells)
+        return True
 
     def node(self, index: int) -> tuple[Record, Record]:
         return self.nodes[0], self.task[0]
 
     def divide(self) -> list[Bud]:
-        """The two children. The larger one's histogram is this one less the smaller one's."""
+        """The two children. The larger one's histogram is this one less the smaller one's.
+
+        Leaves that are summed up already join this piece instead.
+        """
+        if self._leaves:
+            self.nodes, self.values = self._leaves
+            return []
         bud, training, (node, task) = self._bud, self.training, self.node(0)
         children = [
             Bud(rows, self.child_task(branch), counted_at=bud.counted_at)
@@ -72,13 +92,13 @@ class Fork(Decision):
         ]
         node["n_children"] = 2
         small, large = sorted(children, key=lambda child: len(child.rows))
-        levels_left = int(training.rules["max_depth"] - task["depth"]) - 1
-        large_enough = levels_left and is_large(len(large.rows), levels_left, training.n_values)
-        if bud.histogram is not None and large_enough:
+        depth = task["depth"] + 1
+        may_split = depth < training.rules["max_depth"]
+        if bud.histogram is not None and may_split and is_large(len(large.rows), depth, training):
             counted = self._blocks.count(small.rows, task["centre"])
             bud.histogram -= counted
             large.histogram = bud.histogram
-            if is_large(len(small.rows), levels_left, training.n_values):
+            if is_large(len(small.rows), depth, training):
                 small.histogram = counted
         return children
 
@@ -98,12 +118,35 @@ class Fork(Decision):
     def _describe_precisely(self, histogram: Array) -> bool:
         """Sum up the node. False if the histogram is too imprecise for it."""
         self.describe(histogram)
+        bud, node = self._bud, self.nodes[0]
         if histogram.shape[3] == 1:  # plain counts are exact
             return True
-        bud, node = self._bud, self.nodes[0]
-        weight = node["weight"]
-        bud.counted_at = max(bud.counted_at[0], weight), max(bud.counted_at[1], self.squares)
-        return bool(
-            bud.counted_at[0] <= MOST_SHRINKAGE * weight
-            and bud.counted_at[1] <= MOST_SHRINKAGE * weight * node["impurity"]
+        bud.counted_at = (
+            max(bud.counted_at[0], node["weight"]),
+            max(bud.counted_at[1], self.squares),
         )
+        return self._is_precise(node)
+
+    def _is_precise(self, node: Record, shrinkage: float = MOST_SHRINKAGE) -> bool:
+        (weight, squares), most = self._bud.counted_at, shrinkage * node["weight"]
+        # The sums that gains come from lose only the root of what the spread loses.
+        return bool(weight <= most and squares <= 100 * most * node["impurity"])
+
+    def _sum_leaves(
+        self, histogram: Array, doubt: Doubt, cells: Digest
+    ) -> tuple[Array, Array] | None:
+        """The nodes and values of this one and its two leaves, if its sums are precise enough."""
+        node, totals = self.nodes[0], np.zeros((2, *histogram.shape[2:]))
+        tested = node["feature"]
+        column = histogram[tested], doubt.wanted[tested], self._blocks.bins.edges[tested]
+        sum_branches(*column, cells, self.classes, node, self.table, totals)
+        nodes, values = np.empty(3, NODE), np.empty((3, self.training.n_values))
+        for branch in range(2):
+            leaf = Decision(self.training, self.child_task(branch))
+            leaf.describe(totals[None, branch : branch + 1])
+            if not self._is_precise(leaf.nodes[0], _MOST_SHRINKAGE_OF_LEAVES):
+                return None
+            nodes[1 + branch], values[1 + branch] = leaf.nodes[0], leaf.values[0]
+        nodes[0], values[0] = node, self.values[0]
+        nodes[0]["first_child"], nodes[0]["n_children"] = 1, 2
+        return nodes, values

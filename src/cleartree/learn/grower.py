@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from cleartree.kernels.compile import Array
-from cleartree.learn.assembly import Piece, assemble, in_users_units
+from cleartree.learn.assembly import assemble, in_users_units
 from cleartree.learn.best_first import split_best_first
 from cleartree.learn.binning import Bins, bin_table
 from cleartree.learn.blocks import Blocks
@@ -13,6 +13,7 @@ from cleartree.learn.lookahead.planned import Planned, PlannedBud
 from cleartree.learn.shoot import Shoot
 from cleartree.learn.sorting import Sorter
 from cleartree.learn.training import Training
+from cleartree.learn.trimming import Cutting, cutting
 from cleartree.tree.tree import LEAF, Tree
 
 BINNED_CELLS = 800_000
@@ -27,11 +28,12 @@ class _Part:
     bud: Bud | None
     piece: Fork | Planned | Shoot = field(init=False)
     children: list["_Part"] = field(default_factory=list)
+    cutting: Cutting = field(init=False)
 
-    def give_up_piece(self) -> Piece:
+    def finish(self) -> None:
         piece = self.piece
-        del self.piece
-        return piece
+        piece.finish()
+        self.cutting = cutting(piece.nodes, piece.values, piece.table)
 
 
 _Place = tuple[_Part, int]
@@ -48,7 +50,7 @@ class Grower:
         rules, matrix = training.rules, training.matrix
         # Spread rows, and columns drawn at random, need the sorted path throughout.
         additive = not training.multiway and rules["max_features"] >= matrix.n_columns
-        large = is_large(matrix.n_rows, int(rules["max_depth"]), training.n_values)
+        large = is_large(matrix.n_rows, 0, training)
         large &= matrix.n_rows * max(matrix.n_columns, 20) >= BINNED_CELLS
         self.bins: Bins | None = bin_table(training) if additive and large else None
         self._sorter = Sorter(training, often=several and self.bins is None)
@@ -77,8 +79,7 @@ class Grower:
             part.piece = Planned(training, bud)
             if part.piece.decide():
                 return
-        levels_left = int(training.rules["max_depth"] - bud.task["depth"][0])
-        if self.bins and is_large(len(bud.rows), levels_left, training.n_values):
+        if self.bins and is_large(len(bud.rows), bud.task[0]["depth"], training):
             part.piece = Fork(Blocks(training, self.bins), bud)
             if part.piece.decide():
                 return
@@ -92,7 +93,7 @@ class Grower:
         self._open(part)
         if isinstance(part.piece, Fork | Planned) and part.piece.node(0)[0]["feature"] != LEAF:
             part.children = [_Part(bud) for bud in part.piece.divide()]
-        part.piece.finish()
+        part.finish()
         if not part.children:
             self.settled(rows)
         return part.children
@@ -121,4 +122,4 @@ class Grower:
             node = part.piece.node(index)[0]
             node["feature"], node["n_children"] = LEAF, 0
         for part in parts:
-            part.piece.finish()
+            part.finish()
