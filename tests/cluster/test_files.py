@@ -125,6 +125,13 @@ def test_a_long_text_file_is_cut_between_rows(tmp_path, small_pieces, end):
     assert "Skipped 1 row above the table (long.csv, line 1)." in notes
 
 
+def test_a_large_gzip_file_is_cut_too(tmp_path, small_pieces):
+    long_table().to_csv(tmp_path / "t.csv.gz", index=False)
+    with opening.open_files(list_files([tmp_path]), ReadOptions()) as files:
+        assert len(files.sizes) > 3
+        pd.testing.assert_frame_equal(files.head(3000), ct.read_table(tmp_path / "t.csv.gz"))
+
+
 def test_inch_marks_do_not_mislead_the_cuts(tmp_path):
     rows = np.random.default_rng(0).choice(['1,5" disk\n', '2,"two\nlines"\n', '3,12"\n'], 3000)
     path = write(tmp_path, {"t.csv": "".join(rows)}) / "t.csv"
@@ -196,6 +203,7 @@ def test_a_huge_row_group_is_cut_up(tmp_path, small_pieces):
         ({"a.pq": {"x": [1]}, "b.pq": b"PAR1\0\0"}, "b.pq: .* damaged"),
         ({"a.csv": "x,y\n1,2\n", "b.csv": "x,y\n1,2\n3,4\n5,6\n7,8,9\n"}, "b.csv: Line 5 has more"),
         ({"a.csv": "x,y\n", "b.csv": "\n"}, "no rows"),
+        ({"a.pq": {"x": [1]}, "_delta_log/0.json": "{}"}, "Delta table"),
         ({"_SUCCESS": ""}, "no files"),
     ],
 )

@@ -18,6 +18,8 @@ MOST_IN_MEMORY = 2**31
 """The unpacked bytes of the largest file that is read whole."""
 _COPIES = 6
 """About how many times its unpacked size a fit in memory takes."""
+PACKING = 5
+"""About how many times smaller gzip makes a table."""
 _SURELY_SMALL = 2**24
 _TABLE = re.compile(r"\.(csv|tsv|parquet|parq|pq)(\.gz)?$", re.IGNORECASE)
 _OTHER_TABLES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -48,7 +50,7 @@ def is_too_large(path: Path) -> bool:
     path = path.expanduser()
     if not path.is_file() or path.stat().st_size < _SURELY_SMALL or not find_spec("distributed"):
         return False
-    size, kind = path.stat().st_size, format_of(path)
+    size, kind = path.stat().st_size * (PACKING if is_packed(path) else 1), format_of(path)
     if kind == "parquet":
         from cleartree.cluster.files.parquet import unpacked_size
 
@@ -58,6 +60,11 @@ def is_too_large(path: Path) -> bool:
     from cleartree.cluster.connecting import memory_limit
 
     return size > min(MOST_IN_MEMORY, memory_limit() // _COPIES)
+
+
+def is_packed(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(2) == b"\x1f\x8b"
 
 
 def format_of(path: Path) -> str:
@@ -89,6 +96,8 @@ def list_files(paths: Sequence[Path], needed: Sequence[str] = ()) -> Listing:
     root = Path(os.path.commonpath([_root(path) for path in paths]))
     members: dict[Path, Member] = {}
     for path in found:
+        if not path.is_file():
+            raise InputError(f"{path} is not an ordinary file, so it can't be read in pieces.")
         below = path.relative_to(root)
         above = {key: value for key, value in _keys(root.parts).items() if key in needed}
         member = Member(path, below.as_posix(), above | _keys(below.parts[:-1]))
@@ -152,6 +161,11 @@ def _matches(path: Path, alone: bool) -> list[Path]:
 
 
 def _walk(folder: Path) -> Iterator[Path]:
+    if (folder / "_delta_log").is_dir():
+        raise InputError(
+            f"{folder} is a Delta table, whose files may hold rows that were since changed or "
+            "deleted. Export it as plain Parquet."
+        )
     for path in folder.iterdir():
         if _is_hidden(path.name):
             continue

@@ -11,8 +11,14 @@ from cleartree.cluster.files import parquet
 from cleartree.cluster.files.agreement import shared_names
 from cleartree.cluster.files.cells import join_cells, parse_plain
 from cleartree.cluster.files.joint_types import Contents, joint_types, typed_source
-from cleartree.cluster.files.listing import Listing, Member, format_of
-from cleartree.cluster.files.text import read_cells, shared_encoding, text_pieces
+from cleartree.cluster.files.listing import PACKING, Listing, Member, format_of, is_packed
+from cleartree.cluster.files.text import (
+    TextPiece,
+    read_cells,
+    shared_encoding,
+    text_pieces,
+    unpacked,
+)
 from cleartree.cluster.partitions import Partitions
 from cleartree.cluster.scheduler import has_cluster, scratch_folder
 from cleartree.cluster.shuffle import batches
@@ -20,12 +26,14 @@ from cleartree.data.files import Note, NoteKind, ReadOptions, Source, read_sourc
 from cleartree.data.files.cells import Wanted
 from cleartree.data.files.columns import with_roles
 from cleartree.data.files.options import option
+from cleartree.data.files.placeholders import placeholder_notes
 from cleartree.data.files.spellings import Untyped
 from cleartree.errors import InputError
 from cleartree.tree.schema import Column, Kind
 
 TEXT_PIECE = 32 * 2**20
 PARQUET_PIECE = 48 * 2**20
+_SEARCHED_CELLS = 1_000_000
 _OVERSIZE = 3
 """A row group of so many pieces' bytes is cut up first."""
 
@@ -74,6 +82,8 @@ def open_files(
         else:
             opener = _open_parquet if "parquet" in formats else _open_text
             files = opener(listing, options, model, to_write, stack)
+            if "text" in formats and not (model or to_write):
+                files = _with_placeholders(files)
         skipped = [Note(NoteKind.OTHER_FILES, values=tuple(listing.skipped))]
         yield replace(files, notes=skipped * bool(listing.skipped) + files.notes)
 
@@ -128,14 +138,7 @@ def _open_text(
 ) -> OpenFiles:
     wanted = Wanted(options, tuple(column.name for column in model))
     shared = None if options.encoding else shared_encoding(listing.members)
-    first, *others = listing.members
-    [cut] = _each([first]).map(text_pieces, wanted, shared, TEXT_PIECE, None).compute()
-    like = cut[0] if cut else None
-    files = [cut, *_each(others).map(text_pieces, wanted, shared, TEXT_PIECE, like).compute()]
-    if not (files := [own for own in files if own]):
-        raise _no_rows(listing)
-    spellings = shared_names({own[0].member.name: own[0].names for own in files})
-    pieces = [piece.spelled(spellings[piece.member.name]) for own in files for piece in own]
+    pieces = _text_pieces(listing, wanted, shared, stack)
     groups = batches(range(len(pieces)), lambda at: pieces[at].size, TEXT_PIECE)
     names, alone = [piece.member.name for piece in pieces], {g[0] for g in groups if len(g) == 1}
 
@@ -172,6 +175,30 @@ def _open_text(
                 _joined(contents.notes) + types.notes,
                 [column.stored_type for column in types.columns.values()] if to_write else None,
             )
+
+
+def _text_pieces(
+    listing: Listing, wanted: Wanted, shared: str | None, stack: ExitStack
+) -> list[TextPiece]:
+    members = listing.members
+    large = [one for one in members if one.path.stat().st_size * PACKING > 2 * TEXT_PIECE]
+    if not has_cluster() and (packed := [one for one in large if is_packed(one.path)]):
+        copies = _each(packed).map(unpacked, stack.enter_context(scratch_folder())).compute()
+        by_name = {copy.name: copy for copy in copies}
+        members = [by_name.get(member.name, member) for member in members]
+    [first] = _each(members[:1]).map(text_pieces, wanted, shared, TEXT_PIECE, None).compute()
+    like = first[0] if first else None
+    others = _each(members[1:]).map(text_pieces, wanted, shared, TEXT_PIECE, like).compute()
+    if not (files := [own for own in (first, *others) if own]):
+        raise _no_rows(listing)
+    spellings = shared_names({own[0].member.name: own[0].names for own in files})
+    return [piece.spelled(spellings[piece.member.name]) for own in files for piece in own]
+
+
+def _with_placeholders(files: OpenFiles) -> OpenFiles:
+    head = files.head(_SEARCHED_CELLS // len(files.columns))
+    numbers = {name: cells.to_numpy() for name, cells in head.select_dtypes("number").items()}
+    return replace(files, notes=files.notes + placeholder_notes(numbers))
 
 
 def _grouped(

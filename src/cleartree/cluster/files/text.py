@@ -7,15 +7,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 import pyarrow as pa
 
 from cleartree.cluster.files.cells import Cells
 from cleartree.cluster.files.cuts import cut_text, line_end
-from cleartree.cluster.files.listing import Member
+from cleartree.cluster.files.listing import PACKING, Member
 from cleartree.cluster.files.places import Places
+from cleartree.cluster.scheduler import writing
 from cleartree.data.files.cells import Wanted, tidy_name
-from cleartree.data.files.content import as_utf8, detect_encoding, load_bytes
+from cleartree.data.files.content import as_utf8, detect_encoding, load_bytes, unpack
 from cleartree.data.files.delimited import read_delimited, read_rows
 from cleartree.data.files.header import HEAD_ROWS, Header
 from cleartree.data.files.layout import lay_out
@@ -25,7 +27,6 @@ from cleartree.errors import InputError, NoRowsError
 
 _HEAD = 2**18
 _FILES_SAMPLED = 200
-_PACKING = 5
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class TextPiece:
     def size(self) -> int:
         """Its bytes, roughly."""
         return (
-            self.span[1] - self.span[0] if self.span else _PACKING * self.member.path.stat().st_size
+            self.span[1] - self.span[0] if self.span else PACKING * self.member.path.stat().st_size
         )
 
     @property
@@ -62,6 +63,17 @@ class TextPiece:
         keys = {names[k]: v for k, v in self.member.keys.items() if find_name(k, own) is None}
         header = replace(self.header, headings=headings)
         return replace(self, header=header, member=replace(self.member, keys=keys))
+
+
+def unpacked(member: Member, folder: Path) -> Member:
+    """A gzip file can be read only from its start, so a large one is copied out to be cut up."""
+    with (
+        member.path.open("rb") as packed,
+        writing(folder / "copy"),
+        NamedTemporaryFile(dir=folder, delete=False) as copy,
+    ):
+        copy.writelines(unpack(packed, member.path.stat().st_size))
+    return replace(member, path=Path(copy.name))
 
 
 def shared_encoding(members: Sequence[Member]) -> str | None:

@@ -6,8 +6,10 @@ import io
 import re
 import sys
 import zlib
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
 import pyarrow as pa
 
@@ -28,16 +30,20 @@ def load_bytes(path: Path | None) -> bytes:
         raise InputError(f"{error.strerror or error}.") from None
     if not data.startswith(b"\x1f\x8b"):
         return data
-    limit = max(GZIP_ALLOWANCE, GZIP_RATIO * len(data))
-    unpacked = io.BytesIO()
+    return b"".join(unpack(io.BytesIO(data), len(data)))
+
+
+def unpack(packed: BinaryIO, size: int) -> Iterator[bytes]:
+    """The content of a gzip file of this size, block by block."""
+    limit = max(GZIP_ALLOWANCE, GZIP_RATIO * size)
     try:
-        with gzip.open(io.BytesIO(data)) as stream:
-            while unpacked.write(stream.read(2**22)):
-                if unpacked.tell() > limit:
+        with gzip.open(packed) as stream:
+            while block := stream.read(2**22):
+                if stream.tell() > limit:
                     raise InputError(f"It unpacks to over {limit:,} bytes. Unpack it first.")
+                yield block
     except (OSError, EOFError, zlib.error):
         raise InputError("It is a gzip file that is damaged or cut short.") from None
-    return unpacked.getvalue()
 
 
 def as_utf8(data: bytes, encoding: str | None, notes: list[Note]) -> bytes:
