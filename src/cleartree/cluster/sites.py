@@ -47,10 +47,8 @@ class Site:
         piece = self.subtree or self.decision
         assert piece is not None
         nodes = piece.nodes.copy()
-        if self.decision:
-            nodes["first_child"] = 0
-            if not self.children:
-                nodes["feature"] = LEAF
+        if self.decision and not self.children:
+            nodes["feature"] = LEAF
         return cutting(nodes, piece.values, piece.table)
 
 

@@ -27,7 +27,7 @@ def breadth_first(nodes: Array, splits: Array, order: Array, sizes: Array) -> in
                 order[place] = ~order[place]  # marks a leaf
                 continue
             sizes[level, ENTRIES] += node.table_size
-            if node.first_child:  # else its children are in other pieces
+            if len(nodes) > 1:  # a lone node's children are in other pieces
                 for branch in range(node.n_children):
                     order[count] = node.first_child + branch
                     count += 1
