@@ -65,6 +65,7 @@ TASK = _record(
     home=np.int64,  # where the merged cells go
     free=np.int64,  # the first cell that no ancestor needs
     floor=np.float64,  # a gain that some split is known to beat
+    ceiling=np.float64,  # a gain that none can beat
     gain=np.float64,  # of the split found
     middle=np.float64,  # halfway between the values of its two sides
     low=np.int64,  # the rows on either side of its cut

@@ -141,7 +141,7 @@ def find_split(
     if rules.max_features < len(columns):
         shuffle(bench.visits, task.seed)
     for visit in range(len(columns)):
-        if bar > node.weight * node.impurity or (visit >= rules.max_features and winner != LEAF):
+        if bar > task.ceiling or (visit >= rules.max_features and winner != LEAF):
             break
         column = bench.visits[visit]
         kind, best = columns[column], bench.candidates[column]

@@ -7,6 +7,8 @@ from cleartree.kernels.records import ENTROPY
 from cleartree.kernels.search import C45_SLACK
 from cleartree.tree.tree import LEAF
 
+_FEW_ROWS = 8
+
 
 @step
 def describe(
@@ -31,10 +33,27 @@ def describe(
             value[label] = share = value[label] / weight
             impurity += -n_log_n(share) if rules.criterion == ENTROPY else share * (1.0 - share)
     node.impurity = max(impurity, 0.0)
+    task.ceiling = weight * node.impurity
     allowed = min(max(value[-1], task.lower), task.upper)
     if allowed != value[-1]:
         value[0] = 1.0 - allowed  # monotonic constraints allow two classes at most
         value[-1] = allowed
+
+
+@inlined
+def _gain_of_target(listing: Array, targets: Array, total: Array) -> float:
+    """The best gain of a cut in y itself. Among few rows some column soon parts them so."""
+    most = 0.0
+    for pivot in listing:
+        weight = amount = rest = 0.0
+        for row in listing:
+            below = targets[row].y <= targets[pivot].y
+            weight += targets[row].weight * below
+            rest += targets[row].weight * (not below)
+            amount += targets[row].amount * below
+        if rest:
+            most = max(most, amount**2 / weight + (total[SLOTS] - amount) ** 2 / rest)
+    return most
 
 
 @step
@@ -87,6 +106,8 @@ def summarise(
         total[SLOTS] = amount
     total[ROWS], total[WEIGHT] = rows, weight
     describe(total, squares, node, task, value, rules)
+    if rules.n_classes == 0 and 2 < len(listing) <= _FEW_ROWS:
+        task.ceiling = _gain_of_target(listing, targets, total)
     return width
 
 

@@ -13,8 +13,8 @@ from cleartree.tree.tree import LEAF, NODE
 
 LARGE_ROWS = 8_000
 """Smaller nodes are quicker to sort, and then their whole subtree needs no more sorting."""
-_LARGE_CELLS_NEAR_LEAVES = 120_000
-"""With few levels left, a sort has fewer to pay for it."""
+_LARGE_CELLS = 160_000
+"""In a wide table fewer rows pay for the fixed cost of a node."""
 MOST_IN_DOUBT = 0.2
 _MOST_SHRINKAGE_OF_LEAVES = 10 * MOST_SHRINKAGE
 """No tie hangs on a leaf's sums."""
@@ -33,10 +33,8 @@ class Bud:
     """Marks the rows that are only the shares that a blank further up sent here."""
 
 
-def is_large(n_rows: int, depth: int, training: Training) -> bool:
-    least = LARGE_ROWS
-    if training.rules["max_depth"] - depth <= 4:
-        least = min(max(_LARGE_CELLS_NEAR_LEAVES // training.matrix.n_columns, least // 4), least)
+def is_large(n_rows: int, training: Training) -> bool:
+    least = min(max(_LARGE_CELLS // training.matrix.n_columns, LARGE_ROWS // 4), LARGE_ROWS)
     return n_rows >= least * max(1, training.n_values // 8)
 
 
@@ -92,13 +90,12 @@ class Fork(Decision):
         ]
         node["n_children"] = 2
         small, large = sorted(children, key=lambda child: len(child.rows))
-        depth = task["depth"] + 1
-        may_split = depth < training.rules["max_depth"]
-        if bud.histogram is not None and may_split and is_large(len(large.rows), depth, training):
+        may_split = task["depth"] + 1 < training.rules["max_depth"]
+        if bud.histogram is not None and may_split and is_large(len(large.rows), training):
             counted = self._blocks.count(small.rows, task["centre"])
             bud.histogram -= counted
             large.histogram = bud.histogram
-            if is_large(len(small.rows), depth, training):
+            if is_large(len(small.rows), training):
                 small.histogram = counted
         return children
 

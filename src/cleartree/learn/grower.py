@@ -50,7 +50,7 @@ class Grower:
         rules, matrix = training.rules, training.matrix
         # Spread rows, and columns drawn at random, need the sorted path throughout.
         additive = not training.multiway and rules["max_features"] >= matrix.n_columns
-        large = is_large(matrix.n_rows, 0, training)
+        large = is_large(matrix.n_rows, training)
         large &= matrix.n_rows * max(matrix.n_columns, 20) >= BINNED_CELLS
         self.bins: Bins | None = bin_table(training) if additive and large else None
         self._sorter = Sorter(training, often=several and self.bins is None)
@@ -79,7 +79,7 @@ class Grower:
             part.piece = Planned(training, bud)
             if part.piece.decide():
                 return
-        if self.bins and is_large(len(bud.rows), bud.task[0]["depth"], training):
+        if self.bins and is_large(len(bud.rows), training):
             part.piece = Fork(Blocks(training, self.bins), bud)
             if part.piece.decide():
                 return
