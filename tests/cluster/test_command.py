@@ -211,11 +211,14 @@ def test_refusals(run, model, command, message):
     assert (result.out, result.err.count("\n")) == ("", 1)
 
 
-def test_a_scheduler_that_does_not_answer(run, monkeypatch):
+@pytest.mark.parametrize("listens", [False, True])
+def test_a_scheduler_that_does_not_answer(run, monkeypatch, listens):
     monkeypatch.setattr("cleartree.cluster.connecting.PATIENCE", 0.3)
     save(members())
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
+        if listens:
+            ours.listen()
         address = f"127.0.0.1:{ours.getsockname()[1]}"
         error = run("fit", "parts", "--target", "left", "--scheduler", address, code=2).err
     assert error == f"Error: No Dask scheduler answers at {address}.\n"

@@ -150,6 +150,11 @@ def test_a_bad_cell_is_named_by_file_and_line(tmp_path, small_pieces):
     assert len(read(tmp_path, skip_rows=[2502])[0]) == 2999
 
 
+def test_a_column_without_a_heading_may_be_empty_in_one_file(tmp_path):
+    write(tmp_path, {"a.csv": ",x,y\n,1,2\n,3,4\n", "b.csv": ",x,y\np,5,6\nq,7,8\n"})
+    assert read(tmp_path)[0]["column 1"].fillna("").tolist() == ["", "", "p", "q"]
+
+
 def test_files_without_a_header(tmp_path):
     write(tmp_path, {"a.csv": "1,,x\n2,,y\n", "b.csv": "3,4,z\n"})
     table, _ = read(tmp_path, header_row=0)
@@ -204,6 +209,7 @@ def test_a_huge_row_group_is_cut_up(tmp_path, small_pieces):
         ({"a.csv": "x,y\n1,2\n", "b.csv": "x,y\n1,2\n3,4\n5,6\n7,8,9\n"}, "b.csv: Line 5 has more"),
         ({"a.csv": "x,y\n", "b.csv": "\n"}, "no rows"),
         ({"a.pq": {"x": [1]}, "_delta_log/0.json": "{}"}, "Delta table"),
+        ({"a.csv": "x,y\n1,2\n", "b.csv": ",x,y\n0,1,2\n"}, r"b.csv .* adds '\(no heading"),
         ({"_SUCCESS": ""}, "no files"),
     ],
 )

@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from typing import Annotated, NoReturn
@@ -77,6 +78,8 @@ def _tune_own_process() -> None:
     atexit.register(gc.freeze)
     # No large matrices are multiplied here, and idle BLAS threads spin on the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Leaving in order removes drafts and temporary copies of the table.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
 
 
 def _fail(message: str) -> NoReturn:

@@ -9,7 +9,7 @@ from typing import Any
 
 from cleartree.errors import InputError
 
-PATIENCE = 3
+PATIENCE = 5
 """Seconds that a scheduler has to answer."""
 WORKER_PATIENCE = 30
 
@@ -34,9 +34,7 @@ def running_on(address: str | None) -> Iterator[None]:
     from distributed import KilledWorker
     from distributed.comm import CommClosedError
 
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL + 1)  # It logs a traceback for each failure told here.
+    logging.disable()  # Dask logs each failure that is told here, most with a traceback.
     try:
         with _connected(address) as client:
             _check_workers(client, address)
@@ -48,20 +46,32 @@ def running_on(address: str | None) -> Iterator[None]:
     except (CommClosedError, CancelledError):
         raise InputError(f"The connection to the scheduler at {address} was lost.") from None
     finally:
-        logger.setLevel(level)
+        logging.disable(logging.NOTSET)
 
 
 def _connected(address: str) -> Any:
+    import asyncio
+
     from distributed import Client
 
     try:
         if not address.strip():  # Dask would start a cluster of its own.
             raise ValueError
-        return Client(address, timeout=PATIENCE)
-    except OSError:
+        asyncio.run(asyncio.wait_for(_greet(address), PATIENCE))
+        return Client(address)
+    except (OSError, MemoryError):  # Another program's answer can read as a huge length.
         raise InputError(f"No Dask scheduler answers at {address}.") from None
     except (ValueError, TypeError, RuntimeError):
         raise InputError(f"Write --scheduler like tcp://HOST:8786, not {address!r}.") from None
+
+
+async def _greet(address: str) -> None:
+    """A client would wait for ever on a port that is open but silent."""
+    from distributed import Security
+    from distributed.comm import connect
+
+    line = await connect(address, **Security().get_connection_args("client"))
+    await line.close()
 
 
 def _check_workers(client: Any, address: str) -> None:

@@ -46,10 +46,19 @@ class Contents:
         }
         return cls(columns, cells.headings, [len(codes)], cells.notes, dict(cells.places.files))
 
+    def column(self, name: str) -> Examples:
+        """A column with no heading is not there at all where it is empty."""
+        blank = (
+            pa.array([""], pa.large_string()),
+            np.array([sum(self.sizes)]),
+            np.zeros(1, np.int64),
+        )
+        return self.columns.get(name) or Examples(*blank)
+
     @classmethod
     def merged(cls, parts: Sequence["Contents"]) -> "Contents":
         columns = {
-            name: Examples.merged([part.columns[name] for part in parts if name in part.columns])
+            name: Examples.merged([part.column(name) for part in parts if part.columns])
             for name in dict.fromkeys(name for part in parts for name in part.columns)
         }
         headings = {name: text for part in parts[::-1] for name, text in part.headings.items()}

@@ -50,7 +50,10 @@ class TextPiece:
 
     @property
     def names(self) -> list[str]:
-        own = [name for name in map(tidy_name, self.header.headings) if name]
+        headings = [tidy_name(heading) for heading in self.header.headings]
+        own = [name for name in headings if name]
+        if not all(headings[: len(own)]):  # as pandas saves an index
+            own.append("(no heading)")
         return own + [key for key in self.member.keys if find_name(key, own) is None]
 
     def spelled(self, names: dict[str, str]) -> "TextPiece":
