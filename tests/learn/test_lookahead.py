@@ -47,7 +47,8 @@ def test_xor_of_categories_dates_and_blanks_is_found():
 
 @pytest.mark.usefixtures("always_searched")
 @pytest.mark.parametrize("seed", range(4))
-def test_depth_two_regression_reaches_the_optimum(seed):
+def test_without_made_up_rows_depth_two_reaches_the_optimum(seed, monkeypatch):
+    monkeypatch.setattr(search, "_SEARCHED_ROWS", (400, 400))
     rng = np.random.default_rng(seed)
     X = rng.integers(0, 4, (400, 3))
     y = rng.normal(size=(4, 4, 4))[tuple(X.T)] * 0.1 + (X[:, 0] > 0) * (X[:, 1] - 1.5) + X[:, 2] % 3
@@ -59,6 +60,21 @@ def test_depth_two_regression_reaches_the_optimum(seed):
 
     model = ct.CARTRegressor(max_depth=2, lookahead=True).fit(X, y)
     assert ((model.predict(X) - y) ** 2).sum() == pytest.approx(least(np.arange(400), 2))
+
+
+def test_a_small_noisy_table_gets_a_tree_that_holds_up_better():
+    gains = []
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(3200, 8))
+        y = X[:, :3].sum(axis=1) + 1.5 * rng.normal(size=len(X))
+        searched, greedy = (
+            ct.CARTRegressor(max_leaf_nodes=16, lookahead=on).fit(X[:200], y[:200])
+            for on in (True, False)
+        )
+        assert searched.tree_.weight[0] == 200
+        gains.append(searched.score(X[200:], y[200:]) - greedy.score(X[200:], y[200:]))
+    assert min(gains) > 0
 
 
 def test_the_greedy_tree_is_kept_unless_it_is_beaten():

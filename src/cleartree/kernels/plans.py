@@ -40,16 +40,17 @@ def _branch_of(plan: Plan, guide: int, row: int) -> int:
 
 
 @inlined
-def _mark_as_planned(listing: Array, sample: Sample, plan: Plan, guide: int) -> int:
-    """Mark the rows by the first test from `guide` down that parts them, and return its node."""
+def _mark_as_planned(listing: Array, sample: Sample, plan: Plan, guide: int, least: int) -> int:
+    """Mark the rows by the test at `guide`, and return it. If that leaves a side with under
+    `least` rows, the next test on the other side takes its place."""
     while guide != UNPLANNED and plan.nodes[guide].feature != LEAF:
         seconds = 0
         for row in listing:
             sample.marks[row] = branch = _branch_of(plan, guide, signed(sample.origins[row]))
             seconds += branch
-        if 0 < seconds < len(listing):
+        if least <= seconds <= len(listing) - least:
             return guide
-        guide = plan.nodes[guide].first_child + (seconds > 0)
+        guide = plan.nodes[guide].first_child + (2 * seconds > len(listing))
     return UNPLANNED
 
 
@@ -139,7 +140,7 @@ def _follow(
     if rules.max_features < len(columns):
         shuffle(bench.visits, task.seed)
     for changing in range(refitting, -1, -1):
-        guide = _mark_as_planned(listing, sample, plan, plan.guides[index])
+        guide = _mark_as_planned(listing, sample, plan, plan.guides[index], rules.min_rows)
         if guide == UNPLANNED:
             break
         set_goal(goal, total, node, task, rules)

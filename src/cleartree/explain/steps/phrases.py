@@ -39,11 +39,13 @@ _PHRASES = {
         "均方误差 = 各行与均值之差的平方和 / 行数。",
     ),
     "on lookahead": (
-        "Lookahead also tried other tests, grew a tree under each, and kept the one that fitted "
-        "best. It beat the greedy tree on held-out rows, so a test below may not be the best "
-        "at its own node.",
-        "前瞻搜索还尝试了其他划分，在每个划分下长出一棵树，保留拟合最好的一棵。"
-        "它在留出数据上胜过贪心生长的树，因此下面的划分未必是其所在节点上的最优者。",
+        "Lookahead also tried other tests, grew a tree under each, and kept the best. "
+        "It beat the greedy tree on held-out rows, so a test below may not be the best "
+        "at its own node. A small table is searched together with made-up rows near its own; "
+        "every number below is from real rows.",
+        "前瞻搜索还尝试了其他划分，在每个划分下长出一棵树，保留最好的一棵。"
+        "它在留出数据上胜过贪心生长的树，因此下面的划分未必是其所在节点上的最优者。"
+        "表较小时，搜索还会用到与真实行相近的合成行；以下数字均来自真实的行。",
     ),
     "greedy kept": (
         "Lookahead was on, but it showed no tree to be better on held-out rows, so this is the "

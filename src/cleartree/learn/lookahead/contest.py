@@ -19,7 +19,7 @@ from cleartree.learn.sizing import PARTS, HeldOut, Path, held_out_of, size_by_va
 from cleartree.tree.model import SizeCurve
 from cleartree.tree.tree import Tree
 
-N_FOLDS = 5
+N_FOLDS = 3
 _ENOUGH_HELD_OUT = 4_000
 
 

@@ -10,7 +10,7 @@ from cleartree.kernels.cells import ROW
 from cleartree.kernels.compile import Array
 from cleartree.kernels.growth import ENTRIES, NODES, Sapling, start_at
 from cleartree.kernels.matrix import Matrix
-from cleartree.kernels.plans import Plan, grow_as_planned
+from cleartree.kernels.plans import UNPLANNED, Plan, grow_as_planned
 from cleartree.kernels.records import CANDIDATE
 from cleartree.kernels.refit import LEAF_SLOTS, Prospects
 from cleartree.kernels.subtrees import keep_best_subtree
@@ -105,6 +105,12 @@ class Patch:
     def guides(self) -> list[int]:
         """The plan's nodes that the root's children were last to follow."""
         return [int(guide) for guide in self._numbers[0][1:3]]
+
+    def allowed_part(self, plan: Tree) -> Tree:
+        """A plan that was made for other rows, less the tests that the rules forbid on these."""
+        nodes, values, _, _, table, _ = self.follow(plan, plan.n_leaves)
+        planned = self._numbers[0][nodes["first_child"]] != UNPLANNED
+        return arranged(self.training.schema, nodes, values, table, planned)
 
     def trial(self, plan: Tree, n_leaves: int, price: float, *, refit: bool = False) -> Trial:
         """The best subtree of what following the plan grows, if each leaf costs `price`."""

@@ -10,6 +10,7 @@ from cleartree.kernels.compile import Array
 from cleartree.learn.lookahead.candidates import candidates
 from cleartree.learn.lookahead.patch import MOST_LEAVES, Patch, Trial, excerpt
 from cleartree.learn.lookahead.plans import no_plan, subtree, with_subtree
+from cleartree.learn.lookahead.smoothing import smoothed
 from cleartree.learn.predict import resting_nodes
 from cleartree.learn.sorting import Sorter
 from cleartree.learn.training import Training
@@ -18,14 +19,16 @@ from cleartree.tree.tree import Tree
 
 EFFORT = 60_000_000
 """The work of one search, as cells that are scanned."""
-_SEARCHED_CELLS = 160_000
-_SEARCHED_ROWS = (1_000, 6_000)
+_SEARCHED_CELLS = 320_000
+_SEARCHED_ROWS = (1_000, 7_000)
 """Of a larger table, a sample of that many cells is searched, within these limits."""
+_LEAST_MADE_UP = 1_500
+"""A smaller one gets three made-up rows for each real one, or this many, as room allows."""
 _REFITTED_CELLS = 1_000_000
 """The plan is then refitted on a sample of this size."""
 _CANDIDATES_AT_ROOT = 48
-_CANDIDATES_BELOW = 12
-_FINALISTS = 3
+_CANDIDATES_BELOW = 6
+_FINALISTS = 2
 _REFITS = 3
 _LEAST_ROWS_FOR_A_MEAN = 8
 """Or the search would spend its leaves on outliers."""
@@ -43,29 +46,53 @@ def most_leaves(training: Training, depth: int = 0) -> int:
 def search(training: Training, rows: Array, effort: float = EFFORT) -> Tree:
     """A plan for these rows. It doesn't depend on `random_state`, but through `max_features`."""
     n_leaves, n_columns = min(most_leaves(training), MOST_LEAVES), len(training.columns)
-    patch = _sampled(training, rows, int(np.clip(_SEARCHED_CELLS // n_columns, *_SEARCHED_ROWS)))
-    greedy = patch.trial(no_plan(training), n_leaves, 0.0).tree
+    size = int(np.clip(_SEARCHED_CELLS // n_columns, *_SEARCHED_ROWS))
+    patch = _sampled(training, rows, size)
+    made_up = min(max(3 * len(rows), _LEAST_MADE_UP), size - len(rows))
+    if made_up < len(rows) / 4:
+        best, price = _search(patch, n_leaves, effort, _CANDIDATES_AT_ROOT)
+        plan = best.tree
+        if len(patch.rows) < min(len(rows), _REFITTED_CELLS // n_columns):
+            patch = _sampled(training, rows, _REFITTED_CELLS // n_columns)
+            for _ in range(_REFITS - 1):
+                plan = patch.trial(plan, n_leaves, price, refit=True).tree
+        return plan
+    best, price = _search(patch, n_leaves, effort / 4, _CANDIDATES_AT_ROOT)
+    larger, loss_of_vote = smoothed(patch.training, made_up)
+    if best.loss + 2 * price * best.tree.n_leaves < loss_of_vote:
+        return best.tree  # a sharp rule, such as XOR, that the vote would blur
+    larger = _with_limits_scaled(larger, larger.matrix.n_rows / len(rows))
+    best, _ = _search(_patch_of(larger), n_leaves, effort * 3 / 4, 2 * _CANDIDATES_BELOW)
+    return patch.allowed_part(best.tree)
+
+
+def _search(patch: Patch, n_leaves: int, effort: float, breadth: int) -> tuple[Trial, float]:
+    """The best tree found, and what it paid for each leaf."""
+    greedy = patch.trial(no_plan(patch.training), n_leaves, 0.0).tree
     node = _Node(patch, n_leaves, _leaf_price(greedy), effort)
-    plan = node.improve(node.refit(node.trial(greedy))).tree
-    if len(patch.rows) < min(len(rows), _REFITTED_CELLS // n_columns):
-        patch = _sampled(training, rows, _REFITTED_CELLS // n_columns)
-        for _ in range(_REFITS - 1):
-            plan = patch.trial(plan, n_leaves, node.price, refit=True).tree
-    return plan
+    return node.improve(node.refit(node.trial(greedy)), breadth), node.price
 
 
 def _sampled(training: Training, rows: Array, size: int) -> Patch:
     if size < len(rows):
         # Limits shrink a little less than the table, so that a plan still meets them on all of it.
-        share, rules = min(1.2 * size / len(rows), 1.0), training.rules
-        training = training.with_rules(
-            **{name: math.ceil(rules[name] * share) for name in ("min_rows", "min_split_rows")},
-            **{name: rules[name] * share for name in ("min_weight", "min_gain")},
-        )
+        training = _with_limits_scaled(training, min(1.2 * size / len(rows), 1.0))
         rows = rows[np.sort(np.random.default_rng(0).choice(len(rows), size, replace=False))]
     sample = excerpt(training, rows)
     if not sample.schema.classes:
         sample = sample.with_rules(min_rows=max(sample.rules["min_rows"], _LEAST_ROWS_FOR_A_MEAN))
+    return _patch_of(sample)
+
+
+def _with_limits_scaled(training: Training, factor: float) -> Training:
+    rules = training.rules
+    return training.with_rules(
+        **{name: math.ceil(rules[name] * factor) for name in ("min_rows", "min_split_rows")},
+        **{name: rules[name] * factor for name in ("min_weight", "min_gain")},
+    )
+
+
+def _patch_of(sample: Training) -> Patch:
     return Patch(sample, Sorter(sample, often=True), sample.all_rows(), sample.root_task())
 
 
@@ -100,13 +127,12 @@ class _Node:
             best = trial
         return best
 
-    def improve(self, best: Trial) -> Trial:
+    def improve(self, best: Trial, breadth: int = _CANDIDATES_BELOW) -> Trial:
         """Choose this node's test, then those below it."""
         # A level costs in proportion to the levels under it, and the last needs no search.
         share = 2 / max(math.log2(self.n_leaves), 2)
-        most = _CANDIDATES_BELOW if self.patch.task["depth"][0] else _CANDIDATES_AT_ROOT
         trials: dict[float, Trial] = {}
-        for plan in islice(candidates(self.patch, best.tree), most if self._within(share) else 0):
+        for plan in islice(candidates(self.patch, best.tree), breadth * self._within(share)):
             trial = self.trial(plan)
             trials.setdefault(trial.loss, trial)
             if not self._within(0.65 * share):
