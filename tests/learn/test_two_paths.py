@@ -5,7 +5,11 @@ import pytest
 from awkward_tables import assert_same_tree, awkward_table
 
 import cleartree as ct
+from cleartree.kernels.bins import BINS
+from cleartree.kernels.matrix import Matrix
 from cleartree.learn import blocks, fork, grower
+from cleartree.learn.binning import find_bins
+from cleartree.learn.workers import ALONE
 
 
 @pytest.mark.parametrize("seed", range(48))
@@ -39,3 +43,11 @@ def test_histograms_and_sorting_give_the_same_tree(seed, monkeypatch):
 
     assert decided[0]
     assert_same_tree(by_histograms, by_sorting)
+
+
+def test_a_value_far_beyond_edges_that_crowd_together_finds_its_bin():
+    values = np.array([[-1e300], [-1e-3], [1e-61], [1e-50], [1e-3], [1e300]])
+    edges = np.full((1, BINS), np.inf)
+    edges[0, :7] = -1, -1e-60, -1e-70, 0, 1e-70, 1e-60, 1
+    codes = find_bins(Matrix.of(values), edges, ALONE)
+    np.testing.assert_array_equal(codes, edges[0].searchsorted(values))

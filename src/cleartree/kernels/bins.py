@@ -57,7 +57,8 @@ def _make_guide(edges: Array, guide: Record) -> None:
     near = max(centre - edges[max(count // 2 - 2, 0)], edges[count // 2 + 1] - centre)
     guide.scale = scale = 1.0 / min(max(far, 1e-300), 1e300)
     top = _size_bits(1.0)
-    guide.floor, guide.shift = min(_size_bits(near * scale), top) - (2 << 23), 0
+    # Below zero, it would overflow the size of a value far beyond the edges.
+    guide.floor, guide.shift = max(min(_size_bits(near * scale), top) - (2 << 23), 0), 0
     while top - guide.floor >> guide.shift >= _REACH:
         guide.shift += 1
     code = 0
