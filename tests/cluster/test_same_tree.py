@@ -115,6 +115,14 @@ def test_a_constant_target_far_from_zero_makes_a_leaf(small_tasks):
     check(ct.CARTRegressor(ccp_alpha=0), table, [0, 1000, 5000])
 
 
+def test_a_column_known_in_one_class_only_ends_no_search(small_tasks):
+    rng = np.random.default_rng(0)
+    y = rng.integers(0, 2, 3000)
+    weak, strong, noise = y * np.array([[0.5], [3], [0]]) + rng.normal(size=(3, len(y)))
+    table = pd.DataFrame({"weak": weak, "strong": strong, "rare": np.where(y, noise, np.nan)})
+    check(ct.ID3Classifier(max_depth=1), table.assign(y=y), [0, 1000, 3000])
+
+
 def test_pruning_at_a_given_alpha(small_tasks):
     _, table, cuts = random_job(9)
     check(ct.CARTClassifier(ccp_alpha=0.002), table, cuts)

@@ -74,7 +74,7 @@ class Decision:
             histogram = histogram.copy()
             histogram[:, BLANK_BIN] = 0
             if histogram.any():
-                scored = Decision(training, self.task)
+                scored = Decision(training, self.task.copy())
                 scored.describe(histogram)
         bounds, bench = np.empty((len(histogram), BINS)), training.bench(0)
         floor = screen_bins(
