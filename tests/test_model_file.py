@@ -172,8 +172,9 @@ def test_a_randomly_damaged_file_is_refused_or_safe(path):
             continue
         loaded += 1
         tree = model.tree
-        assert sorted(node for node, _ in tree.walk()) == list(range(len(tree.nodes)))
-        assert all(b.node > node for node, _ in tree.walk() for b in branches(tree, node))
+        links = [(node, b.node) for node in range(len(tree.nodes)) for b in branches(tree, node)]
+        assert [child for _, child in links] == list(range(1, len(tree.nodes)))
+        assert all(child > node for node, child in links)
         assert ct.export_text(model)
         assert ct.export_dict(model) is not None
     assert 50 < loaded < 750

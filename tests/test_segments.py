@@ -6,8 +6,8 @@ import pytest
 from hand_built import Split, build, chain, every_kind, fish
 
 import cleartree as ct
+from cleartree.explain.counts import NodeCounts
 from cleartree.explain.segments import (
-    NodeCounts,
     merged_conditions,
     positive_class,
     segment_conditions,

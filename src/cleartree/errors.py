@@ -1,5 +1,7 @@
 """The error raised for anything that the user can put right."""
 
+from numbers import Integral
+
 
 class InputError(ValueError):
     """A file, table, model or parameter can't be used; the message says why and what to do."""
@@ -26,3 +28,12 @@ class RowError(InputError):
 
     def __str__(self) -> str:
         return str(self.at(f"row {self.row} (counting from 0)"))
+
+
+def check_limit(name: str, limit: int | None, least: int, most: int | None = None) -> None:
+    """Refuse an optional argument that isn't a whole number in this range."""
+    if limit is not None and not (
+        isinstance(limit, Integral) and least <= limit <= (most or limit)
+    ):
+        end = "up" if most is None else f"to {most}"
+        raise InputError(f"{name} must be a whole number from {least} {end}, not {limit!r}.")

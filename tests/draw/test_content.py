@@ -15,7 +15,8 @@ import cleartree as ct
 from cleartree.draw.compose import whole_scene
 from cleartree.draw.subject import Subject
 from cleartree.explain.colours import HIGH, LOW, Palette
-from cleartree.explain.segments import NodeCounts, segment_numbers
+from cleartree.explain.counts import NodeCounts
+from cleartree.explain.segments import segment_numbers
 from cleartree.tree.schema import Column
 
 both_layouts = pytest.mark.parametrize("layout", ["table", "tree"])

@@ -13,7 +13,7 @@ import cleartree as ct
 from cleartree.draw.compose import boxed_scene, whole_scene
 from cleartree.draw.font import drawable, text_width, wrap, wrap_words
 from cleartree.draw.subject import Subject
-from cleartree.explain.segments import NodeCounts
+from cleartree.explain.counts import NodeCounts
 
 LAYOUTS = ["table", "tree"]
 
@@ -78,7 +78,8 @@ def test_generated_trees_alone_and_in_boxes(seed, layout, awkward_names):
     check(scene, scene.width, scene.height)
 
     width, height = [(357, 266), (523, 330), (790, 260)][seed // 3 % 3]
-    held_out = NodeCounts.of_training(model.tree_) if width > 400 else None
+    tree = model.tree_
+    held_out = NodeCounts(tree.weight, tree.value * tree.weight[:, None]) if width > 400 else None
     check(boxed_scene(subject, layout, width, height, held_out=held_out), width, height)
 
 

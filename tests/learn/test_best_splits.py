@@ -39,7 +39,7 @@ def check_cart(table, criterion, *, min_rows=1, max_depth=None):
         criterion=criterion, min_samples_leaf=min_rows, max_depth=max_depth, ccp_alpha=0
     )
     tree = model.fit(*table).tree_
-    depths = dict(tree.walk())
+    depths = [depth for depth, level in enumerate(tree.levels) for _ in tree.nodes[level]]
     assert tree.nodes["rows"].min() >= min_rows
     for node, columns, tallies, whole in checked_nodes(tree, table, criterion):
         assert whole.all()

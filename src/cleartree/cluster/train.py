@@ -21,7 +21,7 @@ from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix
 from cleartree.learn.binning import choose_edges
 from cleartree.learn.cost_complexity import pruned_at
-from cleartree.learn.parameters import checked_parameters
+from cleartree.learn.parameters import checked_parameters, fixed_alpha
 from cleartree.learn.preparing import prepare
 from cleartree.learn.recipes import make_rules
 from cleartree.learn.train import needs_held_out_rows
@@ -89,8 +89,7 @@ def train_on_partitions(
         schema, y_unit = training.schema, training.y_unit
         rules = make_rules(algorithm, parameters, schema, n_rows, weight, y_unit)
         grower = ClusterGrower(replace(training, rules=rules), chunks, edges, single, lottery)
-        alpha, curve = parameters.get("ccp_alpha", 0), None
-        alpha = 0 if isinstance(alpha, str) else alpha
+        alpha, curve = fixed_alpha(parameters), None
         least_alpha = alpha / y_unit / y_unit
         if lottery is not None or validation is not None:
             least_alpha = _LEAST_SHARE_OF_IMPURITY * grower.impurity(n_rows)

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cleartree.data.containers import Raw
+from cleartree.data.raw import Raw
 from cleartree.kernels.compile import Array
-from cleartree.tree.schema import UNSEEN, Label
+from cleartree.tree.schema import UNSEEN, Label, label_order
 
 _COUNTABLE = 1 << 16
 
@@ -64,9 +64,7 @@ def categorise(
     occurs[slice(None) if declared else raw.values] = True
     places = np.flatnonzero(occurs[:-1])
     labels = [as_label(value, keep_floats=keep_floats) for value in raw.labels[places]]
-    ordered = (
-        labels if declared else sorted(labels, key=lambda label: (isinstance(label, str), label))
-    )
+    ordered = labels if declared else sorted(labels, key=label_order)
     categories: dict[str, Label] = {}
     for label in ordered:
         categories.setdefault(_key(label), label)

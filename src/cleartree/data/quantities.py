@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from cleartree.data.containers import Raw
 from cleartree.data.names import quoted
+from cleartree.data.raw import Raw
 from cleartree.errors import RowError
 from cleartree.kernels.compile import Array
 from cleartree.tree.schema import MICROSECONDS_A_DAY, Kind

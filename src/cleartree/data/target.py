@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from pandas.api.types import infer_dtype
 
-from cleartree.data.containers import Raw, open_table, raw_column
+from cleartree.data.containers import open_table
 from cleartree.data.labels import categorise, codes_among
 from cleartree.data.names import listed, quoted
 from cleartree.data.quantities import as_numbers, refuse
+from cleartree.data.raw import Raw, raw_column
 from cleartree.errors import InputError
 from cleartree.kernels.compile import Array
 from cleartree.tree.schema import UNSEEN, Label, Schema

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from functools import partial
-from numbers import Integral
 from typing import NamedTuple, Protocol
 
 from cleartree.draw.folding import Folder, View
@@ -14,8 +13,8 @@ from cleartree.draw.scene import Scene
 from cleartree.draw.subject import MOST_CATEGORIES, Subject
 from cleartree.draw.table import TIGHT_ROW, TableLayout
 from cleartree.draw.top_down import TopDownLayout
-from cleartree.errors import InputError
-from cleartree.explain.segments import NodeCounts
+from cleartree.errors import InputError, check_limit
+from cleartree.explain.counts import NodeCounts
 
 MOST_LEAVES = 500
 MARGIN = 18.0
@@ -109,14 +108,8 @@ def whole_scene(
 def _check(layout: str, max_leaves: int | None, max_depth: int | None) -> None:
     if layout not in ("table", "tree"):
         raise InputError(f"layout must be 'table' or 'tree', not {layout!r}.")
-    if max_depth is not None and not (isinstance(max_depth, Integral) and max_depth >= 0):
-        raise InputError(f"max_depth must be a whole number from 0 up, not {max_depth!r}.")
-    if max_leaves is not None and not (
-        isinstance(max_leaves, Integral) and 1 <= max_leaves <= MOST_LEAVES
-    ):
-        raise InputError(
-            f"max_leaves must be a whole number from 1 to {MOST_LEAVES}, not {max_leaves!r}."
-        )
+    check_limit("max_depth", max_depth, 0)
+    check_limit("max_leaves", max_leaves, 1, MOST_LEAVES)
 
 
 def _layout(

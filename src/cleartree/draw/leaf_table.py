@@ -12,7 +12,7 @@ from cleartree.draw.phrases import phrase
 from cleartree.draw.scene import Align, Box, Scene
 from cleartree.draw.subject import SIZE, Role, Subject, Twig, fraction, widest
 from cleartree.explain.colours import HIGH, INK, MUTED, TRACK, Palette
-from cleartree.explain.segments import NodeCounts
+from cleartree.explain.counts import NodeCounts
 from cleartree.explain.wording import counted, weight_text
 from cleartree.tree.tree import Floats, top_class
 

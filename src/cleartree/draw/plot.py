@@ -10,7 +10,7 @@ from cleartree.draw.compose import boxed_scene, whole_scene
 from cleartree.draw.paint import POINTS_AN_INCH, new_figure, paint, paint_in
 from cleartree.draw.subject import Subject
 from cleartree.explain.colours import PAPER
-from cleartree.explain.segments import NodeCounts
+from cleartree.explain.counts import NodeCounts
 from cleartree.explain.wording import Names
 from cleartree.tree.model import Fitted, Model
 

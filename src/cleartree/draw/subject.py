@@ -86,7 +86,7 @@ class Subject:
         self.numbers = segment_numbers(model, positive)
         # A hand-written tree has no base rate to set its leaves against.
         self.palette = Palette(tree, self.positive if tree.counted else None)
-        self.leaves = tree.sum_upward(tree.is_leaf + tree.empty_branches).astype(int)
+        self.leaves = tree.leaves_below()
         self.root = self._twig(0, None)
         self._twigs: dict[int, list[Twig]] = {}
         self._lines: dict[tuple[Any, ...], list[str]] = {}

@@ -9,7 +9,7 @@ from cleartree.draw.leaf_table import LINE_HEIGHT, LeafTable
 from cleartree.draw.scene import Scene, Shape, Stroke
 from cleartree.draw.subject import SIZE, Role, Subject, Twig, widest
 from cleartree.explain.colours import INK, LINE, MUTED, TRACK, Palette
-from cleartree.explain.segments import NodeCounts
+from cleartree.explain.counts import NodeCounts
 
 THICKEST = 6.0
 THINNEST = 0.7

@@ -10,6 +10,7 @@ from cleartree.data.containers import is_dask
 from cleartree.errors import InputError
 from cleartree.estimators.base import TreeClassifier, TreeEstimator
 from cleartree.learn.cost_complexity import node_alphas, pruning_path
+from cleartree.learn.parameters import fixed_alpha
 from cleartree.learn.train import train
 from cleartree.tree.model import SizeCurve
 
@@ -64,8 +65,7 @@ class _CART(TreeEstimator):
         """The alpha that the tree was pruned at."""
         if curve := self.size_curve_:
             return curve.alpha[curve.chosen]
-        alpha = self._fitted().parameters.get("ccp_alpha", 0.0)
-        return 0.0 if isinstance(alpha, str) else float(alpha)
+        return fixed_alpha(self._fitted().parameters)
 
 
 class CARTClassifier(TreeClassifier, _CART):

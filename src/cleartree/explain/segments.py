@@ -1,8 +1,7 @@
-"""Segments: the places where rows end, with their numbers, their conditions and their counts."""
+"""Segments: the places where rows end, with their numbers and their conditions."""
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from cleartree.errors import InputError
 from cleartree.tree.condition import Condition, branches
 from cleartree.tree.model import Fitted, Model, model_of
 from cleartree.tree.schema import UNSEEN
-from cleartree.tree.tree import STOP, Flags, Floats, Ints, Tree
+from cleartree.tree.tree import STOP, Flags, Ints, Tree
 
 
 def positive_class(model: Model | Fitted, positive: Any = None) -> int | None:
@@ -119,38 +118,3 @@ def stop_condition(tree: Tree, node: int) -> Condition:
 def _narrowed(merged: dict[int, Condition], condition: Condition) -> dict[int, Condition]:
     earlier = merged.get(condition.feature)
     return merged | {condition.feature: condition if earlier is None else earlier & condition}
-
-
-@dataclass(frozen=True, eq=False)
-class NodeCounts:
-    """What a set of rows brings to each node, the nodes below it included."""
-
-    rows: Floats
-    """A node each: how many rows, or their weight."""
-    sums: Floats
-    """Shaped like `Tree.value`: the rows of each class or, for regression, the sum of y."""
-
-    @classmethod
-    def of_training(cls, tree: Tree) -> "NodeCounts":
-        return cls(tree.weight, tree.value * tree.weight[:, None])
-
-    @classmethod
-    def of_rows(
-        cls, tree: Tree, ends: Ints, y: Floats, weights: Floats | None = None
-    ) -> "NodeCounts":
-        """`ends` comes from `apply`. `y` holds numbers, or places in `classes` and `UNSEEN`."""
-        weights = np.ones(len(ends)) if weights is None else weights
-        size, width = tree.value.shape
-        if tree.schema.classes is None:
-            sums = np.bincount(ends, weights * y, size)
-        else:
-            known = y != UNSEEN
-            cells = ends[known] * width + y[known].astype(np.intp)
-            sums = np.bincount(cells, weights[known], size * width)
-        rows = np.bincount(ends, weights, size)
-        return cls(tree.sum_upward(rows), tree.sum_upward(sums.reshape(size, width)))
-
-    @property
-    def value(self) -> Floats:
-        """Like `Tree.value`: class shares or the mean. NaN at a node that no row reached."""
-        return self.sums / np.where(self.rows > 0, self.rows, np.nan)[:, None]

@@ -11,7 +11,7 @@ from typing import Any
 from cleartree.errors import InputError
 from cleartree.explain.wording import value_text
 from cleartree.tree.condition import Condition
-from cleartree.tree.schema import EPOCH, Kind, Label
+from cleartree.tree.schema import EPOCH, Kind, Label, label_order
 from cleartree.tree.tree import SPREAD, STOP
 
 _OR_BLANK = " or blank"
@@ -23,11 +23,6 @@ _CUT = re.compile(r"(<=|>=|[<>≤≥]) *([-+]?\.?[0-9][-+.:0-9e ]*?|.+ of \[.*\]
 _ORDER = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\S+) of (\[.*\])""")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _OPPOSITE = {"<=": ">", "≤": ">", "<": ">="}
-
-
-def label_order(label: Label) -> tuple[bool, Any]:
-    """A sort key: numbers before text."""
-    return isinstance(label, str), label
 
 
 def write_keys(conditions: list[Condition]) -> Sequence[Label]:

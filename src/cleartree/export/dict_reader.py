@@ -13,10 +13,10 @@ import numpy as np
 from cleartree.data.labels import as_label
 from cleartree.data.names import listed, quoted, unknown_name
 from cleartree.errors import InputError
-from cleartree.export.dict_keys import Test, label_order, read_keys
+from cleartree.export.dict_keys import Test, read_keys
 from cleartree.tree.model import Model
-from cleartree.tree.schema import Column, Kind, Label, Schema
-from cleartree.tree.tree import ENTRY, LEAF, NODE, SPREAD, STOP, Floats, Records, Tree
+from cleartree.tree.schema import Column, Kind, Label, Schema, label_order
+from cleartree.tree.tree import ENTRY, LEAF, NODE, SPREAD, STOP, Floats, Records, Tree, entropy_of
 
 MOST_WHOLE_CLASSES = 10
 _SHOWN_STEPS = 6
@@ -209,7 +209,7 @@ def _with_values(shape: Tree, answers: list[Label]) -> Tree:
     records["weight"] = weight = shape.sum_upward(shape.is_leaf)
     value = shape.sum_upward(sums) / weight[:, None]
     if classes:
-        records["impurity"] = (value * np.log2(1 / np.where(value > 0, value, 1))).sum(axis=1)
+        records["impurity"] = entropy_of(value)
     else:
         records["impurity"] = _variances(shape, value[:, 0], weight)
     return Tree(shape.schema, records, value, shape.table, counted=False)

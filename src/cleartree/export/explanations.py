@@ -11,9 +11,8 @@ from cleartree.explain.segments import segment_numbers
 from cleartree.explain.wording import (
     Names,
     amount_text,
-    class_labels,
+    class_texts,
     column_names,
-    label_text,
     say,
     share_text,
 )
@@ -42,7 +41,7 @@ def explain(
     """
     model = model_of(model)
     tree = model.tree
-    classes = [label_text(label) for label in class_labels(model, class_names)]
+    classes = class_texts(model, class_names)
     names = column_names(tree.schema, feature_names)
     paths = Paths(tree, names, classes, segment_numbers(model, positive), lang)
     encoded = _encode(tree, X)

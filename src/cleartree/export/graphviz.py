@@ -1,25 +1,22 @@
 """A tree in Graphviz's DOT language."""
 
 import textwrap
-from numbers import Integral
 from typing import Any
 
-from cleartree.errors import InputError
+from cleartree.errors import check_limit
 from cleartree.explain.colours import INK, LINE, MUTED, PAPER, Palette
 from cleartree.explain.segments import positive_class, segment_numbers
 from cleartree.explain.wording import (
     Names,
-    amount_text,
-    class_labels,
+    class_texts,
     column_names,
     condition_text,
     counted,
-    label_text,
     plain,
     route_notes,
     say,
-    share_text,
 )
+from cleartree.explain.wording.answers import prediction_text, support_text
 from cleartree.tree.condition import branches
 from cleartree.tree.model import Fitted, Model, model_of
 
@@ -42,22 +39,12 @@ def export_graphviz(
     """
     model = model_of(model)
     tree = model.tree
-    if max_depth is not None and not (isinstance(max_depth, Integral) and max_depth >= 0):
-        raise InputError(f"max_depth must be a whole number from 0 up, not {max_depth!r}.")
-    classes = [label_text(label) for label in class_labels(model, class_names)]
+    check_limit("max_depth", max_depth, 0)
+    classes = class_texts(model, class_names)
     names = column_names(tree.schema, feature_names)
     palette = Palette(tree, positive_class(model, positive) if tree.counted else None)
     numbers = segment_numbers(model, positive)
-    leaves = tree.sum_upward(tree.is_leaf + tree.empty_branches)
-
-    def answer(node: int) -> str:
-        return classes[tree.majority[node]] if classes else amount_text(float(tree.value[node, 0]))
-
-    def size(node: int) -> str:
-        rows = counted(float(tree.weight[node]), "row", lang)
-        if not classes:
-            return rows
-        return say("share of", lang, share=share_text(float(tree.value[node].max())), rows=rows)
+    leaves = tree.leaves_below()
 
     lines = [
         "digraph tree {",
@@ -70,12 +57,13 @@ def export_graphviz(
     queue = [(0, 0)]
     for node, depth in queue:
         below = [] if depth == max_depth else branches(tree, node, with_empty=True)
-        text = [answer(node)]
+        answer, size = prediction_text(tree, node, classes), support_text(tree, node, lang)
+        text = [answer]
         if below:
             test = plain(names[tree.feature[node]])
-            text = [test, say("aside", lang, text=text[0], aside=size(node))][: 1 + tree.counted]
+            text = [test, say("aside", lang, text=answer, aside=size)][: 1 + tree.counted]
         elif tree.counted:
-            text.append(size(node))
+            text.append(size)
         if not below and tree.children(node):
             hidden = counted(leaves[node], "leaf", lang)
             text.append(say("folded", lang, text="", leaves=hidden).strip())
@@ -87,7 +75,7 @@ def export_graphviz(
         for number, branch in enumerate(below):
             child = f"n{node}_{number}" if branch.empty else f"n{branch.node}"
             if branch.empty:
-                label = _quoted(*[answer(node), say("no rows", lang)][: 1 + tree.counted])
+                label = _quoted(*[answer, say("no rows", lang)][: 1 + tree.counted])
                 lines.append(f'{child} [label={label}, style="rounded,dashed"];')
             else:
                 queue.append((branch.node, depth + 1))

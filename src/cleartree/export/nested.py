@@ -35,7 +35,6 @@ def export_dict(
     subtrees = answers.copy()
     # Children come after their parents, so going backwards finds each one finished.
     for node in reversed(np.flatnonzero(~tree.is_leaf).tolist()):
-        # A tree from a dict gets no keys that the dict didn't have.
         found = branches(tree, node, with_empty=True)
         keys = write_keys([branch.condition for branch in found])
         below = [subtrees[branch.node] for branch in found]

@@ -14,9 +14,9 @@ from cleartree.explain.wording import (
     column_names,
     counted,
     number_text,
-    share_text,
     value_text,
 )
+from cleartree.explain.wording.answers import support_text
 from cleartree.export.forks import Forks, Output, Way, wanted_class
 from cleartree.export.python_helpers import HELPERS
 from cleartree.export.text import headline
@@ -56,11 +56,10 @@ def export_python(
         answers = [classes[top] for top in tree.majority.tolist()]
     else:
         answers = tree.value[:, place or 0].tolist()
-    weights, purity = tree.weight.tolist(), tree.value.max(axis=1).tolist()
+    weights = tree.weight.tolist()
 
     def answer(node: int) -> str:
-        rows = counted(weights[node], "row", "en")
-        note = f"{share_text(purity[node])} of {rows}" if picks_class else rows
+        note = support_text(tree, node, "en") if picks_class else counted(weights[node], "row")
         return f"return {_literal(answers[node])}" + (f"  # {note}" if tree.counted else "")
 
     what = "segment number" if output == "segment" else "prediction"

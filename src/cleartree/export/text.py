@@ -1,23 +1,21 @@
 """A tree as indented text, one line a branch."""
 
 from collections.abc import Iterator
-from numbers import Integral
 
-from cleartree.errors import InputError
+from cleartree.errors import check_limit
 from cleartree.explain.wording import (
     Names,
-    class_labels,
+    class_texts,
     column_names,
     condition_text,
     counted,
-    label_text,
     plain,
     route_notes,
     say,
 )
 from cleartree.explain.wording.answers import prediction_text, support_text
 from cleartree.tree.condition import Branch, branches
-from cleartree.tree.model import Fitted, Model, model_of
+from cleartree.tree.model import ALGORITHMS, Fitted, Model, model_of
 from cleartree.tree.tree import Tree
 
 INDENT = "|   "
@@ -41,12 +39,11 @@ def export_text(
     short; by default nothing is left out. `lang` is "en" or "zh".
     """
     tree = model_of(model).tree
-    for name, limit, least in (("max_depth", max_depth, 0), ("max_categories", max_categories, 1)):
-        if limit is not None and not (isinstance(limit, Integral) and limit >= least):
-            raise InputError(f"{name} must be a whole number from {least} up, not {limit!r}.")
-    classes = [label_text(label) for label in class_labels(model_of(model), class_names)]
+    check_limit("max_depth", max_depth, 0)
+    check_limit("max_categories", max_categories, 1)
+    classes = class_texts(model_of(model), class_names)
     names = column_names(tree.schema, feature_names)
-    leaves = tree.sum_upward(tree.is_leaf + tree.empty_branches)
+    leaves = tree.leaves_below()
     is_leaf = tree.is_leaf.tolist()
     # In a tree from a dict, no footnote could say where unseen categories go.
     exact = not tree.counted
@@ -79,7 +76,7 @@ def headline(model: Model, lang: str = "en") -> str:
     return say(
         "headline" if tree.schema.target is None else "headline with target",
         lang,
-        algorithm={"c45": "C4.5"}.get(model.algorithm, model.algorithm.upper()),
+        algorithm=ALGORITHMS[model.algorithm],
         target=plain(tree.schema.target or ""),
         leaves=counted(tree.n_leaves, "leaf", lang),
         depth=tree.max_depth,

@@ -19,7 +19,7 @@ from cleartree.kernels.pouring import (
 from cleartree.kernels.search import C45_SLACK
 from cleartree.learn.training import Training
 from cleartree.learn.trimming import arranged, trimmed
-from cleartree.tree.tree import ENTRY, LEAF, NODE, Tree
+from cleartree.tree.tree import ENTRY, LEAF, NODE, Tree, entropy_of
 
 _COLLAPSE_SLACK = 1e-3
 _ALLOWANCE = 0.1 + C45_SLACK
@@ -151,5 +151,5 @@ class Pruner:
         )
         shares = sums / weight[:, None]
         nodes["rows"], nodes["weight"] = rows, weight
-        nodes["impurity"] = (shares * np.log2(1 / np.where(shares > 0, shares, 1))).sum(axis=1)
+        nodes["impurity"] = entropy_of(shares)
         return arranged(self._tree.schema, nodes, shares, table)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from cleartree.data.repeats import repeat_groups
+from cleartree.data.target import encode_target
 from cleartree.errors import InputError
 from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix
@@ -18,27 +19,41 @@ _WIDE = 100
 Fold = tuple[Array, Array]
 
 
-def make_folds(training: Training, cv: Any, X: Any, y: Any, groups: Any, n_rows: int) -> list[Fold]:
+def make_folds(training: Training, X: Any, y: Any, groups: Any, n_rows: int, cv: Any) -> list[Fold]:
     """`X`, `y`, `groups` and a splitter's row numbers all refer to the user's `n_rows` rows."""
-    if groups is not None and len(groups) != n_rows:
-        raise InputError(f"X has {n_rows} rows, but groups has {len(groups)}.")
+    if hasattr(cv, "split"):
+        # Stratifying splitters refuse many kinds of label, so they get the encoded target.
+        target = encode_target(y, n_rows, regression=training.schema.classes is None)
+        try:
+            cv = list(cv.split(X, target.values, groups))
+        except ValueError as error:
+            raise InputError(f"cv={cv!r} can't split these rows: {error}") from error
     if cv is None:
         folds = _deal(training, groups, *_default_plan(training.matrix))
     elif isinstance(cv, int | np.integer):
         folds = _deal(training, groups, int(cv), 1)
     else:
-        pairs = list(cv.split(X, y, groups) if hasattr(cv, "split") else cv)
-        if not pairs:
-            raise InputError("cv gave no folds. A generator works only once: pass a list.")
-        places = np.arange(n_rows, dtype=np.int32)
-        if training.kept is not None:
-            places[:], places[training.kept] = -1, np.arange(len(training.kept))
-        try:
-            folds = [(places[np.asarray(train)], places[np.asarray(test)]) for train, test in pairs]
-        except (IndexError, TypeError, ValueError) as error:
-            raise InputError(f"cv must give (train, test) pairs of row numbers: {error}") from error
-        folds = [(train[train >= 0], test[test >= 0]) for train, test in folds]
-    return [(train, test) for train, test in folds if len(train) and len(test)]
+        folds = _renumber(training, list(cv), n_rows)
+    folds = [(train, test) for train, test in folds if len(train) and len(test)]
+    if not folds and groups is not None:
+        raise InputError("Choosing the size by folds needs at least two different groups.")
+    if not folds and isinstance(cv, list):
+        raise InputError("cv has no fold with both training rows and test rows.")
+    return folds
+
+
+def _renumber(training: Training, pairs: list[Any], n_rows: int) -> list[Fold]:
+    """The user's folds, without the rows of no weight."""
+    if not pairs:
+        raise InputError("cv gave no folds. A generator works only once: pass a list.")
+    places = np.arange(n_rows, dtype=np.int32)
+    if training.kept is not None:
+        places[:], places[training.kept] = -1, np.arange(len(training.kept))
+    try:
+        folds = [(places[np.asarray(train)], places[np.asarray(test)]) for train, test in pairs]
+    except (IndexError, TypeError, ValueError) as error:
+        raise InputError(f"cv must give (train, test) pairs of row numbers: {error}") from error
+    return [(train[train >= 0], test[test >= 0]) for train, test in folds]
 
 
 def _default_plan(matrix: Matrix) -> tuple[int, int]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from cleartree.errors import InputError
+from cleartree.tree.model import ALGORITHMS
 
 _COMMON = {"max_depth": None, "class_weight": None, "categorical_features": "auto", "n_jobs": -1}
 _STOPPING = {
@@ -34,7 +35,6 @@ DEFAULTS: dict[str, dict[str, Any]] = {
         "lookahead": False,
     },
 }
-NAMES = {"id3": "ID3", "c45": "C4.5", "cart": "CART"}
 
 
 def _whole(value: Any, least: float) -> bool:
@@ -122,12 +122,12 @@ def checked_parameters(
     if algorithm not in DEFAULTS:
         raise InputError(f"The algorithm must be cart, c45 or id3, not {algorithm!r}.")
     if regression and algorithm != "cart":
-        raise InputError(f"{NAMES[algorithm]} predicts classes only; use CART for a number.")
+        raise InputError(f"{ALGORITHMS[algorithm]} predicts classes only; use CART for a number.")
     defaults = DEFAULTS[algorithm] | ({"criterion": "squared_error"} if regression else {})
     criteria = ("squared_error",) if regression else ("gini", "entropy", "log_loss")
     for name, value in given.items():
         if name not in defaults or (regression and name == "class_weight"):
-            raise InputError(f"{NAMES[algorithm]} has no parameter {name} for this task.")
+            raise InputError(f"{ALGORITHMS[algorithm]} has no parameter {name} for this task.")
         if name == "criterion" and not _word(value, *criteria):
             raise InputError(
                 f"criterion must be {' or '.join(map(repr, criteria))}, not {value!r}."
@@ -135,3 +135,9 @@ def checked_parameters(
         if value is not defaults[name] and name in _ALLOWED and not _ALLOWED[name][1](value):
             raise InputError(f"{name} must be {_ALLOWED[name][0]}, not {value!r}.")
     return defaults | dict(given)
+
+
+def fixed_alpha(parameters: Mapping[str, Any]) -> float:
+    """`ccp_alpha` if it is a number, else 0."""
+    alpha = parameters.get("ccp_alpha", 0)
+    return 0.0 if isinstance(alpha, str) else float(alpha)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cleartree.data.encode import column_positions
+from cleartree.data.matching import column_positions
 from cleartree.data.names import quoted
 from cleartree.errors import InputError
 from cleartree.kernels.compile import Array, Record

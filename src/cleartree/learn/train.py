@@ -1,6 +1,7 @@
 """Learning a tree from a table: prepare, grow, prune."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from threading import Lock
 from typing import Any
 
@@ -8,12 +9,12 @@ import numpy as np
 
 from cleartree.data.containers import open_table
 from cleartree.data.encode import encode_for
-from cleartree.data.target import encode_held_out, encode_target
+from cleartree.data.target import encode_held_out
 from cleartree.errors import InputError
 from cleartree.learn.c45_pruning import Pruner, collapse
 from cleartree.learn.c45_thresholds import on_training_values
 from cleartree.learn.cost_complexity import pruned_at
-from cleartree.learn.folds import Fold, make_folds
+from cleartree.learn.folds import make_folds
 from cleartree.learn.grower import Grower
 from cleartree.learn.lookahead.contest import (
     N_FOLDS,
@@ -22,7 +23,7 @@ from cleartree.learn.lookahead.contest import (
     challenge_on_validation,
     enough_of,
 )
-from cleartree.learn.parameters import checked_parameters
+from cleartree.learn.parameters import checked_parameters, fixed_alpha
 from cleartree.learn.preparing import prepare
 from cleartree.learn.sizing import HeldOut, size_by_folds, size_by_validation
 from cleartree.learn.training import Training
@@ -60,13 +61,11 @@ def train(
     with Workers(parameters["n_jobs"], cells) as workers:
         training = prepare(table, y, sample_weight, algorithm, regression, parameters, workers)
         grower, curve = Grower(training, several=by_folds or searching), None
-        folds = _folds(training, parameters["cv"], X, y, groups, table.n_rows) if by_folds else []
+        cv, deal = parameters.get("cv"), partial(make_folds, training, X, y, groups, table.n_rows)
+        folds = deal(cv) if by_folds else []
         bouts = []  # the folds on which a searched tree must beat the greedy one
         if searching and validation is None:
-            if parameters["cv"] is None:
-                bouts = enough_of(_folds(training, N_FOLDS, X, y, groups, table.n_rows))
-            else:
-                bouts = folds or _folds(training, parameters["cv"], X, y, groups, table.n_rows)
+            bouts = enough_of(deal(N_FOLDS)) if cv is None else folds or deal(cv)
         if progress is not None:
             rows = training.matrix.n_rows * (1 + searching)
             rows += sum(len(fold[0]) for fold in folds + 2 * bouts)
@@ -80,8 +79,7 @@ def train(
             if parameters["prune"]:
                 level, raising = parameters["confidence"], parameters["subtree_raising"]
                 tree = Pruner(tree, training, level, raising).prune()
-        alpha, searched = parameters.get("ccp_alpha", 0), None
-        alpha = 0 if isinstance(alpha, str) else alpha
+        alpha, searched = fixed_alpha(parameters), None
         if validation is not None:
             held_out = _held_out(tree, parameters, *validation)
             tree, curve = size_by_validation(tree, held_out)
@@ -114,22 +112,6 @@ def _rarer_class(training: Training, parameters: Mapping[str, Any]) -> int | Non
     if parameters["class_weight"] is None or training.n_values != 2:
         return None
     return int(training.y.mean() <= 0.5)
-
-
-def _folds(training: Training, cv: Any, X: Any, y: Any, groups: Any, n_rows: int) -> list[Fold]:
-    if hasattr(cv, "split"):
-        # Stratifying splitters refuse many kinds of label, so they get the encoded target.
-        target = encode_target(y, n_rows, regression=training.schema.classes is None)
-        try:
-            cv = list(cv.split(X, target.values, groups))
-        except ValueError as error:
-            raise InputError(f"cv={cv!r} can't split these rows: {error}") from error
-    folds = make_folds(training, cv, X, y, groups, n_rows)
-    if not folds and groups is not None:
-        raise InputError("Choosing the size by folds needs at least two different groups.")
-    if not folds and isinstance(cv, list):
-        raise InputError("cv has no fold with both training rows and test rows.")
-    return folds
 
 
 def needs_held_out_rows(parameters: Mapping[str, Any], n_rows: int, validation: Any) -> bool:

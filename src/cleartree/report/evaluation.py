@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from cleartree.explain.segments import NodeCounts
+from cleartree.explain.counts import NodeCounts
 from cleartree.report.intervals import Interval
 from cleartree.report.score_tables import as_html, as_text
 from cleartree.tree.schema import Label

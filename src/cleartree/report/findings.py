@@ -8,7 +8,8 @@ import numpy as np
 
 from cleartree.data.containers import is_dask
 from cleartree.data.names import listed
-from cleartree.explain.segments import NodeCounts, positive_class
+from cleartree.explain.counts import NodeCounts
+from cleartree.explain.segments import positive_class
 from cleartree.explain.wording import Names
 from cleartree.report.evaluating import evaluation_of, score_rows, tally_partition, with_choices
 from cleartree.report.evaluation import Evaluation

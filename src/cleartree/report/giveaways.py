@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cleartree.data.containers import raw_column
 from cleartree.data.encode import encode_for
 from cleartree.data.labels import categorise
+from cleartree.data.raw import raw_column
 from cleartree.data.repeats import row_hashes
 from cleartree.data.target import encode_target
 from cleartree.report.notes import DataNote

@@ -8,13 +8,14 @@ import numpy as np
 
 from cleartree.data.labels import codes_among
 from cleartree.data.target import encode_target, read_weights
-from cleartree.explain.segments import NodeCounts, positive_class
+from cleartree.explain.counts import NodeCounts
+from cleartree.explain.segments import positive_class
 from cleartree.learn.predict import answers
 from cleartree.report.intervals import Evidence
 from cleartree.report.moments import Moments
 from cleartree.report.scores import cross_table
 from cleartree.tree.model import Model
-from cleartree.tree.schema import UNSEEN, Label
+from cleartree.tree.schema import UNSEEN, Label, label_order
 from cleartree.tree.tree import Flags, Floats, Ints, top_class
 
 
@@ -36,7 +37,7 @@ class Outcomes:
     def merged(cls, parts: Sequence["Outcomes"]) -> "Outcomes":
         known = parts[0].shares.shape[1]
         labels = [label for part in parts for label in part.new_labels]
-        labels.sort(key=lambda label: (isinstance(label, str), label))
+        labels.sort(key=label_order)
         labels = list({str(label): label for label in labels}.values())
         size = known + len(labels)
         occurs, confusion = np.zeros((2, size), bool), np.zeros((size, size))

@@ -6,6 +6,9 @@ from typing import Any, Protocol
 from cleartree.errors import InputError, InputTypeError
 from cleartree.tree.tree import Tree
 
+ALGORITHMS = {"cart": "CART", "c45": "C4.5", "id3": "ID3"}
+"""Each one's key, and its name in print."""
+
 
 @dataclass(frozen=True)
 class SizeCurve:
@@ -24,7 +27,7 @@ class SizeCurve:
 class Model:
     tree: Tree
     algorithm: str
-    """ "cart", "c45" or "id3"."""
+    """A key of `ALGORITHMS`."""
     parameters: dict[str, Any] = field(default_factory=dict)
     """The estimator's parameters, by their names there; absent ones had their defaults."""
     curve: SizeCurve | None = None

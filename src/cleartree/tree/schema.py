@@ -74,3 +74,8 @@ class Schema:
         array = np.array(self.classes, object)
         plain = np.array(self.classes) if len(kinds) == 1 and str not in kinds else array
         return plain if plain.tolist() == array.tolist() else array
+
+
+def label_order(label: Label) -> tuple[bool, Any]:
+    """A sort key: numbers before text."""
+    return isinstance(label, str), label

@@ -6,11 +6,10 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from cleartree.tree.json_values import require
-from cleartree.tree.model import Model, SizeCurve
+from cleartree.tree.model import ALGORITHMS, Model, SizeCurve
 from cleartree.tree.schema import EPOCH, Column, Kind, Label, Schema
 from cleartree.tree.tree import LEAF, SPREAD, STOP, Tree
 
-ALGORITHMS = ("cart", "c45", "id3")
 _ROUNDING = 1e-6
 
 

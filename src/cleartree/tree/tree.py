@@ -1,6 +1,5 @@
 """The fitted tree: read-only arrays and a schema."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -149,20 +148,16 @@ class Tree:
         record = self.nodes[node]
         return self.table[record["table_start"] : record["table_start"] + record["table_size"]]
 
-    def walk(self) -> Iterator[tuple[int, int]]:
-        """Each stored node and its depth, in reading order: one branch whole, then the next."""
-        stack = [(0, 0)]
-        while stack:
-            node, depth = stack.pop()
-            yield node, depth
-            stack.extend((child, depth + 1) for child in reversed(self.children(node)))
-
     def sum_upward(self, amounts: NDArray[Any]) -> Floats:
         """For each node, the sum of `amounts` over it and all the nodes below it."""
         totals = amounts.astype(np.float64)
         for level in self.levels[:0:-1]:
             np.add.at(totals, self.parent[level], totals[level].copy())
         return totals
+
+    def leaves_below(self) -> Ints:
+        """For each node, the leaves of its subtree, empty branches included."""
+        return self.sum_upward(self.is_leaf + self.empty_branches).astype(np.intp)
 
     def gains(self) -> Floats:
         """The impurity that each node's test removes, per unit of the root's weight."""
@@ -180,3 +175,8 @@ class Tree:
 def top_class(shares: Floats) -> Ints:
     """The likeliest class of each row of shares; the first one wins a tie."""
     return np.asarray((shares >= shares.max(axis=-1, keepdims=True) - CLASS_TIE).argmax(axis=-1))
+
+
+def entropy_of(shares: Floats) -> Floats:
+    """The entropy, in bits, of each row of shares."""
+    return np.asarray((shares * np.log2(1 / np.where(shares > 0, shares, 1))).sum(axis=1))

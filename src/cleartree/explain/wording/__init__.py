@@ -5,7 +5,7 @@ program still has to quote it in its own way.
 """
 
 from cleartree.explain.wording.conditions import condition_text, route_notes
-from cleartree.explain.wording.names import Names, class_labels, column_names
+from cleartree.explain.wording.names import Names, class_labels, class_texts, column_names
 from cleartree.explain.wording.phrases import LANGUAGES, check_language, counted, say
 from cleartree.explain.wording.values import (
     amount_text,
@@ -23,6 +23,7 @@ __all__ = [
     "amount_text",
     "check_language",
     "class_labels",
+    "class_texts",
     "column_names",
     "condition_text",
     "counted",

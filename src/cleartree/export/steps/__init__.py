@@ -9,7 +9,14 @@ from cleartree.explain.steps.facts import Working
 from cleartree.explain.steps.growing import Narrator
 from cleartree.explain.steps.phrases import tell
 from cleartree.explain.steps.pruning import pruning_blocks
-from cleartree.explain.wording import Names, check_language, class_labels, column_names, label_text
+from cleartree.explain.wording import (
+    Names,
+    check_language,
+    class_labels,
+    class_texts,
+    column_names,
+    label_text,
+)
 from cleartree.export.steps.html import html_fragment, html_page
 from cleartree.export.steps.plain import as_markdown, as_text
 from cleartree.export.text import export_text, headline
@@ -64,7 +71,7 @@ def steps(
     """
     model = model_of(model)
     check_language(lang)
-    classes = [label_text(label) for label in class_labels(model, class_names)]
+    classes = class_texts(model, class_names)
     names = column_names(model.tree.schema, feature_names)
     working = work_through(model, X, y, sample_weight, node, max_depth)
     narrator = Narrator(working, classes, names, lang)

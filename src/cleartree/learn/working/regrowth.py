@@ -12,6 +12,7 @@ from cleartree.learn.c45_thresholds import on_training_values
 from cleartree.learn.cost_complexity import SAME_ALPHA, node_alphas, splits_kept
 from cleartree.learn.grower import Grower
 from cleartree.learn.lookahead.contest import grow_searched
+from cleartree.learn.parameters import fixed_alpha
 from cleartree.learn.training import Training
 from cleartree.learn.trimming import trimmed
 from cleartree.tree.model import Model
@@ -113,8 +114,8 @@ def regrow(model: Model, training: Training, parameters: dict[str, Any]) -> Regr
     grown = grow_searched(grower, rows) if model.searched else grower.grow(rows)
     if model.algorithm == "c45":
         return _by_errors(on_training_values(grown, training.matrix), training, parameters)
-    alpha = model.curve.alpha[model.curve.chosen] if model.curve else parameters.get("ccp_alpha", 0)
-    if not model.curve and (isinstance(alpha, str) or not alpha):
+    alpha = model.curve.alpha[model.curve.chosen] if model.curve else fixed_alpha(parameters)
+    if not model.curve and not alpha:
         return Regrowth(grown, grown, np.arange(len(grown.nodes)))
     alphas = node_alphas(grown)
     splits = splits_kept(alphas, alpha)

@@ -8,7 +8,7 @@ import numpy as np
 
 from cleartree.data.files.notes import NoteKind
 from cleartree.draw.subject import Subject, percent
-from cleartree.explain.segments import NodeCounts
+from cleartree.explain.counts import NodeCounts
 from cleartree.explain.wording import counted, label_text, plain, say, share_text, weight_text
 from cleartree.export.text import headline as tree_title
 from cleartree.report.evaluation import Evaluation

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from cleartree.draw.phrases import phrase
 from cleartree.draw.subject import Subject, fraction, percent
-from cleartree.explain.segments import NodeCounts, merged_conditions
+from cleartree.explain.counts import NodeCounts
+from cleartree.explain.segments import merged_conditions
 from cleartree.explain.wording import condition_text, counted, plain, weight_text
 from cleartree.report.findings import Findings
 from cleartree.report.intervals import wilson

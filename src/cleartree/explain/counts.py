@@ -1,0 +1,39 @@
+"""The rows that reach each node, for setting a tree beside rows that it has not seen."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cleartree.tree.schema import UNSEEN
+from cleartree.tree.tree import Floats, Ints, Tree
+
+
+@dataclass(frozen=True, eq=False)
+class NodeCounts:
+    """What a set of rows brings to each node, the nodes below it included."""
+
+    rows: Floats
+    """A node each: how many rows, or their weight."""
+    sums: Floats
+    """Shaped like `Tree.value`: the rows of each class or, for regression, the sum of y."""
+
+    @classmethod
+    def of_rows(
+        cls, tree: Tree, ends: Ints, y: Floats, weights: Floats | None = None
+    ) -> "NodeCounts":
+        """`ends` comes from `apply`. `y` holds numbers, or places in `classes` and `UNSEEN`."""
+        weights = np.ones(len(ends)) if weights is None else weights
+        size, width = tree.value.shape
+        if tree.schema.classes is None:
+            sums = np.bincount(ends, weights * y, size)
+        else:
+            known = y != UNSEEN
+            cells = ends[known] * width + y[known].astype(np.intp)
+            sums = np.bincount(cells, weights[known], size * width)
+        rows = np.bincount(ends, weights, size)
+        return cls(tree.sum_upward(rows), tree.sum_upward(sums.reshape(size, width)))
+
+    @property
+    def value(self) -> Floats:
+        """Like `Tree.value`: class shares or the mean. NaN at a node that no row reached."""
+        return self.sums / np.where(self.rows > 0, self.rows, np.nan)[:, None]
