@@ -32,8 +32,7 @@ class RowError(InputError):
 
 def check_limit(name: str, limit: int | None, least: int, most: int | None = None) -> None:
     """Refuse an optional argument that isn't a whole number in this range."""
-    if limit is not None and not (
-        isinstance(limit, Integral) and least <= limit <= (most or limit)
-    ):
-        end = "up" if most is None else f"to {most}"
-        raise InputError(f"{name} must be a whole number from {least} {end}, not {limit!r}.")
+    if limit is None or (isinstance(limit, Integral) and least <= limit <= (most or limit)):
+        return
+    end = "up" if most is None else f"to {most}"
+    raise InputError(f"{name} must be a whole number from {least} {end}, not {limit!r}.")

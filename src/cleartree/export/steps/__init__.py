@@ -9,14 +9,7 @@ from cleartree.explain.steps.facts import Working
 from cleartree.explain.steps.growing import Narrator
 from cleartree.explain.steps.phrases import tell
 from cleartree.explain.steps.pruning import pruning_blocks
-from cleartree.explain.wording import (
-    Names,
-    check_language,
-    class_labels,
-    class_texts,
-    column_names,
-    label_text,
-)
+from cleartree.explain.wording import Names, check_language, class_texts, column_names
 from cleartree.export.steps.html import html_fragment, html_page
 from cleartree.export.steps.plain import as_markdown, as_text
 from cleartree.export.text import export_text, headline
