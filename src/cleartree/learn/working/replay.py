@@ -7,7 +7,6 @@ from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
-import narwhals as nw
 import numpy as np
 
 from cleartree.data.containers import Table, open_table
@@ -76,11 +75,8 @@ def _own_columns(X: Any, schema: Schema) -> Table:
     if schema.named and table.names is not None and table.names != schema.names:
         if absent := [name for name in schema.names if name not in table.names]:
             raise InputError(f"The table lacks columns that the model needs: {listed(absent)}.")
-        places = [table.names.index(name) for name in schema.names]
-        if isinstance(frame := nw.from_native(X, pass_through=True), nw.DataFrame):
-            return open_table(frame[:, places].to_native())
-        if isinstance(X, list | tuple):  # of dicts
-            return open_table([{name: row.get(name) for name in schema.names} for row in X])
+        columns = [table.column(table.names.index(name)) for name in schema.names]
+        return Table(schema.names, table.n_rows, len(columns), columns.__getitem__)
     return table
 
 
