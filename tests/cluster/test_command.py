@@ -227,4 +227,4 @@ def test_a_scheduler_that_does_not_answer(run, monkeypatch, listens):
 def test_without_dask(run, monkeypatch):
     save(members())
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert "cleartree[dask]" in run("fit", "parts", "--target", "left", code=2).err
+    assert "'.[dask]'" in run("fit", "parts", "--target", "left", code=2).err

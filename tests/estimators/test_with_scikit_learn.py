@@ -22,7 +22,7 @@ from sklearn.model_selection import (
     cross_validate,
 )
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import cleartree as ct
 
@@ -34,6 +34,15 @@ def test_in_a_pipeline(learner, output, people):
     columns = make_column_transformer((StandardScaler(), ["age"]), ("passthrough", ["city"]))
     pipeline = make_pipeline(columns.set_output(transform=output), unpruned(learner))
     assert (cross_val_predict(pipeline, X, y, cv=3) == y).mean() > 0.95
+
+
+def test_the_usual_slips_with_a_pipeline_get_advice():
+    X, y = [["a"], ["b"]], [0, 1]
+    with pytest.raises(ct.InputError, match="sparse_output=False"):
+        make_pipeline(OneHotEncoder(), ct.CARTClassifier()).fit(X, y)
+    pipeline = make_pipeline(OneHotEncoder(sparse_output=False), ct.CARTClassifier()).fit(X, y)
+    with pytest.raises(ct.InputError, match=r"pipeline\[-1\]"):
+        ct.export_text(pipeline)
 
 
 def test_on_two_processes(people):

@@ -53,7 +53,7 @@ def steps(
     header_row: options.HeaderRow = None,
     skip_rows: options.SkipRows = None,
 ) -> None:
-    """Learn a tree from all the rows, and show why each split was chosen."""
+    """Learn a tree from all the rows, and show its working."""
     from cleartree.atomic import replacing
     from cleartree.cli.parameters import fit_settings, naming_options
     from cleartree.cli.progress import showing_progress

@@ -25,8 +25,8 @@ def running_on(address: str | None) -> Iterator[None]:
     """On the cluster whose scheduler has this address, or with none on this machine's threads."""
     if not (find_spec("dask") and find_spec("distributed")):
         raise InputError(
-            "Folders, patterns, several files and --scheduler need Dask. Install it with: "
-            "pip install 'cleartree[dask]'"
+            "Folders, patterns, several files and --scheduler need Dask. Install it from "
+            "cleartree's source folder with: pip install '.[dask]'"
         )
     if address is None:
         yield

@@ -44,7 +44,10 @@ def open_table(X: Any) -> Table:
     if isinstance(X, pd.DataFrame):
         return _from_pandas(X)
     if hasattr(X, "toarray"):
-        raise InputTypeError("Sparse input is not supported: pass X.toarray() instead.")
+        raise InputTypeError(
+            "Sparse input is not supported: pass X.toarray() instead. In a pipeline, give "
+            "OneHotEncoder sparse_output=False, or leave it out: text needs no encoding."
+        )
     if hasattr(X, "get_columns"):  # Polars
         return Table(X.columns, X.height, X.width, X.get_columns().__getitem__)
     if hasattr(X, "__arrow_c_stream__") and not hasattr(X, "dtype") and not hasattr(X, "type"):

@@ -53,4 +53,5 @@ def model_of(model: Model | Fitted) -> Model:
         return found
     if type(model).__module__.startswith("cleartree.estimators"):
         raise InputError(f"This {type(model).__name__} is not fitted yet: call fit first.")
-    raise InputTypeError(f"Expected a fitted cleartree model, not {type(model).__name__}.")
+    hint = " Pass its last step, pipeline[-1]." if type(model).__name__ == "Pipeline" else ""
+    raise InputTypeError(f"Expected a fitted cleartree model, not {type(model).__name__}.{hint}")
