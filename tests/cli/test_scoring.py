@@ -2,7 +2,7 @@ import io
 import json
 import re
 import sys
-import time
+import threading
 from pathlib import Path
 
 import numba
@@ -99,6 +99,8 @@ def test_only_a_terminal_sees_the_bar_and_the_compiling_line(monkeypatch, termin
         assert numba.njit(lambda: 1)() + numba.njit(lambda: 2)() == 3
         if report:
             report(0.5)
-            time.sleep(0.05)
+            for thread in threading.enumerate():
+                if isinstance(thread, threading.Timer):  # the one that starts the bar
+                    thread.join()
     shown = screen.getvalue()
     assert (shown.count("Compiling"), "50%" in shown, bool(shown)) == (terminal,) * 3

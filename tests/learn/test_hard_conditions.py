@@ -58,6 +58,9 @@ def test_a_chain_five_thousand_deep(tmp_path):
     assert "4999" in ct.export_text(model)
 
 
+HUNG = 1800
+"""Seconds. It only ends a test that would never finish; a busy machine stays far below it."""
+
 INTERRUPTED_FITS = """
 import os, signal, threading, time
 import numpy as np
@@ -86,12 +89,11 @@ for table in (noise, chain):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_ctrl_c_stops_a_long_fit_within_half_a_second():
     command = [sys.executable, "-c", INTERRUPTED_FITS]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=HUNG, check=True)
     delays = [float(line) for line in done.stdout.split()]
     assert len(delays) == 2
-    assert (
-        max(delays) < 2 * 0.5
-    )  # processor time of two threads, which a busy machine can't stretch
+    # The processor time of two threads, which a busy machine can't stretch.
+    assert max(delays) < 2 * 0.5
 
 
 @pytest.fixture(scope="module")
@@ -111,7 +113,7 @@ def test_a_fit_after_fork(large_table):
         target=lambda: assert_same_tree(grow(large_table), expected), daemon=True
     )
     child.start()
-    child.join(timeout=60)
+    child.join(timeout=HUNG)
     assert child.exitcode == 0
 
 
