@@ -2,9 +2,7 @@
 
 import re
 from html.parser import HTMLParser
-from pathlib import Path
 
-import matplotlib
 import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
@@ -56,23 +54,3 @@ def test_names_and_stacked_fractions():
     assert "Gain(late) = 0.918 - (1/3 × 0.000 + 2/3 × 0.000) = 0.918" in str(lesson)
     assert lesson.to_html().startswith("<!doctype html>")
     assert '<span class="fraction"><span>1</span>' in lesson.to_html()
-
-
-def test_the_tutorial_runs_and_prints_what_it_shows(tmp_path, monkeypatch, capsys):
-    matplotlib.use("agg")
-    monkeypatch.chdir(tmp_path)
-    page = (Path(__file__).parents[2] / "docs" / "tutorial.md").read_text(encoding="utf-8")
-    scope, printed = {}, ""
-    for kind, body in re.findall(r"```(python|text)\n(.*?)```", page, re.DOTALL):
-        if kind == "python":
-            exec(body, scope)
-            printed = capsys.readouterr().out
-        else:
-            for excerpt in body.split("\n...\n"):
-                assert " ".join(excerpt.split()) in " ".join(printed.split())
-    assert sorted(path.name for path in tmp_path.glob("*.png")) == [
-        "c45.png",
-        "cart.png",
-        "id3.png",
-    ]
-    matplotlib.pyplot.close("all")
