@@ -9,6 +9,7 @@ import xlsxwriter
 
 from cleartree import InputError, read_table
 from cleartree.data.files import content, read_source, workbook
+from cleartree.data.files.long_text import TEXT
 from cleartree.tree.schema import Column
 
 HEADER, ROWS = "team,age,pay|", "red,31,1.5|blue,42,2.25|red,53,4|"
@@ -127,7 +128,7 @@ def test_parquet_keeps_its_types(tmp_path):
             "big": pd.array([2**60 + 1, None], dtype="Int64"),
             "size": pd.Categorical(["s", "m"], ["s", "m", "l"], ordered=True),
         }
-    ).astype({"code": "str"})
+    ).astype({"code": TEXT})
     table.to_parquet(tmp_path / "t.parquet")
     pd.testing.assert_frame_equal(read_table(tmp_path / "t.parquet"), table)
 
@@ -208,7 +209,7 @@ def test_saved_results_are_read_but_placeholder_zeros_are_not(tmp_path):
 def test_a_long_column_of_codes_is_cleaned_like_a_short_one(csv, last, read):
     codes = [f"KEY-{number}" for number in range(10_002)]
     table = read_table(csv("id,x|" + "".join(f"{code},1|" for code in [*codes, last])))
-    pd.testing.assert_series_equal(table["id"], pd.Series([*codes, read], dtype="str", name="id"))
+    pd.testing.assert_series_equal(table["id"], pd.Series([*codes, read], dtype=TEXT, name="id"))
 
 
 def test_a_name_typed_under_an_ascii_locale_is_found(csv):

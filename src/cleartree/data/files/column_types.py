@@ -10,7 +10,7 @@ from cleartree.data.files import cells
 from cleartree.data.files.categories import commonest_spellings, known_categories
 from cleartree.data.files.cells import Mask, among, cell_text, matches
 from cleartree.data.files.dates import iso_moments, parse_dates
-from cleartree.data.files.long_text import as_keys, is_plain_text
+from cleartree.data.files.long_text import TEXT, as_keys, is_plain_text
 from cleartree.data.files.notes import Note, NoteKind
 from cleartree.data.files.numbers import CODE, narrowed, parse_numbers, whole_numbers
 from cleartree.data.files.readings import (
@@ -119,7 +119,7 @@ def _by_model(spellings: Spellings, model: Column) -> Any:
     values[found >= 0] = [labels[place] for place in found[found >= 0]]
     values[(spellings.blank if worded else spellings.no_value) & (found < 0)] = None
     if all(isinstance(label, str) for label in labels):
-        return pd.array(pa.array(values, pa.large_string()).take(spellings.codes), dtype="str")
+        return pd.array(pa.array(values, pa.large_string()).take(spellings.codes), dtype=TEXT)
     return pd.Series(values[spellings.codes]).infer_objects().array
 
 
@@ -146,6 +146,6 @@ def _as_text(spellings: Spellings) -> Any:
         count = int(spellings.counts[others].sum())
         spellings.notes.append(Note(NoteKind.MERGED, spellings.column.name, count, written))
     if spellings.untouched and not merged and not blank.any():
-        return pd.array(spellings.column.cells.cast(pa.large_string()), dtype="str")
+        return pd.array(spellings.column.cells.cast(pa.large_string()), dtype=TEXT)
     texts = spellings.texts.take(pa.array(leaders, mask=blank))
-    return pd.array(texts.take(spellings.codes), dtype="str")
+    return pd.array(texts.take(spellings.codes), dtype=TEXT)

@@ -15,6 +15,7 @@ from cleartree.data.files.cells import Arrow, Rows, cell_text, is_text
 from cleartree.data.files.column_types import type_column
 from cleartree.data.files.columns import with_roles
 from cleartree.data.files.limits import check_columns
+from cleartree.data.files.long_text import TEXT
 from cleartree.data.files.options import ReadOptions
 from cleartree.data.files.spellings import Context, Untyped
 from cleartree.data.names import quoted
@@ -56,7 +57,7 @@ def _arff_column(attribute: Attribute, column: Untyped, context: Context) -> Any
             values = pd.Categorical.from_codes(codes.fill_null(-1), list(attribute.categories))
             return values.remove_categories(set(context.options.missing) & {*attribute.categories})
     elif attribute.kind == "string" and not column.model:
-        return pd.array(cells, dtype="str")
+        return pd.array(cells, dtype=TEXT)
     elif not column.model and not column.categorical:
         kind = Kind.NUMBER if attribute.kind == "numeric" else Kind.DATETIME
         column = replace(column, model=Column(column.name, kind))
@@ -121,8 +122,7 @@ def from_arrow(stored: Any, lines: Rows, options: ReadOptions, model: Sequence[C
 def _as_stored(column: Arrow) -> pd.Series:
     if pa.types.is_decimal(column.type) and column.type.precision <= 15:
         column = column.cast(pa.string()).cast(pa.float64())
-    types = {pa.string(): pd.StringDtype(na_value=np.nan)}
-    types[pa.large_string()] = types[pa.string()]
+    types = {pa.string(): TEXT, pa.large_string(): TEXT}
     if column.null_count:
         types[pa.bool_()] = pd.BooleanDtype()
         if pa.types.is_integer(column.type):

@@ -12,6 +12,9 @@ from cleartree.data.files.cells import Arrow, normalized, trimmed
 from cleartree.data.files.dates import parse_dates
 from cleartree.data.files.numbers import either_way
 
+TEXT = pd.StringDtype(na_value=np.nan)
+"""What pandas 3 calls "str". To pandas 2 that name means a type that spells a blank as "None"."""
+
 _SAMPLE = 1000
 
 
@@ -42,4 +45,4 @@ def as_keys(texts: Arrow) -> Any:
         return None
     if pc.any(empty := pc.equal(texts, "")).as_py():
         texts = pc.if_else(empty, None, texts)
-    return pd.array(texts.cast(pa.large_string()), dtype="str")
+    return pd.array(texts.cast(pa.large_string()), dtype=TEXT)
