@@ -11,6 +11,7 @@ import dask
 import dask.dataframe as dd
 import joblib
 import pandas as pd
+import pyarrow as pa
 
 from cleartree.cluster.scheduler import has_cluster, scratch_folder, writing
 from cleartree.data.containers import is_dask
@@ -101,6 +102,7 @@ class Partitions:
         with scratch_folder() as folder:
             paths = [folder / str(place) for place in range(len(self.pieces))]
             self.map(_store, each=paths).compute()
+            pa.default_memory_pool().release_unused()  # the files are not read again for long
             loads = [partial(joblib.load, path, mmap_mode="c") for path in paths]
             yield self.from_calls(loads, self.names)
 
