@@ -74,13 +74,8 @@ def first_command(table: Table) -> float:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "table.csv")
         table.X.assign(target=table.y).to_csv(file, index=False)
-        command = [
-            Path(sysconfig.get_path("scripts"), "cleartree"),
-            "fit",
-            file,
-            "--target",
-            "target",
-        ]
+        program = Path(sysconfig.get_path("scripts"), "cleartree")
+        command = [program, "fit", file, "--target", "target", "--out", Path(folder, "out")]
         cold = os.environ | {"NUMBA_CACHE_DIR": folder}
         return seconds_for(
             lambda: subprocess.run(command, env=cold, check=True, stdout=subprocess.DEVNULL)
