@@ -122,7 +122,7 @@ def test_bad_data_is_named_by_its_partition(monkeypatch):
 
     def refused(second, message):
         parts = [table, second]
-        rows = dd.from_map(parts.__getitem__, [0, 1], meta=table[:0], enforce_metadata=False)
+        rows = dd.from_map(lambda at: parts[at], [0, 1], meta=table[:0], enforce_metadata=False)
         with pytest.raises(ct.InputError, match=message):
             fit(ct.CARTClassifier(), rows)
 
