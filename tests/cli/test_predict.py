@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from hand_built import every_kind
+from hand_built import build, every_kind
 
 import cleartree as ct
 from cleartree.learn.predict import predict, predict_values
@@ -76,3 +76,13 @@ def test_gzipped_gbk_on_standard_input_comes_back_in_any_format(run, monkeypatch
     table, written = ct.read_table("t.csv.gz"), ct.read_table(f"p.{suffix}")
     pd.testing.assert_frame_equal(written[table.columns], table)
     assert written["prediction"].tolist() == table["离职"].tolist()
+
+
+def test_a_terminal_gets_harmless_text_in_its_own_encoding(run, tmp_path, monkeypatch):
+    write_model(build([], ("好瓜",), (1,)), "m.json")
+    (tmp_path / "rows.csv").write_text("色泽,n\n青绿\x1b[2J,1\n乌黑,2\n", encoding="utf-8")
+    screen = io.TextIOWrapper(io.BytesIO(), "gbk")
+    screen.isatty = lambda: True
+    monkeypatch.setattr(sys, "stdout", screen)
+    run("predict", "m.json", "rows.csv")
+    assert screen.buffer.getvalue().decode("gbk").splitlines()[1] == r"青绿\x1b[2J,1,好瓜,1"

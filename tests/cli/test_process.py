@@ -40,10 +40,10 @@ def test_version(run):
 
 
 def test_a_gbk_terminal(tmp_path):
-    write_model(build([], ("好瓜🍉",), (1,)), tmp_path / "m.json")
+    write_model(build([], ("好瓜🍉²",), (1,)), tmp_path / "m.json")
     environment = os.environ | {"PYTHONIOENCODING": "gbk"}
     out = subprocess.check_output([*COMMAND, "show", tmp_path / "m.json"], env=environment)
-    assert r"好瓜\U0001f349" in out.decode("gbk")
+    assert r"好瓜\U0001f349^2" in out.decode("gbk")
 
 
 @pytest.mark.parametrize("depth", [1, 2000])

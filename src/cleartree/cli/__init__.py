@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import io
 import os
 import signal
 import sys
@@ -12,6 +11,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from cleartree.cli import draw, export, fit, predict, show, steps
+from cleartree.cli.terminal import spell_what_is_lacking
 from cleartree.errors import InputError
 
 app = typer.Typer(
@@ -47,10 +47,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command and exit: 0 if done, 2 for bad input, 130 on Ctrl-C, 1 on a closed pipe."""
     if arguments is None:
         _tune_own_process()
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # A GBK or ASCII terminal gets an escape for each character that it lacks.
-            stream.reconfigure(errors="backslashreplace")
+    spell_what_is_lacking()
     try:
         try:
             app(arguments, prog_name="cleartree")

@@ -8,6 +8,7 @@ from typer import Option
 
 from cleartree.atomic import replacing
 from cleartree.cli import options
+from cleartree.cli.terminal import showing_bytes_as_text
 from cleartree.errors import InputError
 
 if TYPE_CHECKING:
@@ -81,10 +82,9 @@ def export(
         with replacing(output) as draft:
             draft.write_bytes(content)
         print(plain(f"Wrote {output}"), file=sys.stderr)
-    elif sys.stdout.isatty():
-        print("\n".join(map(plain, content.decode().split("\n"))), end="")
     else:  # UTF-8 whatever the locale: a name that was escaped would no longer match.
-        sys.stdout.buffer.write(content)
+        with showing_bytes_as_text():
+            sys.stdout.buffer.write(content)
 
 
 def _new_names(model: "Model", pairs: list[str]) -> dict[str, str]:

@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Context, Option
 
 from cleartree.cli import options
+from cleartree.cli.terminal import showing_bytes_as_text
 
 
 def predict(
@@ -69,13 +70,18 @@ def predict(
             from cleartree.cluster.files.opening import open_files
             from cleartree.cluster.files.writing import write_files
 
-            with open_files(listing, reading, columns, to_write=True) as opened:
+            with (
+                open_files(listing, reading, columns, to_write=True) as opened,
+                showing_bytes_as_text(),
+            ):
                 on_writing, facts = write_files(opened, add, output)
         notes, rows, unseen = opened.notes + on_writing, sum(opened.sizes), Unseen.merged(facts)
     else:
         source = read_source(files[0], reading, columns=columns)
         added, unseen = add(source)
-        notes, rows = source.notes + write_predictions(source, added, output), len(source.table)
+        with showing_bytes_as_text():
+            notes = source.notes + write_predictions(source, added, output)
+        rows = len(source.table)
 
     messages = [note_text(note) for note in notes]
     if unseen.rows:
