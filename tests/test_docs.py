@@ -70,3 +70,10 @@ def test_commands_have_the_options_that_are_shown(page):
     for _, _, block in BLOCK.findall(text_of(page)):
         for name, rest in re.findall(r"^cleartree ([a-z]+) (.*)", block, re.MULTILINE):
             assert set(re.findall(r"--[a-z-]+", rest)) <= OPTIONS[name]
+
+
+def test_every_public_name_parameter_and_option_is_in_the_manual():
+    estimators = [ct.CARTClassifier(), ct.CARTRegressor(), ct.C45Classifier(), ct.ID3Classifier()]
+    parameters = [name for estimator in estimators for name in estimator.get_params()]
+    words = set(re.findall(r"[\w-]+", text_of(*PAGES)))
+    assert not set(ct.__all__).union(parameters, *OPTIONS.values()) - words
