@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     from cleartree.learn.working.textbook import entropy as entropy
     from cleartree.learn.working.textbook import gini as gini
     from cleartree.learn.working.textbook import split_scores as split_scores
-    from cleartree.report.evaluating import evaluate as evaluate
     from cleartree.report.page.files import report as report
+    from cleartree.report.scoring.evaluating import evaluate as evaluate
 
 # Each name is imported on first use, so that `import cleartree` loads nothing heavy.
 _HOMES = {
@@ -37,7 +37,7 @@ _HOMES = {
     "load": "estimators.saving",
     "save": "estimators.saving",
     "InputError": "errors",
-    "evaluate": "report.evaluating",
+    "evaluate": "report.scoring.evaluating",
     "explain": "export.explanations",
     "from_dict": "estimators.written",
     "export_dict": "export.nested",

@@ -9,7 +9,7 @@ import pytest
 
 import cleartree as ct
 from cleartree.cluster.files import listing, opening
-from cleartree.report import copies
+from cleartree.report.pieces import copies
 
 
 @pytest.fixture(autouse=True)

@@ -10,11 +10,11 @@ from sklearn import metrics
 
 import cleartree as ct
 from cleartree.learn.train import train
-from cleartree.report.evaluating import score_rows
-from cleartree.report.intervals import wilson
-from cleartree.report.moments import Moments
 from cleartree.report.phrases import PHRASES
-from cleartree.report.scores import number_scores
+from cleartree.report.scoring.evaluating import score_rows
+from cleartree.report.scoring.intervals import wilson
+from cleartree.report.scoring.moments import Moments
+from cleartree.report.scoring.scores import number_scores
 
 FISH = [[1, 1], [1, 1], [1, 0], [0, 1], [0, 1]]
 

@@ -10,7 +10,7 @@ from cleartree.export.text import export_text, headline
 from cleartree.report.findings import Findings
 from cleartree.report.fit_result import FitResult
 from cleartree.report.phrases import tell
-from cleartree.report.score_tables import block_text, class_blocks, meaning_lines, score_table
+from cleartree.report.scoring.tables import block_text, class_blocks, meaning_lines, score_table
 from cleartree.tree.model import Model
 
 MOST_LINES = 100

@@ -57,6 +57,6 @@ def fit_in_pieces(
     regression = settings.parameters.get("criterion") == "squared_error"
     checked_parameters(settings.algorithm, regression, settings.parameters)
     with running_on(scheduler), showing_progress(lang) as progress:
-        from cleartree.report.fitting_files import fit_files
+        from cleartree.report.pieces.fitting import fit_files
 
         return fit_files(listing, settings, progress)

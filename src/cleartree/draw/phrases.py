@@ -1,6 +1,6 @@
 """The words that only pictures use, in each language."""
 
-from cleartree.explain.wording import LANGUAGES
+from cleartree.explain.wording import phrasebook
 
 _PHRASES = {
     "segment": ("Segment", "分群"),
@@ -52,7 +52,4 @@ _PHRASES = {
     ),
     "between": (" ", ""),
 }
-
-
-def phrase(key: str, lang: str, /, **parts: object) -> str:
-    return _PHRASES[key][LANGUAGES.index(lang)].format(**parts)
+phrase = phrasebook(_PHRASES)

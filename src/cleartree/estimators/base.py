@@ -122,7 +122,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         return encode_held_out(self.tree_.schema, y, sample_weight, None, n_rows)
 
     def _score_partitions(self, X: Any, y: Any, sample_weight: Any) -> float:
-        from cleartree.report.evaluating import plain_score
+        from cleartree.report.scoring.evaluating import plain_score
 
         return plain_score(self._fitted(), X, y, sample_weight)
 

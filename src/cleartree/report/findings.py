@@ -11,8 +11,6 @@ from cleartree.data.names import listed
 from cleartree.explain.counts import NodeCounts
 from cleartree.explain.segments import positive_class
 from cleartree.explain.wording import Names
-from cleartree.report.evaluating import evaluation_of, score_rows, tally_partition, with_choices
-from cleartree.report.evaluation import Evaluation
 from cleartree.report.giveaways import (
     Sample,
     giveaway_notes,
@@ -21,7 +19,14 @@ from cleartree.report.giveaways import (
     sample_rows,
 )
 from cleartree.report.notes import DataNote
-from cleartree.report.tally import Tally, merge_tallies
+from cleartree.report.scoring.evaluating import (
+    evaluation_of,
+    score_rows,
+    tally_partition,
+    with_choices,
+)
+from cleartree.report.scoring.evaluation import Evaluation
+from cleartree.report.scoring.tally import Tally, merge_tallies
 from cleartree.tree.model import Fitted, Model, model_of
 from cleartree.tree.tree import SPREAD, Tree
 

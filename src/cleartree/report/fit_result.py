@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from cleartree.data.files import Note
-from cleartree.report.evaluation import Evaluation
 from cleartree.report.findings import Findings, new_class_notes
 from cleartree.report.holdout import FEWEST_ROWS
 from cleartree.report.notes import DataNote, file_notes
 from cleartree.report.roles import DROPPED
+from cleartree.report.scoring.evaluation import Evaluation
 from cleartree.report.settings import FitSettings
 from cleartree.tree.model import Model
 

@@ -10,12 +10,12 @@ from cleartree.data.files import Source
 from cleartree.data.names import quoted
 from cleartree.errors import InputError
 from cleartree.learn.train import train
-from cleartree.report.evaluating import score_rows, with_choices
 from cleartree.report.fit_result import Census, FitResult, fit_findings, reading_notes
 from cleartree.report.giveaways import giveaway_notes
 from cleartree.report.orders import in_order
 from cleartree.report.parts import Part, divide, labelled_rows, naming_lines
 from cleartree.report.roles import choose_features, column_named, is_regression
+from cleartree.report.scoring.evaluating import score_rows, with_choices
 from cleartree.report.second_file import read_test_rows, second_file_notes
 from cleartree.report.settings import FitSettings
 from cleartree.tree.model import Model

@@ -1,6 +1,6 @@
 """What is said about a fit and its scores, in English and Chinese."""
 
-from cleartree.explain.wording import LANGUAGES, check_language
+from cleartree.explain.wording import phrasebook
 
 _SCORES = {
     "accuracy": ("accuracy", "准确率"),
@@ -168,9 +168,5 @@ _TERMINAL = {
     "growing": ("Growing the tree", "正在生成决策树"),
 }
 PHRASES = _SCORES | _NOTES | _TERMINAL
-
-
-def tell(phrase: str, lang: str = "en", /, **parts: object) -> str:
-    """A phrase in one language, with its gaps filled. A score's or a part's key gives its name."""
-    check_language(lang)
-    return PHRASES[phrase][LANGUAGES.index(lang)].format(**parts)
+tell = phrasebook(PHRASES)
+"""A score's or a part's key gives its name."""

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from cleartree.atomic import replacing
 from cleartree.errors import InputError
-from cleartree.report.evaluation import Evaluation
 from cleartree.report.fit_result import FitResult
+from cleartree.report.scoring.evaluation import Evaluation
 from cleartree.tree.model_file import write_model
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cleartree.explain.wording import LANGUAGES, counted
+from cleartree.explain.wording import counted, phrasebook
 
 _PHRASES = {
     "title": ("{headline}, step by step", "{headline}（逐步推导）"),
@@ -273,4 +273,4 @@ def tell(phrase: str, lang: str, /, **parts: Any) -> str:
     """A phrase with its gaps filled. `rows` is given as a number."""
     if "rows" in parts:
         parts["rows"] = counted(parts["rows"], "row", lang)
-    return _PHRASES[phrase][LANGUAGES.index(lang)].format(**parts)
+    return phrasebook(_PHRASES)(phrase, lang, **parts)

@@ -6,7 +6,7 @@ program still has to quote it in its own way.
 
 from cleartree.explain.wording.conditions import condition_text, route_notes
 from cleartree.explain.wording.names import Names, class_labels, class_texts, column_names
-from cleartree.explain.wording.phrases import LANGUAGES, check_language, counted, say
+from cleartree.explain.wording.phrases import check_language, counted, phrasebook, say
 from cleartree.explain.wording.values import (
     amount_text,
     label_text,
@@ -18,7 +18,6 @@ from cleartree.explain.wording.values import (
 )
 
 __all__ = [
-    "LANGUAGES",
     "Names",
     "amount_text",
     "check_language",
@@ -29,6 +28,7 @@ __all__ = [
     "counted",
     "label_text",
     "number_text",
+    "phrasebook",
     "plain",
     "route_notes",
     "say",

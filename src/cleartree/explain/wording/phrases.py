@@ -1,5 +1,7 @@
 """Every phrase about a tree, in each language."""
 
+from collections.abc import Callable, Mapping
+
 from cleartree.errors import InputError
 from cleartree.explain.wording.values import weight_text
 
@@ -87,10 +89,17 @@ def check_language(lang: str) -> None:
         raise InputError(f"lang must be {' or '.join(map(repr, LANGUAGES))}, not {lang!r}.")
 
 
-def say(phrase: str, lang: str = "en", /, **parts: object) -> str:
-    """A phrase in one language, with its gaps filled."""
-    check_language(lang)
-    return _PHRASES[phrase][LANGUAGES.index(lang)].format(**parts)
+def phrasebook(phrases: Mapping[str, tuple[str, str]]) -> Callable[..., str]:
+    """A function that gives one of these phrases in one language, with its gaps filled."""
+
+    def look_up(phrase: str, lang: str = "en", /, **parts: object) -> str:
+        check_language(lang)
+        return phrases[phrase][LANGUAGES.index(lang)].format(**parts)
+
+    return look_up
+
+
+say = phrasebook(_PHRASES)
 
 
 def counted(count: float, noun: str, lang: str = "en") -> str:

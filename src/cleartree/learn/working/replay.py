@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from cleartree.data.containers import Table, open_table
-from cleartree.data.names import listed
-from cleartree.errors import InputError
+from cleartree.data.matching import match_columns
+from cleartree.errors import InputError, check_limit
 from cleartree.explain.segments import merged_conditions
 from cleartree.explain.steps.facts import Candidate, Reason, Step, Working
 from cleartree.kernels.compile import Array
@@ -46,9 +45,8 @@ def work_through(
     model: Model, X: Any, y: Any, sample_weight: Any, node: int | None, max_depth: int | None
 ) -> Working:
     """The steps at `max_depth` levels from the node with this number down."""
-    for name, given, least in (("node", node, 0), ("max_depth", max_depth, 1)):
-        if given is not None and not (isinstance(given, Integral) and given >= least):
-            raise InputError(f"{name} must be a whole number from {least} up, not {given!r}.")
+    check_limit("node", node, 0)
+    check_limit("max_depth", max_depth, 1)
     if not model.tree.counted:
         raise InputError("This tree was written by hand, so there are no steps that grew it.")
     schema = model.tree.schema
@@ -72,12 +70,9 @@ def work_through(
 
 def _own_columns(X: Any, schema: Schema) -> Table:
     table = open_table(X)
-    if schema.named and table.names is not None and table.names != schema.names:
-        if absent := [name for name in schema.names if name not in table.names]:
-            raise InputError(f"The table lacks columns that the model needs: {listed(absent)}.")
-        columns = [table.column(table.names.index(name)) for name in schema.names]
-        return Table(schema.names, table.n_rows, len(columns), columns.__getitem__)
-    return table
+    if not (schema.named and table.names and (places := match_columns(schema, table))):
+        return table
+    return Table(schema.names, table.n_rows, len(places), lambda at: table.column(places[at]))
 
 
 def _checked_regrowth(model: Model, training: Training, parameters: dict[str, Any]) -> Regrowth:

@@ -11,7 +11,6 @@ from cleartree.draw.subject import Subject, percent
 from cleartree.explain.counts import NodeCounts
 from cleartree.explain.wording import counted, label_text, plain, say, share_text, weight_text
 from cleartree.export.text import headline as tree_title
-from cleartree.report.evaluation import Evaluation
 from cleartree.report.findings import Findings
 from cleartree.report.fit_result import FitResult
 from cleartree.report.notes import DataNote
@@ -19,7 +18,8 @@ from cleartree.report.page.headline import brief, lead_of
 from cleartree.report.page.phrases import word
 from cleartree.report.page.segments import SegmentTable, top_segments
 from cleartree.report.phrases import tell
-from cleartree.report.score_tables import interval_text, score_text
+from cleartree.report.scoring.evaluation import Evaluation
+from cleartree.report.scoring.tables import interval_text, score_text
 
 MOST_NAMED = 6
 OVERFIT = 0.1

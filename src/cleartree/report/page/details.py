@@ -10,10 +10,10 @@ from matplotlib.ticker import MaxNLocator
 from cleartree.draw.subject import Subject, percent
 from cleartree.explain.segments import segment_conditions
 from cleartree.explain.wording import counted, label_text, say, share_text, weight_text
-from cleartree.report.evaluation import Evaluation
 from cleartree.report.page.phrases import word
 from cleartree.report.page.segments import condition_words
 from cleartree.report.page.tree_data import MOST_CATEGORIES
+from cleartree.report.scoring.evaluation import Evaluation
 from cleartree.tree.condition import Condition
 from cleartree.tree.tree import Floats
 

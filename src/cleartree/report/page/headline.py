@@ -11,8 +11,8 @@ import numpy as np
 from cleartree.draw.font import shorten
 from cleartree.draw.subject import Subject, percent
 from cleartree.report.findings import Findings
-from cleartree.report.intervals import wilson
 from cleartree.report.page.phrases import word
+from cleartree.report.scoring.intervals import wilson
 from cleartree.tree.tree import Floats, Ints
 
 FEWEST_LISTED = 3

@@ -20,7 +20,7 @@ from cleartree.report.page.phrases import word
 from cleartree.report.page.tree_data import bar_length, fields_and_nodes, first_open
 from cleartree.report.page.web_font import with_chinese_font
 from cleartree.report.phrases import tell
-from cleartree.report.score_tables import meaning_lines, score_table
+from cleartree.report.scoring.tables import meaning_lines, score_table
 from cleartree.tree.tree import CLASS_TIE
 
 FIRST_RULES = 25

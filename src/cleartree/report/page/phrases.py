@@ -1,6 +1,6 @@
 """The words of the report, in English and Chinese."""
 
-from cleartree.explain.wording import LANGUAGES
+from cleartree.explain.wording import phrasebook
 
 # English has straight quotes, since the curly ones of the PDF's typeface are Chinese, and wide.
 _HEADLINES = {
@@ -198,7 +198,4 @@ _HTML = {
     ),
 }
 PHRASES = _HEADLINES | _SCORES | _SEGMENTS | _NOTES | _HTML
-
-
-def word(phrase: str, lang: str, /, **parts: object) -> str:
-    return PHRASES[phrase][LANGUAGES.index(lang)].format(**parts)
+word = phrasebook(PHRASES)

@@ -8,10 +8,10 @@ from cleartree.explain.counts import NodeCounts
 from cleartree.explain.segments import merged_conditions
 from cleartree.explain.wording import condition_text, counted, plain, weight_text
 from cleartree.report.findings import Findings
-from cleartree.report.intervals import wilson
 from cleartree.report.page.headline import Lead, brief
 from cleartree.report.page.phrases import word
 from cleartree.report.phrases import tell
+from cleartree.report.scoring.intervals import wilson
 from cleartree.tree.condition import Condition
 
 MOST_CATEGORIES = 6

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cleartree.explain.counts import NodeCounts
-from cleartree.report.intervals import Interval
-from cleartree.report.score_tables import as_html, as_text
+from cleartree.report.scoring.intervals import Interval
+from cleartree.report.scoring.tables import as_html, as_text
 from cleartree.tree.schema import Label
 from cleartree.tree.tree import Floats
 

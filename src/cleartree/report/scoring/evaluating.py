@@ -11,11 +11,11 @@ from cleartree.data.target import check_total_weight
 from cleartree.errors import InputError
 from cleartree.explain.segments import positive_class
 from cleartree.explain.wording import Names, check_language, class_labels
-from cleartree.report.evaluation import Evaluation
-from cleartree.report.intervals import number_intervals, positive_intervals, wilson
-from cleartree.report.moments import Moments
-from cleartree.report.scores import area_under_curve, class_scores, number_scores
-from cleartree.report.tally import Outcomes, Tally, merge_tallies, tally_rows
+from cleartree.report.scoring.evaluation import Evaluation
+from cleartree.report.scoring.intervals import number_intervals, positive_intervals, wilson
+from cleartree.report.scoring.moments import Moments
+from cleartree.report.scoring.scores import area_under_curve, class_scores, number_scores
+from cleartree.report.scoring.tally import Outcomes, Tally, merge_tallies, tally_rows
 from cleartree.tree.model import Fitted, Model, model_of
 from cleartree.tree.tree import Ints
 

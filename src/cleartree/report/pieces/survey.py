@@ -8,9 +8,9 @@ import pandas as pd
 
 from cleartree.data.files import Source
 from cleartree.data.target import encode_target
-from cleartree.report.copies import Copies, content_hashes
-from cleartree.report.lots import Draw, lots_by_content, lots_by_place
 from cleartree.report.parts import labelled_rows, naming_lines
+from cleartree.report.pieces.copies import Copies, content_hashes
+from cleartree.report.pieces.lots import Draw, lots_by_content, lots_by_place
 from cleartree.tree.schema import Column, Kind
 from cleartree.tree.tree import Ints
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from cleartree.report.copies import Hashes
+from cleartree.report.pieces.copies import Hashes
 from cleartree.tree.tree import Floats, Ints
 
 

@@ -1,4 +1,4 @@
-"""The main job on files that are read in pieces: the same steps as in `fitting`, from counts."""
+"""The same steps as in `report.fitting`, each a pass over the pieces."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -16,20 +16,20 @@ from cleartree.cluster.train import train_on_partitions
 from cleartree.data.files import Source
 from cleartree.data.names import quoted
 from cleartree.errors import InputError
-from cleartree.report.copies import content_hashes
-from cleartree.report.evaluating import evaluation_of, with_choices
 from cleartree.report.findings import Seen, merge_seen
 from cleartree.report.fit_result import Census, FitResult, fit_findings, reading_notes
 from cleartree.report.fitting import check_choices, one_leaf, with_orders
 from cleartree.report.giveaways import giveaways_in, sample_rows
 from cleartree.report.holdout import FEWEST_ROWS
-from cleartree.report.lots import Draw, lots_by_content, lots_by_place
 from cleartree.report.notes import DataNote
+from cleartree.report.pieces.copies import content_hashes
+from cleartree.report.pieces.lots import Draw, lots_by_content, lots_by_place
+from cleartree.report.pieces.survey import Survey, merge_surveys, survey_piece
 from cleartree.report.roles import choose_features, column_named, is_regression
+from cleartree.report.scoring.evaluating import evaluation_of, with_choices
+from cleartree.report.scoring.tally import tally_rows
 from cleartree.report.second_file import as_in_training, check_test_columns, notes_on_test_file
 from cleartree.report.settings import FitSettings
-from cleartree.report.survey import Survey, merge_surveys, survey_piece
-from cleartree.report.tally import tally_rows
 from cleartree.tree.model import Model
 from cleartree.tree.tree import Ints
 

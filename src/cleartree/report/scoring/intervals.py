@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cleartree.report.moments import ERROR, ERROR_SQUARED, STRAY_SQUARED, Moments, unit_of
+from cleartree.report.scoring.moments import ERROR, ERROR_SQUARED, STRAY_SQUARED, Moments, unit_of
 from cleartree.tree.tree import Flags, Floats, Ints
 
 Interval = tuple[float, float]

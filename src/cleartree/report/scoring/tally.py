@@ -11,9 +11,9 @@ from cleartree.data.target import encode_target, read_weights
 from cleartree.explain.counts import NodeCounts
 from cleartree.explain.segments import positive_class
 from cleartree.learn.predict import answers
-from cleartree.report.intervals import Evidence
-from cleartree.report.moments import Moments
-from cleartree.report.scores import cross_table
+from cleartree.report.scoring.intervals import Evidence
+from cleartree.report.scoring.moments import Moments
+from cleartree.report.scoring.scores import cross_table
 from cleartree.tree.model import Model
 from cleartree.tree.schema import UNSEEN, Label, label_order
 from cleartree.tree.tree import Flags, Floats, Ints, top_class

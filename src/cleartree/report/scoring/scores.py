@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cleartree.report.moments import ERROR, ERROR_SQUARED, STRAY_SQUARED, Moments
+from cleartree.report.scoring.moments import ERROR, ERROR_SQUARED, STRAY_SQUARED, Moments
 from cleartree.tree.tree import Floats, Ints
 
 

@@ -11,7 +11,7 @@ from cleartree.explain.wording import amount_text, label_text, share_text, weigh
 from cleartree.report.phrases import tell
 
 if TYPE_CHECKING:
-    from cleartree.report.evaluation import Evaluation
+    from cleartree.report.scoring.evaluation import Evaluation
 
 Rows = list[list[str]]
 """A table, headings first."""

@@ -1,0 +1,1 @@
+"""The main job on files that are read in pieces, from counts alone."""
