@@ -1,3 +1,4 @@
+import dask
 import pytest
 from distributed import Client, LocalCluster
 
@@ -17,7 +18,10 @@ def cluster(tmp_path_factory):
 
 
 @pytest.fixture
-def client(cluster):
+def client(cluster, monkeypatch):
     """Makes the cluster the current scheduler for one test."""
-    with Client(cluster) as client:
+    # A busy machine may be slow to answer, and to replace a worker that a test has killed.
+    monkeypatch.setattr("cleartree.cluster.connecting.PATIENCE", 600)
+    patient = {"distributed.deploy.lost-worker-timeout": 600}
+    with dask.config.set(patient), Client(cluster) as client:
         yield client

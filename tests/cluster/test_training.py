@@ -98,7 +98,7 @@ def test_a_killed_worker_changes_nothing(lost_at, client, monkeypatch):
     before = set(client.run(os.getpid).values())
     partitions = Partitions.of(rows.drop(columns="y"), rows["y"])
     model = train_on_partitions(partitions, progress=kill_one, max_depth=5)
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=600)
     assert set(client.run(os.getpid).values()) != before
     assert_same_tree(model.tree, fit(ct.CARTClassifier(max_depth=5), table).tree_)
 

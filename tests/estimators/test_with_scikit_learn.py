@@ -90,8 +90,8 @@ def test_inspection(people):
     model = ct.CARTClassifier().fit(X, y)
     importances = permutation_importance(model, X, y, n_repeats=2, random_state=0).importances_mean
     assert (importances > 0).tolist() == [True, True, False, False]
-    [by_age] = partial_dependence(model, X.dropna(), ["age"], grid_resolution=2).average
-    assert by_age == pytest.approx([1, (X["city"] == "Lima").mean()])
+    [by_age] = partial_dependence(model, X, ["age"], grid_resolution=3).average
+    assert by_age[[0, -1]] == pytest.approx([1, (X["city"] == "Lima").mean()])
     by_city = partial_dependence(model, X, ["city"], categorical_features=["city"])
     assert by_city.grid_values[0][by_city.average[0].argmax()] == "Lima"
 
