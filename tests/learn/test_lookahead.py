@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from random_tables import random_table
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import KFold
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -75,6 +76,17 @@ def test_a_small_noisy_table_gets_a_tree_that_holds_up_better():
         assert searched.tree_.weight[0] == 200
         gains.append(searched.score(X[200:], y[200:]) - greedy.score(X[200:], y[200:]))
     assert min(gains) > 0
+
+
+@pytest.mark.usefixtures("always_searched")
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_a_small_table_keeps_its_rare_class_s_risk_group(class_weight):
+    rng = np.random.default_rng(0)
+    X = rng.random((4600, 5))
+    y = rng.random(len(X)) < np.where(X[:, 2] > 0.85, 0.35, 0.01)
+    model = ct.CARTClassifier(max_leaf_nodes=8, class_weight=class_weight, lookahead=True)
+    risk = model.fit(X[:600], y[:600]).predict_proba(X[600:])[:, 1]
+    assert roc_auc_score(y[600:], risk) > 0.8
 
 
 def test_the_greedy_tree_is_kept_unless_it_is_beaten():

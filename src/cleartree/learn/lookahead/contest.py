@@ -1,4 +1,4 @@
-"""Keeping the searched tree only if it does better than the greedy one on held-out rows."""
+"""Keeping the searched tree unless the greedy one does clearly better on held-out rows."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -13,7 +13,6 @@ from cleartree.learn.grower import Grower
 from cleartree.learn.lookahead.patch import MOST_LEAVES
 from cleartree.learn.lookahead.planned import PlannedBud
 from cleartree.learn.lookahead.search import EFFORT, most_leaves, search
-from cleartree.learn.losses import BALANCED, node_losses
 from cleartree.learn.predict import resting_nodes
 from cleartree.learn.sizing import PARTS, HeldOut, Path, held_out_of, size_by_validation
 from cleartree.tree.model import SizeCurve
@@ -77,14 +76,22 @@ def _wins(searched: Tree, bouts: Iterable[tuple[Tree, Tree, HeldOut]]) -> bool:
     """Each bout has a searched tree, a greedy one, and rows that neither grew on."""
     if len(searched.nodes) == 1:  # the search found nothing
         return False
-    ours, theirs = np.sum([(_loss(a, rows), _loss(b, rows)) for a, b, rows in bouts], axis=0)
-    return bool(ours < theirs * (1 - 1e-9))
+    worse = np.concatenate([_losses(a, rows) - _losses(b, rows) for a, b, rows in bouts])
+    worse /= np.abs(worse).max() or 1.0  # so that squares neither overflow nor vanish
+    # Searching usually helps, and a few hundred rows often can't show it: so the greedy tree must
+    # lead by a standard error.
+    return bool(worse.sum() < np.sqrt((worse**2).sum()) * (1 - 1e-9))
 
 
-def _loss(tree: Tree, rows: HeldOut) -> float:
+def _losses(tree: Tree, rows: HeldOut) -> Array:
     """Squared error and, for classes, wrong guesses: their sum is steadier than the last alone."""
-    losses = node_losses(tree, resting_nodes(tree, rows.matrix), rows.y, rows.weights)
-    return float(losses[:BALANCED, tree.is_leaf].sum())
+    leaves = resting_nodes(tree, rows.matrix)
+    if not tree.schema.classes:
+        return np.asarray(rows.weights * (tree.value[leaves, 0] - rows.y) ** 2)
+    labels = rows.y.astype(np.intp)
+    own_share = np.where(labels < 0, 0.0, tree.value[leaves, labels])
+    squared = (tree.value**2).sum(axis=1)[leaves] - 2 * own_share + 1
+    return np.asarray(rows.weights * (squared + (tree.majority[leaves] != labels)))
 
 
 def _pruned(tree: Tree, alpha: float) -> Tree:

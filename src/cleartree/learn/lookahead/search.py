@@ -17,22 +17,25 @@ from cleartree.learn.training import Training
 from cleartree.learn.trimming import trimmed
 from cleartree.tree.tree import Tree
 
-EFFORT = 60_000_000
+EFFORT = 90_000_000
 """The work of one search, as cells that are scanned."""
 _SEARCHED_CELLS = 320_000
 _SEARCHED_ROWS = (1_000, 7_000)
 """Of a larger table, a sample of that many cells is searched, within these limits."""
+_AMPLE_ROWS_PER_LEAF = 100
+_MOST_OF_ONE_CLASS = 0.9
+"""Past this share a vote would erase the other classes, and with them any risk group."""
 _LEAST_MADE_UP = 1_500
-"""A smaller one gets three made-up rows for each real one, or this many, as room allows."""
+"""A table with fewer rows a leaf gets three made-up rows for each real one, or this many."""
 _REFITTED_CELLS = 1_000_000
 """The plan is then refitted on a sample of this size."""
 _CANDIDATES_AT_ROOT = 48
-_CANDIDATES_BELOW = 6
-_FINALISTS = 2
+_CANDIDATES_BELOW = 8
+_FINALISTS = 3
 _REFITS = 3
 _LEAST_ROWS_FOR_A_MEAN = 8
 """Or the search would spend its leaves on outliers."""
-_CLASS_PRICE = 9.0
+_CLASS_PRICE = 12.0
 _NUMBER_PRICE = 10.0
 """What a leaf must gain, as a multiple of a row's variance: about what chance can."""
 
@@ -49,7 +52,7 @@ def search(training: Training, rows: Array, effort: float = EFFORT) -> Tree:
     size = int(np.clip(_SEARCHED_CELLS // n_columns, *_SEARCHED_ROWS))
     patch = _sampled(training, rows, size)
     made_up = min(max(3 * len(rows), _LEAST_MADE_UP), size - len(rows))
-    if made_up < len(rows) / 4:
+    if made_up < len(rows) / 4 or not _gains_from_a_vote(training, n_leaves):
         best, price = _search(patch, n_leaves, effort, _CANDIDATES_AT_ROOT)
         plan = best.tree
         if len(patch.rows) < min(len(rows), _REFITTED_CELLS // n_columns):
@@ -59,11 +62,20 @@ def search(training: Training, rows: Array, effort: float = EFFORT) -> Tree:
         return plan
     best, price = _search(patch, n_leaves, effort / 4, _CANDIDATES_AT_ROOT)
     larger, loss_of_vote = smoothed(patch.training, made_up)
-    if best.loss + 2 * price * best.tree.n_leaves < loss_of_vote:
+    if best.loss + 5 * price * best.tree.n_leaves < loss_of_vote:
         return best.tree  # a sharp rule, such as XOR, that the vote would blur
     larger = _with_limits_scaled(larger, larger.matrix.n_rows / len(rows))
     best, _ = _search(_patch_of(larger), n_leaves, effort * 3 / 4, 2 * _CANDIDATES_BELOW)
     return patch.allowed_part(best.tree)
+
+
+def _gains_from_a_vote(training: Training, n_leaves: int) -> bool:
+    if training.matrix.n_rows >= _AMPLE_ROWS_PER_LEAF * n_leaves:
+        return False
+    if not training.schema.classes:
+        return True
+    weights = np.bincount(training.y.astype(np.intp), training.weights_of(training.all_rows()))
+    return bool(weights.max() <= _MOST_OF_ONE_CLASS * weights.sum())
 
 
 def _search(patch: Patch, n_leaves: int, effort: float, breadth: int) -> tuple[Trial, float]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix
 from cleartree.learn.fork import Bud
 from cleartree.learn.grower import Grower
@@ -16,10 +17,12 @@ from cleartree.learn.predict import resting_nodes
 from cleartree.learn.training import Training
 from cleartree.tree.tree import top_class
 
-_VOTERS = 24
+_VOTERS = 48
 _ROWS_PER_VOTER = 0.65
 _SWAPPED = 0.2
 """The share of a made-up row's cells that come from other rows than the one it copies."""
+_OWN_SAY = 0.33
+"""What a real row's own class counts for, beside the vote."""
 _NO_LIMITS = {"max_depth": 64, "min_split_rows": 2, "min_rows": 1, "min_weight": 0, "min_gain": 0}
 
 
@@ -46,12 +49,27 @@ def smoothed(sample: Training, count: int) -> tuple[Training, float]:
         voters[seen] -= 1
     votes /= np.maximum(voters, 1)[:, None]
 
-    guesses = top_class(votes) if sample.schema.classes else votes[:, 0]
     if sample.schema.classes:
-        misses = votes[:n_rows] - (sample.y[:, None] == np.arange(sample.n_values))
-        losses = (misses**2).sum(axis=1) + ERROR_COST * (guesses[:n_rows] != sample.y)
+        truth = sample.y[:, None] == np.arange(sample.n_values)
+        wrong = top_class(votes[:n_rows]) != sample.y
+        losses = ((votes[:n_rows] - truth) ** 2).sum(axis=1) + ERROR_COST * wrong
+        votes[:n_rows] += _OWN_SAY * (truth - votes[:n_rows])
+        y, weights = _winners(sample, copied, votes)
     else:
-        losses = (guesses[:n_rows] - sample.y) ** 2
-    weights = sample.weights[copied] if len(sample.weights) else sample.weights
-    larger = replace(sample, matrix=matrix, y=np.r_[sample.y, guesses[n_rows:]], weights=weights)
+        losses = (votes[:n_rows, 0] - sample.y) ** 2
+        y = np.r_[sample.y, votes[n_rows:, 0]]
+        weights = sample.weights[copied] if len(sample.weights) else sample.weights
+    larger = replace(sample, matrix=matrix, y=y, weights=weights)
     return larger, float((losses * sample.weights_of(sample.all_rows()))[voters[:n_rows] > 0].sum())
+
+
+def _winners(sample: Training, copied: Array, votes: Array) -> tuple[Array, Array]:
+    """Each row's class, and for a weight its lead over the next: what a wrong guess would cost."""
+    labels, weights = sample.y.astype(np.intp), sample.weights_of(sample.all_rows())
+    sizes = np.bincount(labels, minlength=sample.n_values)
+    # Deep trees end in pure leaves, where class weights have no say.
+    class_weights = np.bincount(labels, weights, sample.n_values) / np.maximum(sizes, 1)
+    worth = votes * (class_weights / weights.mean())
+    ranked = np.sort(worth, axis=1)
+    leads = (ranked[:, -1] - ranked[:, -2] + 0.02) * (weights / class_weights[labels])[copied]
+    return top_class(worth).astype(np.float64), leads * (weights.mean() / leads.mean())
