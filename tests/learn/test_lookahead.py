@@ -78,7 +78,6 @@ def test_a_small_noisy_table_gets_a_tree_that_holds_up_better():
     assert min(gains) > 0
 
 
-@pytest.mark.usefixtures("always_searched")
 @pytest.mark.parametrize("class_weight", [None, "balanced"])
 def test_a_small_table_keeps_its_rare_class_s_risk_group(class_weight):
     rng = np.random.default_rng(0)
