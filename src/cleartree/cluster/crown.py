@@ -14,7 +14,7 @@ import numpy as np
 from cleartree.cluster.chunks import Chunk
 from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix
-from cleartree.kernels.routing import BATCH, descend
+from cleartree.kernels.routing import BATCH, descend, group_rows
 from cleartree.learn.sizing import PARTS
 from cleartree.tree.tree import LEAF
 
@@ -42,18 +42,15 @@ class Crown:
         """For each of the `asked` nodes, its whole rows and then, if there are any, spread ones."""
         places = {node: place for place, node in enumerate(asked)}
         ends = ends_of(self.nodes, self.table, chunk.binned().matrix)
-        spreading = ends < 0
-        # A last key stands for rows that nobody wants, and is also where spread rows land.
-        keys = np.full(2 * len(self.nodes), len(asked), np.min_scalar_type(len(asked)))
-        keys[asked] = np.arange(len(asked))
-        keys = keys.take(ends)
+        # A last group takes the rows that nobody wants, and those with a negative end.
+        groups = np.full(2 * len(self.nodes) + 1, len(asked))
+        groups[asked] = np.arange(len(asked))
         if self.lottery is not None:
-            held = chunk.lots[:, self.lottery] < PARTS
-            keys[held], spreading[held] = len(asked), False
-        for place, rows in _groups(keys):
+            ends[chunk.lots[:, self.lottery] < PARTS] = len(self.nodes)
+        for place, rows in _grouped(ends, groups):
             if place < len(asked):
                 yield Arrival(place, rows, None)
-        for node, rows, shares in self._spread(chunk, np.flatnonzero(spreading), ends):
+        for node, rows, shares in self._spread(chunk, np.flatnonzero(ends < 0), ends):
             if node in places:
                 yield Arrival(places[node], rows, shares)
 
@@ -62,9 +59,10 @@ class Crown:
         if not len(rows):
             return
         waiting: dict[int, list[tuple[Array, Array]]] = defaultdict(list)
+        own_node = np.r_[0 : len(self.nodes), len(self.nodes) - 1 : -1 : -1]
 
         def hand_over(rows: Array, shares: Array, ends: Array) -> None:
-            for node, some in _groups(np.where(ends < 0, ~ends, ends)):
+            for node, some in _grouped(ends, own_node):
                 waiting[node].append((rows[some], shares[some]))
 
         hand_over(rows, np.ones(len(rows)), ends[rows])
@@ -93,10 +91,9 @@ def ends_of(nodes: Array, table: Array, matrix: Matrix, start: int = 0) -> Array
     return ends
 
 
-def _groups(keys: Array) -> Iterator[tuple[int, Array]]:
-    """Each key that occurs, and its places in order."""
-    order = keys.argsort(kind="stable").astype(np.int32)
-    stops = np.bincount(keys).cumsum().tolist()
-    for key, (start, stop) in enumerate(zip([0, *stops], stops, strict=False)):
-        if start < stop:
-            yield key, order[start:stop]
+def _grouped(ends: Array, groups: Array) -> Iterator[tuple[int, Array]]:
+    """Each group that occurs, and the places of its ends."""
+    stops, rows = np.zeros(groups.max() + 1, np.int64), np.empty(len(ends), np.int32)
+    group_rows(ends, groups, stops, rows)
+    for group in np.flatnonzero(np.diff(stops, prepend=0)).tolist():
+        yield group, rows[stops[group - 1] if group else 0 : stops[group]]

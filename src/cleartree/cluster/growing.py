@@ -134,18 +134,25 @@ class ClusterGrower:
         return Pass(self.training, self.edges, self.single, crown, asked)
 
     def _count(self, sites: list[Site]) -> list[_Case]:
-        centres = [site.task[0]["centre"] for site in sites]
-        deepest = [not self._levels_left(site) for site in sites]
-        counts = self.chunks.map(self._pass(sites).count, centres, deepest).fold(add_counts)
+        rests = {site: site.rest_of for site in sites if site.rest_of and site.rest_of[1] in sites}
+        counted = [site for site in sites if site not in rests]
+        centres = [site.task[0]["centre"] for site in counted]
+        deepest = [not self._levels_left(site) for site in counted]
+        counts = self.chunks.map(self._pass(counted).count, centres, deepest).fold(add_counts)
+        histograms = {site: counts.histograms[place].copy() for place, site in enumerate(counted)}
+        for place, site in enumerate(counted):
+            site.size = counts.sizes[place]
+        for site, (whole, sibling) in rests.items():
+            histograms[site] = whole[: len(histograms[sibling])] - histograms[sibling]
         cases = []
-        for place, site in enumerate(sites):
-            site.size, histogram = counts.sizes[place], counts.histograms[place].copy()
+        for site in sites:
+            histogram, centre, site.rest_of = histograms[site], site.task[0]["centre"], None
             decision = Decision(self.training, site.task)
             decision.describe(histogram)
             node, total = decision.nodes[0], decision.total
             if decision.squares > MOST_SHRINKAGE * node["weight"] * node["impurity"]:
-                mean = centres[place] + total[SLOTS] / total[WEIGHT]
-                if mean != centres[place]:  # it stays open, to be counted around its mean
+                mean = centre + total[SLOTS] / total[WEIGHT]
+                if mean != centre:  # it stays open, to be counted around its mean
                     site.task["centre"] = mean
                     continue
             if not decision.may_split:
@@ -197,6 +204,8 @@ class ClusterGrower:
             if split.settled or site.distrusts_bounds:
                 site.task[:], decision.nodes, decision.table = split.task, split.nodes, split.table
                 site.decision, site.branches = decision, split.branches
+                # Only plain counts subtract exactly.
+                site.counts = case.histogram if case.histogram.shape[3] == 1 else None
             site.distrusts_bounds = not split.settled
 
     def _question(self, case: _Case) -> jobs.Question:

@@ -26,6 +26,10 @@ class Site:
     subtree: Subtree | None = None
     """Set if one task has grown all that lies below."""
     distrusts_bounds: bool = False
+    counts: Array | None = None
+    """Its histogram, kept until it is divided."""
+    rest_of: "tuple[Array, Site] | None" = None
+    """The parent's histogram and a smaller sibling, which together spare counting this one."""
 
     @property
     def gain(self) -> float | None:
@@ -40,6 +44,9 @@ class Site:
                 task["centre"] = centre
                 self.children.append(Site(len(sites) + branch, task, int(rows) + spread, share))
             sites += self.children
+            if self.counts is not None and len(self.children) == 2:
+                small, large = sorted(self.children, key=lambda child: child.size)
+                large.rest_of, self.counts = (self.counts, small), None
         return self.children
 
     @property

@@ -61,6 +61,23 @@ def descend(
 
 
 @kernel
+def group_rows(ends: Array, groups: Array, stops: Array, rows: Array) -> None:
+    """List the rows by the group of the node that they end at, in order. `stops` starts as zeros.
+
+    A negative end counts from the back of `groups`.
+    """
+    for end in ends:
+        stops[unsigned(groups[end])] += 1
+    start = 0
+    for group in range(len(stops)):
+        stops[group], start = start, start + stops[group]
+    for row in range(len(ends)):
+        group = unsigned(groups[ends[row]])
+        rows[unsigned(stops[group])] = row
+        stops[group] += 1
+
+
+@kernel
 def blend(
     matrix: Matrix,
     nodes: Array,
