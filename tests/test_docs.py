@@ -72,6 +72,16 @@ def test_commands_have_the_options_that_are_shown(page):
             assert set(re.findall(r"--[a-z-]+", rest)) <= OPTIONS[name]
 
 
+@each_page
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", text_of(page)):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", text_of(target), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
 def test_every_public_name_parameter_and_option_is_in_the_manual():
     estimators = [ct.CARTClassifier(), ct.CARTRegressor(), ct.C45Classifier(), ct.ID3Classifier()]
     parameters = [name for estimator in estimators for name in estimator.get_params()]
