@@ -61,7 +61,8 @@ def summary(run, *arguments):
 )
 def test_a_folder_gives_the_fit_of_one_file(run, suffix, options):
     save(members(), suffix=suffix)
-    options = [*options.split(), "--test", 0, *["--no-prune"] * ("id3" not in options)]
+    greedy = ["--no-prune", "--no-lookahead"]  # only a table in memory would look ahead
+    options = [*options.split(), "--test", 0, *greedy * ("id3" not in options)]
     many, one = (run("fit", path, *options).out for path in ("parts", f"parts.{suffix}"))
     assert many == one.replace(f"parts.{suffix}", "parts")
 
