@@ -155,11 +155,11 @@ def _witnesses(column: Column, values: Array) -> Iterator[Array]:
         yield _firsts(values)
         return
     if column.has_blanks:
-        yield np.isnan(values).argmax(keepdims=True)
+        yield np.array([np.isnan(values).argmax()])
     unit = MICROSECONDS_A_DAY if column.kind is Kind.DATETIME else 1
     for part in (values[:1000], values):  # the start settles most columns
         if (broken := part > np.floor(part / unit) * unit).any():
-            yield broken.argmax(keepdims=True)
+            yield np.array([broken.argmax()])
             return
     enough = ID3_NOMINAL_VALUES + 2  # a blank may be one of them
     firsts = _firsts(values[:1000])

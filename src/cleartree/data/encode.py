@@ -109,7 +109,8 @@ def _find_blanks(matrix: Matrix, mapper: Mapper) -> list[bool] | None:
     if any(mapper(lambda start: np.isinf(matrix.flat[start : start + size]).any(), starts)):
         return None
     some = np.isnan(matrix.values[:1000]).any(axis=0)
-    return (some if some.all() else np.isnan(matrix.values).any(axis=0)).tolist()  # type: ignore[no-any-return]
+    found = some if some.all() else np.isnan(matrix.values).any(axis=0)
+    return [bool(flag) for flag in np.asarray(found)]
 
 
 def _type_column(name: str, raw: Raw, nominal: bool, few_values: int) -> tuple[Column, Array]:

@@ -3,7 +3,7 @@
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from numbers import Real
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import numpy as np
 import pandas as pd
@@ -108,4 +108,4 @@ def _microseconds(value: Any) -> float:
         raise TypeError
     if isinstance(moment, datetime) and moment.tzinfo:
         moment = moment.astimezone(UTC).replace(tzinfo=None)
-    return float(np.datetime64(moment, "us").view(np.int64))
+    return float(np.datetime64(cast(Any, moment), "us").view(np.int64))

@@ -119,7 +119,8 @@ def class_weights(
 ) -> Array:
     if not isinstance(given, Mapping):  # "balanced"
         totals = np.bincount(labels, weights, len(classes))
-        return totals.sum() / np.count_nonzero(totals) / np.where(totals > 0, totals, np.inf)
+        even = totals.sum() / np.count_nonzero(totals)
+        return np.asarray(even / np.where(totals > 0, totals, np.inf))
     codes = codes_among(classes, given)
     # A class may be absent from one fold, so a stray key is a slip only if a class goes unnamed.
     if UNSEEN in codes and len(set(codes) - {UNSEEN}) < len(classes):

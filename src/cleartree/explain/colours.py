@@ -40,7 +40,8 @@ class Palette:
         """Which part of a value is set against the root's; None if colours name classes."""
         values = tree.value[:, self.measure or 0]
         self.base = float(values[0])
-        self.lowest, self.highest = (values.min(), values.max()) if numeric else (0.0, 1.0)
+        self.lowest = float(values.min()) if numeric else 0.0
+        self.highest = float(values.max()) if numeric else 1.0
         self.of_class = [OTHER_CLASSES] * tree.value.shape[1]
         commonest = np.argsort(-tree.value[0], kind="stable")[: len(CLASSES)]
         for code, colour in zip(sorted(commonest), CLASSES, strict=False):

@@ -53,7 +53,7 @@ def parse_dates(texts: Arrow) -> dict[str, Moments]:
     A four-digit year in front, or a month's name, settles the order by itself.
     A time with an offset is moved to UTC.
     """
-    readings = {order: np.full(len(texts), _NOT_A_TIME) for order in ORDERS}
+    readings: dict[str, Moments] = {order: np.full(len(texts), _NOT_A_TIME) for order in ORDERS}
     dated, part = parts(_in_usual_words(texts), _PARTS)
     if not dated.any():
         return readings

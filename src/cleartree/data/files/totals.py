@@ -77,7 +77,7 @@ def total_rows(columns: list[Arrow], rows: Mask) -> Rows:
         found[-1] = hits[-1] > 1 and not misses[-1] and len(kept) > 5
     if sure and len(words) == 1 and labelled.sum() <= 1 + found[:-1].sum():
         found[-1] = True
-    return candidates[found]
+    return np.asarray(candidates[found])
 
 
 def _figures(columns: list[Arrow]) -> Iterator[NDArray[np.float64]]:
@@ -106,4 +106,5 @@ def _adds_up(values: NDArray[np.float64], summed: Mask, at: Rows, labelled: Mask
         if not counts[0]:  # Statistical tables put the total first.
             agrees[0] = labelled[0] and np.isclose(values[at[0]], values[known].sum(), 1e-4, 0)
         alone = len(at) <= 2  # Among many rows called "average", one may well equal the mean.
-        return agrees | (alone & labelled & np.isclose(values[at], sums / counts, 1e-4, 0))
+        is_mean = np.isclose(values[at], sums / counts, 1e-4, 0)
+        return np.asarray(agrees | (alone & labelled & is_mean))
