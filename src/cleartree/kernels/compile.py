@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numba import njit
-from numba.core.caching import FunctionCache
+from numba import config, njit
 from numpy.typing import NDArray
+
+from cleartree.kernels.cache import KernelCache
 
 Array = NDArray[Any]
 Record = Any
@@ -31,22 +32,14 @@ _SOURCES = [*sorted(_PACKAGE.glob("kernels/*.py")), _PACKAGE / "tree" / "tree.py
 _DIGEST = sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:12]
 
 
-class _QuickCache(FunctionCache):  # type: ignore[misc]
-    """Loads machine code without first setting up the compiler, which imports all of its
-    implementations and SciPy. Only a kernel that allocates needs any of that in order to run."""
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
-
-
 def kernel(function: _F, **overrides: bool) -> _F:
     """A function that Python calls. It compiles on first use and is cached on disk."""
-    # The cache notices changes to a function's own file only, so its name carries the rest.
-    function.__qualname__ += f"_{_DIGEST}"
+    # The cache notices changes to a function's own file only, so its name carries the rest:
+    # the other sources, and whether NUMBA_BOUNDSCHECK is on.
+    function.__qualname__ += f"_{_DIGEST}" + "_checked" * bool(config.BOUNDSCHECK)
     compiled = njit(function, **_OPTIONS | overrides)
     with suppress(RuntimeError):  # no folder is writable
-        compiled._cache = (FunctionCache if overrides.get("_nrt") else _QuickCache)(function)
+        compiled._cache = KernelCache(function, allocates=overrides.get("_nrt", False))
     return cast(_F, compiled)
 
 
