@@ -127,6 +127,7 @@ class Decision:
         bench, columns, rules = training.bench(count), training.columns, training.rules
         deal_cells(mixed[0], digest, columns, cells, bench.spans)
         node, task, table = self.nodes[0], self.task[0], np.empty(len(bench.keys), ENTRY)
+        task["start"] = task["stop"] = 0  # `spans` alone say where a digest's columns are
         find_split(
             cells,
             digest.targets,
