@@ -1,5 +1,7 @@
 """The best split on one nominal column: a branch per category, or two subsets."""
 
+import math
+
 import numpy as np
 
 from cleartree.kernels.cells import BLANK_RANK, ROW, ROW_BITS
@@ -7,6 +9,7 @@ from cleartree.kernels.compile import Array, Record, inlined, pasted, signed, st
 from cleartree.kernels.criteria import (
     ROWS,
     SLOTS,
+    TIE,
     WEIGHT,
     add_row,
     add_sums,
@@ -17,7 +20,7 @@ from cleartree.kernels.criteria import (
     purity_of,
     split_gain,
 )
-from cleartree.kernels.ordering import sort_by
+from cleartree.kernels.ordering import sort_with_ties
 from cleartree.kernels.records import Bench
 
 EXHAUSTIVE_CATEGORIES = 12
@@ -73,7 +76,9 @@ def _best_prefix(count: int, bench: Bench, total: Array, goal: Record, best: Rec
     order, left = bench.items[ORDER, :count], bench.sums[0, : len(total)]
     for item in range(count):
         order[item] = item
-    sort_by(bench.keys[:count], order)
+    # Equal means differ in their last bits, by the order of the rows and the scale of the weights.
+    # The margin is TIE x the weight, and for regression x the variance too.
+    sort_with_ties(bench.keys[:count], order, math.sqrt(TIE * goal.margin / total[WEIGHT]))
     clear(left)
     size, refused = 0, -np.inf
     for place in range(count - 1):
@@ -137,6 +142,7 @@ def _best_by_climbing(count: int, bench: Bench, total: Array, goal: Record, best
             _sum_first_side(count, bench, direction)
             for slot in range(SLOTS, width):
                 direction[slot] -= total[slot] * direction[WEIGHT] / total[WEIGHT]
+                direction[slot] /= total[WEIGHT]
         for item in range(count):
             sums, key = _tally_of(bench, item, width), 0.0
             for slot in range(SLOTS, width):

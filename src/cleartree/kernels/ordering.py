@@ -17,3 +17,18 @@ def sort_by(keys: Array, items: Array) -> None:
                 hole -= gap
             keys[hole], items[hole] = key, item
         gap = 1 if 1 < gap < 5 else gap * 4 // 9
+
+
+@step
+def sort_with_ties(keys: Array, items: Array, tolerance: float) -> None:
+    """`sort_by`, where a key within `tolerance` of the one before it counts as equal to it."""
+    sort_by(keys, items)
+    previous, changed = keys[0], False
+    for place in range(1, len(keys)):
+        key = keys[place]
+        if key - previous <= tolerance:
+            keys[place] = keys[place - 1]
+            changed |= key != previous
+        previous = key
+    if changed:
+        sort_by(keys, items)
