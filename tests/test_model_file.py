@@ -53,7 +53,7 @@ def test_a_model_comes_back_exactly(model, path):
     assert_same_tree(again.tree, model.tree)
     assert (again.algorithm, again.parameters) == (model.algorithm, model.parameters)
     assert repr(again.curve) == repr(model.curve)
-    assert document_of(model, path)["version"] == 1
+    assert document_of(model, path)["version"] == 2
 
 
 def test_a_file_of_format_1_still_opens():
@@ -91,7 +91,7 @@ def test_an_unsound_model_does_not_replace_a_good_file(path):
         pytest.param(b"[" * 200_000, "not valid JSON", id="nested"),
         (b'{"format": "cleartree-model", "version": NaN}', "not valid JSON"),
         (b'{"rows": 3}', "not a cleartree model file"),
-        (b'{"format": "cleartree-model", "version": 2}', "newer cleartree.*Upgrade"),
+        (b'{"format": "cleartree-model", "version": 3}', "newer cleartree.*Upgrade"),
         (b'{"format": "cleartree-model", "version": 1}', 'damaged: "columns" is missing'),
     ],
 )
@@ -155,7 +155,8 @@ def test_a_randomly_damaged_file_is_refused_or_safe(path):
     rng = random.Random(0)
     junk = [-3, -2, -1, 0, 1, 2, 3, 2**31 - 1, 10**400, 0.5, -1e308, 1e308, None, True]
     junk += ["inf", "-inf", "nominal", "ordered", "date", "", [], [[]], {}, {"dict": [[[], 1]]}]
-    sources = [json.dumps(document_of(model, path)) for model in (fish(), every_kind())]
+    weighted = ct.ID3Classifier().fit([[0], [1], [None]], [0, 1, 1], [1, 2, 3]).model_
+    sources = [json.dumps(document_of(model, path)) for model in (fish(), every_kind(), weighted)]
     loaded = 0
     for _ in range(1500):
         document = json.loads(rng.choice(sources))

@@ -27,6 +27,8 @@ def test_it_opens_with_nothing_lost(name, tmp_path):
     assert type(model).__name__ == RECORDED[name]["estimator"]
     ct.save(model, tmp_path / "again.json")
     kept, again = read(FOLDER / f"{name}.json"), read(tmp_path / "again.json")
+    assert (kept.pop("version"), again["version"]) == (1, 2)
+    assert not any(column.pop("whole") for column in again["columns"])
     assert {member: again[member] for member in kept} == kept
 
 

@@ -36,7 +36,7 @@ def test_default_pruning_finds_the_true_size_however_the_rows_are_cut(estimator,
     parted = fit(estimator(), cut_up(table, [0, 0, 700, 9000, 12_000]))
     assert parted.get_n_leaves() == 3
     assert parted.size_curve_.leaves[parted.size_curve_.chosen] == 3
-    assert parted.tree_.weight[0] == pytest.approx(0.8 * len(table), rel=0.02)
+    assert parted.tree_.weight[0] == len(table)
     assert_same_tree(parted.tree_, whole.tree_)
 
 

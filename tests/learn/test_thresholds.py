@@ -44,10 +44,23 @@ def test_the_shortest_decimal_in_the_middle_half(learner, low, high, expected):
 
 @pytest.mark.parametrize("dtype", [np.int64, np.float64, np.float32])
 @pytest.mark.parametrize(
-    ("low", "high", "expected"), [(2, 3, 2), (2, 7, 4), (-3, -2, -3), (100, 147, 123)]
+    ("low", "high", "expected"), [(0, 1, 0.5), (2, 8, 5), (-3, -2, -2.5), (100, 147, 123.5)]
 )
-def test_whole_numbers_take_the_midpoint_rounded_down(low, high, expected, dtype):
+def test_whole_numbers_take_the_midpoint(low, high, expected, dtype):
     assert threshold_between("cart", low, high, dtype) == expected
+
+
+@pytest.mark.parametrize("learner", ["cart", "id3", "regression"])
+def test_an_imputed_value_goes_with_the_nearer_whole_number(learner):
+    model = unpruned(learner, categorical_features=[]).fit([[0], [0], [1], [1]], [0, 0, 1, 1])
+    assert model.predict([[1e-9], [0.1], [0.5], [0.9]]).tolist() == [0, 0, 0, 1]
+
+
+def test_dates_and_ordered_categories_are_cut_at_one_of_their_own_values():
+    days = pd.to_datetime(["2024-01-01", "2024-01-04"])
+    for values, expected in ((days, 19724), (pd.Categorical(["a", "b"], ordered=True), 0)):
+        tree = unpruned("cart").fit(pd.DataFrame({"x": values}), [0, 1]).tree_
+        assert tree.threshold[0] == expected
 
 
 def test_one_fraction_makes_a_column_not_whole():
@@ -101,7 +114,7 @@ def test_thresholds_lie_between_the_values_at_their_own_node(learner):
         neighbours = values[values <= threshold].max(), values[values > threshold].min()
         low, high, cut = (Fraction(str(value)) for value in (*neighbours, threshold))
         if values.name == "whole":
-            assert cut == (low + high) // 2
+            assert cut == (low + high) / 2
             continue
         start, end = low + (high - low) / 4, high - (high - low) / 4
         assert start <= cut <= end

@@ -53,7 +53,6 @@ class Chunk(NamedTuple):
 class Encoder:
     training: Training
     edges: Array
-    class_weights: Array | None
     hashes_below: int
     """Hashes under this are sampled. Zero if no rows will be held out, so that none draws a lot."""
 
@@ -66,8 +65,8 @@ class Encoder:
         if len(training.weights) or rows.sample_weight is not None:
             given = 1.0 if rows.sample_weight is None else rows.sample_weight
             weights = read_weights(given, n_rows)
-            if self.class_weights is not None:
-                weights = weights * self.class_weights[y.astype(np.intp)]
+            if training.class_weights is not None:
+                weights = weights * training.class_weights[y.astype(np.intp)]
             if not weights.all():
                 kept = np.flatnonzero(weights)
                 X, y, weights = X.take(kept), y[kept], weights[kept]

@@ -18,7 +18,7 @@ _SAMPLED_HASHES = 4096
 
 
 class Growing(NamedTuple):
-    """The rows that the tree grows on."""
+    """The rows that a tree grows on."""
 
     lottery: int | None
     """How the others were drawn; None if there are none."""
@@ -31,22 +31,23 @@ def hash_limit(n_rows: int) -> int:
     return min((_SAMPLED_HASHES << 64) // n_rows, (1 << 64) - 1)
 
 
-def growing_rows(chunks: Partitions, n_rows: int) -> Growing:
-    """Identical rows stay together, unless the table has so few kinds that new rows repeat too."""
+def growing_rows(chunks: Partitions, n_rows: int) -> tuple[Growing, Growing | None]:
+    """All the rows and, if some are held out, the others.
+
+    Identical rows stay together, unless the table has so few kinds that new rows repeat too.
+    """
     sums, hashes = chunks.map(_count_lots).fold(_add_lots)
     lottery = BY_CONTENT if 2 * len(hashes) > min(_SAMPLED_HASHES, n_rows) else BY_POSITION
     rows, weight = sums[lottery]
-    if 0 < rows < n_rows:
-        return Growing(lottery, int(rows), weight)
-    return Growing(None, n_rows, sums[-1, 1])
+    fold = Growing(lottery, int(rows), weight) if 0 < rows < n_rows else None
+    return Growing(None, n_rows, sums[-1, 1]), fold
 
 
 def size_on(
-    tree: Tree, chunks: Partitions, lottery: int | None, y_unit: float
+    path: Path, tried: Tree, chunks: Partitions, lottery: int | None, y_unit: float
 ) -> tuple[Tree, SizeCurve]:
-    """Prune by the losses of the rows that the `lottery` held out or, with none, of all."""
-    path = Path(tree)
-    trials = chunks.map(_try, path, lottery, y_unit).fold(_add_trials)
+    """Prune by the losses of `tried` on the rows that the `lottery` held out, or else on all."""
+    trials = chunks.map(_try, path, tried, lottery, y_unit).fold(_add_trials)
     if not trials:
         raise InputError("The validation set (X_val, y_val) has no row of a class that y has.")
     return path.choose([trial for _, trial in sorted(trials.items())])
@@ -64,7 +65,9 @@ def _add_lots(parts: list[tuple[Array, Array]]) -> tuple[Array, Array]:
     return np.sum(sums, axis=0), np.unique(np.concatenate(hashes))
 
 
-def _try(chunk: Chunk | None, path: Path, lottery: int | None, y_unit: float) -> dict[int, Trial]:
+def _try(
+    chunk: Chunk | None, path: Path, tried: Tree, lottery: int | None, y_unit: float
+) -> dict[int, Trial]:
     if chunk is None or (path.tree.schema.classes and (chunk.y == UNSEEN).all()):
         return {}
     parts = np.arange(len(chunk.y)) % PARTS if lottery is None else chunk.lots[:, lottery]
@@ -74,7 +77,7 @@ def _try(chunk: Chunk | None, path: Path, lottery: int | None, y_unit: float) ->
             some = chunk.take(rows)
             weights = some.weights if len(some.weights) else np.ones(len(rows))
             held_out = HeldOut(Matrix.of(some.values), some.y * y_unit, weights)
-            [trials[part]] = path.try_on(path.tree, held_out, 1)
+            [trials[part]] = path.try_on(tried, held_out, 1)
     return trials
 
 

@@ -49,16 +49,15 @@ class Survey:
     """That of its first partition with rows."""
     holds: dict[str, tuple[str, str]] = field(default_factory=dict)
     """For each column that isn't all blank: what it holds, and a partition that shows it."""
-    classes: list[tuple[Label, float, float]] = field(default_factory=list)
-    """Labels with their rows and sample weight. A label may come more than once."""
+    classes: list[tuple[Label, float]] = field(default_factory=list)
+    """Labels with their sample weight. A label may come more than once."""
     float64: bool = False
     """Whether some value needs that precision."""
 
-    def by_class(self, classes: tuple[Label, ...]) -> tuple[Array, Array]:
-        """The rows and the sample weight of each."""
-        labels, rows, weights = zip(*self.classes, strict=True)
-        codes = codes_among(classes, labels)
-        return np.bincount(codes, rows, len(classes)), np.bincount(codes, weights, len(classes))
+    def by_class(self, classes: tuple[Label, ...]) -> Array:
+        """The sample weight of each."""
+        labels, weights = zip(*self.classes, strict=True)
+        return np.bincount(codes_among(classes, labels), weights, len(classes))
 
 
 @dataclass(frozen=True)
@@ -100,7 +99,7 @@ class Surveyor:
             float64 = matrix.flat.dtype == np.float64
         chosen = np.unique(np.concatenate(picked))
         witnesses = Rows(*(_take(part, chosen) for part in rows))
-        classes = _class_sizes(target, weighty, weights)
+        classes = _class_sizes(target, weights)
         return Survey(witnesses, lots[chosen], [len(kept)], name, holds, classes, float64)
 
     def _left_out(self, target: Target) -> Array:
@@ -179,11 +178,8 @@ def _take(part: Any, rows: Array) -> Any:
     return None if part is None else part.take(rows).reset_index(drop=True)
 
 
-def _class_sizes(
-    target: Target, weighty: Array, weights: Array
-) -> list[tuple[Label, float, float]]:
+def _class_sizes(target: Target, weights: Array) -> list[tuple[Label, float]]:
     if not target.classes:
         return []
-    codes = target.values.astype(np.intp)
-    rows, totals = (np.bincount(codes, amounts).tolist() for amounts in (weighty, weights))
-    return list(zip(target.classes, rows, totals, strict=True))
+    totals = np.bincount(target.values.astype(np.intp), weights).tolist()
+    return list(zip(target.classes, totals, strict=True))

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
-from cleartree.cluster.chunks import Encoder, joined
+from cleartree.cluster.chunks import Chunk, Encoder, joined, training_on
 from cleartree.cluster.growing import ClusterGrower
-from cleartree.cluster.held_out import growing_rows, hash_limit, size_on
+from cleartree.cluster.held_out import Growing, growing_rows, hash_limit, size_on
 from cleartree.cluster.partitions import Partitions
 from cleartree.cluster.scheduler import thread_count
 from cleartree.cluster.shuffle import batches
@@ -24,10 +25,13 @@ from cleartree.learn.cost_complexity import pruned_at
 from cleartree.learn.parameters import checked_parameters, fixed_alpha
 from cleartree.learn.preparing import prepare
 from cleartree.learn.recipes import make_rules
+from cleartree.learn.recount import count_rows, with_real_counts
+from cleartree.learn.sizing import Path
 from cleartree.learn.train import needs_held_out_rows
 from cleartree.learn.training import Training
 from cleartree.learn.workers import ALONE
 from cleartree.tree.model import Model
+from cleartree.tree.tree import Tree
 
 MOST_ROWS = (1 << 31) - 1
 CHUNK_CELLS = 12_000_000
@@ -78,33 +82,45 @@ def train_on_partitions(
     n_rows = sum(survey.sizes)
     if n_rows > MOST_ROWS:
         raise InputError(f"The table has {n_rows:,} rows; the limit is {MOST_ROWS:,}.")
-    sample, by_class = _prepare(survey, algorithm, regression, parameters)
+    sample = _prepare(survey, algorithm, regression, parameters)
     holds_out = algorithm == "cart" and needs_held_out_rows(parameters, n_rows, validation)
     edges, single = choose_edges(sample, sample.matrix.values)
     training = _without_rows(sample)
-    encoder = Encoder(training, edges, by_class, hash_limit(n_rows) if holds_out else 0)
+    encoder = Encoder(training, edges, hash_limit(n_rows) if holds_out else 0)
 
     with _chunks(partitions, survey.sizes, encoder).kept() as chunks:
-        lottery, n_rows, weight = growing_rows(chunks, n_rows)
+        everything, fold = growing_rows(chunks, n_rows)
         schema, y_unit = training.schema, training.y_unit
-        rules = make_rules(algorithm, parameters, schema, n_rows, weight, y_unit)
-        grower = ClusterGrower(replace(training, rules=rules), chunks, edges, single, lottery)
+        # As in memory, the fold's tree obeys the limits that were worked out for all the rows.
+        rules = make_rules(algorithm, parameters, schema, n_rows, everything.weight, y_unit)
+        grower = partial(ClusterGrower, replace(training, rules=rules), chunks, edges, single)
         alpha, curve = fixed_alpha(parameters), None
-        least_alpha = alpha / y_unit / y_unit
-        if lottery is not None or validation is not None:
-            least_alpha = _LEAST_SHARE_OF_IMPURITY * grower.impurity(n_rows)
-        tree = grower.grow(n_rows, least_alpha * weight, progress or (lambda done: None))
-        if least_alpha:
-            tree = pruned_at(tree, alpha or least_alpha * y_unit * y_unit)
-        if lottery is not None:
-            tree, curve = size_on(tree, chunks, lottery, y_unit)
-    if validation is not None:
-        tree, curve = size_on(tree, validation.map(encoder.encode), None, y_unit)
-    rarer = None
-    if by_class is not None and len(schema.classes or ()) == 2:
-        first, second = survey.by_class(schema.classes or ())[0]
-        rarer = int(second <= first)
-    return Model(tree, algorithm, given, curve, rarer)
+        if fold is not None or validation is not None:
+            alpha = _LEAST_SHARE_OF_IMPURITY * grower(None).impurity(n_rows) * y_unit * y_unit
+        growths, tell = [everything, *filter(None, [fold])], progress or (lambda done: None)
+
+        def grow(turn: int, rows: Growing) -> Tree:
+            least_gain = alpha / y_unit / y_unit * rows.weight
+            tree = grower(rows.lottery).grow(
+                rows.n_rows, least_gain, lambda done: tell((turn + done) / len(growths))
+            )
+            return pruned_at(tree, alpha) if alpha else tree
+
+        trees = [grow(*growth) for growth in enumerate(growths)]
+        tree = trees[0]
+        if fold is not None:
+            tree, curve = size_on(Path(tree, alpha), trees[1], chunks, fold.lottery, y_unit)
+        elif validation is not None:
+            held_out = validation.map(encoder.encode)
+            tree, curve = size_on(Path(tree, alpha), tree, held_out, None, y_unit)
+        tree = with_real_counts(
+            tree, training, lambda tree: chunks.map(_count, tree, training).fold(sum)
+        )
+    return Model(tree, algorithm, given, curve)
+
+
+def _count(chunk: Chunk, tree: Tree, training: Training) -> Array:
+    return count_rows(tree, training_on(training, chunk.binned()))
 
 
 def _refuse_what_needs_memory(algorithm: str, parameters: Mapping[str, Any]) -> None:
@@ -120,13 +136,13 @@ def _refuse_what_needs_memory(algorithm: str, parameters: Mapping[str, Any]) -> 
 
 def _prepare(
     survey: Survey, algorithm: str, regression: bool, parameters: Mapping[str, Any]
-) -> tuple[Training, Array | None]:
-    """The `Training` of the witnesses, and the weight of each class if they have any."""
+) -> Training:
+    """The `Training` of the witnesses, with the class weights of the whole table."""
     X, y, sample_weight = survey.witnesses
     by_class = None
     if parameters["class_weight"] is not None and len(X):
         classes = encode_target(y, len(X), regression=False).classes or ()
-        totals = survey.by_class(classes)[1]
+        totals = survey.by_class(classes)
         by_class = class_weights(
             parameters["class_weight"], classes, np.arange(len(totals)), totals
         )
@@ -140,8 +156,7 @@ def _prepare(
         training,
         matrix=Matrix.of(values),
         weights=training.weights_of(training.all_rows()) if weighted else training.weights,
-        uneven=sample_weight is not None,
-    ), by_class
+    )
 
 
 def _without_rows(training: Training) -> Training:

@@ -60,23 +60,25 @@ def encode_target(y: Any, n_rows: int, *, regression: bool) -> Target:
 
 def encode_weights(
     sample_weight: Any, class_weight: Any, target: Target, *, as_rows: bool = False
-) -> Array | None:
-    """Each row's weight times its class's; None if there are neither.
+) -> tuple[Array | None, Array | None]:
+    """Each row's weight times its class's, or None if there are neither; and each class's.
 
     With `as_rows`, sample weights that are shares of one, as in boosting, become numbers of rows.
     """
-    weights = None
+    weights = by_class = None
     if sample_weight is not None:
         weights = read_weights(sample_weight, len(target.values))
         if as_rows and 0 < weights.max(initial=0) <= 1 and weights.sum() < _WHOLE_SHARE:
             weights = weights / weights.sum() * np.count_nonzero(weights)
     if class_weight is not None and target.classes:
         labels = target.values.astype(np.intp)
-        by_class = class_weights(class_weight, target.classes, labels, weights)[labels]
-        weights = by_class if weights is None else weights * by_class
+        by_class = class_weights(class_weight, target.classes, labels, weights)[
+            : len(target.classes)
+        ]
+        weights = by_class[labels] if weights is None else weights * by_class[labels]
     if weights is not None:
         check_total_weight(weights)
-    return weights
+    return weights, by_class
 
 
 def read_weights(sample_weight: Any, n_rows: int) -> Array:
@@ -104,12 +106,12 @@ def encode_held_out(
     """The target in a fitted tree's encoding, with `UNSEEN` for a new class, and the weights."""
     target = encode_target(y, n_rows, regression=schema.classes is None)
     if schema.classes is None or target.classes is None:
-        return target.values, encode_weights(sample_weight, None, target)
+        return target.values, encode_weights(sample_weight, None, target)[0]
     if isinstance(class_weight, Mapping):  # it may name classes that these rows lack
         by_class = class_weights(class_weight, schema.classes, target.values, None)
         own = by_class[codes_among(schema.classes, target.classes)]
         class_weight = dict(zip(target.classes, own.tolist(), strict=True))
-    weights = encode_weights(sample_weight, class_weight, target)
+    weights, _ = encode_weights(sample_weight, class_weight, target)
     codes = np.array(codes_among(schema.classes, target.classes), np.float64)
     return codes[target.values.astype(np.intp)], weights
 

@@ -78,8 +78,9 @@ class CARTClassifier(TreeClassifier, _CART):
     ccp_alpha : "auto" prunes by cross-validation, unless `max_depth` or `max_leaf_nodes` sets the
         size or there are under 50 rows. "cv" always does. A number prunes at that alpha; 0 not
         at all.
-    cv : A number of folds, a scikit-learn splitter, or (train, test) pairs. Giving one always
-        prunes. The default is stratified folds, more on small tables, that keep repeats together.
+    cv : A number of folds, a scikit-learn splitter, or (train, test) pairs. Giving one makes
+        "auto" prune at any size. With a number for `ccp_alpha`, only `lookahead` uses the folds.
+        The default is stratified folds, more on small tables, that keep repeats together.
     categorical_features : Columns of numbers to take as categories: names, positions or a mask.
         Text, booleans and category types always are.
     many_categories : A column with more categories than this competes with the others on its gain

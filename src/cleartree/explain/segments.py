@@ -12,7 +12,7 @@ from cleartree.errors import InputError
 from cleartree.tree.condition import Condition, branches
 from cleartree.tree.model import Fitted, Model, model_of
 from cleartree.tree.schema import UNSEEN
-from cleartree.tree.tree import STOP, Flags, Ints, Tree
+from cleartree.tree.tree import STOP, Flags, Ints, Tree, top_class
 
 
 def positive_class(model: Model | Fitted, positive: Any = None) -> int | None:
@@ -25,7 +25,7 @@ def positive_class(model: Model | Fitted, positive: Any = None) -> int | None:
     classes = model.tree.schema.classes
     if positive is None:
         if model.positive is None and len(classes or ()) == 2:
-            return 1 - int(model.tree.majority[0])
+            return 1 - int(top_class(model.tree.observed.value[0]))
         return model.positive
     if classes is None:
         raise InputError("A positive class was given, but this tree predicts a number.")

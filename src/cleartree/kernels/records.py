@@ -39,7 +39,8 @@ COLUMN = _record(
     nominal=np.bool_,
     many_valued=np.bool_,  # has so many categories that its gain flatters it
     direction=np.int8,  # 1 or -1 if predictions must rise or fall with it
-    whole=np.bool_,  # holds whole numbers only
+    whole=np.bool_,  # holds whole numbers only, and is cut at midpoints
+    discrete=np.bool_,  # can never hold a fraction, so that a midpoint is rounded down
     clock=np.bool_,  # holds microseconds
 )
 

@@ -3,7 +3,7 @@
 from cleartree.kernels.compile import Array, Record, inlined, kernel, signed, unsigned
 from cleartree.kernels.intrinsics import prefetch
 from cleartree.kernels.matrix import Matrix, value_at
-from cleartree.tree.tree import LEAF, SPREAD
+from cleartree.tree.tree import LEAF, SPREAD, STOP
 
 BATCH = 128
 
@@ -77,6 +77,38 @@ def group_rows(ends: Array, groups: Array, stops: Array, rows: Array) -> None:
         stops[group] += 1
 
 
+@inlined
+def _reach(
+    matrix: Matrix, nodes: Array, table: Array, row: int, stack: Array, shares: Array
+) -> tuple[int, int]:
+    """List the nodes where a row ends, and its share at each, at the back of `stack` and `shares`.
+
+    Returns where that list starts, and the end of the path that takes each heaviest branch.
+    """
+    stack[0], shares[0], size = 0, 1.0, 1
+    listed, heaviest = len(stack), 0
+    while size:
+        size -= 1
+        index, share = stack[size], shares[size]
+        node = nodes[index]
+        branch = STOP
+        if node.feature != LEAF:
+            branch = route(node, table, value_at(matrix, row, signed(node.feature)))
+        if branch == STOP:
+            listed -= 1
+            stack[listed], shares[listed] = index, share
+            continue
+        first = node.first_child + max(branch, 0)
+        on_heaviest, most = index == heaviest, -1.0
+        for child in range(first + (node.n_children if branch == SPREAD else 1) - 1, first - 1, -1):
+            part = nodes[child].weight / node.weight if branch == SPREAD else 1.0
+            stack[size], shares[size] = child, share * part
+            size += 1
+            if on_heaviest and part >= most * (1.0 - 1e-9):
+                heaviest, most = child, max(most, part)
+    return listed, heaviest
+
+
 @kernel
 def blend(
     matrix: Matrix,
@@ -95,28 +127,38 @@ def blend(
     `shares` have a place per node.
     """
     for place in range(len(rows)):
-        stack[0], shares[0], size = 0, 1.0, 1
-        heaviest = 0
-        while size:
-            size -= 1
-            index, share = stack[size], shares[size]
-            node = nodes[index]
-            branch = SPREAD - 1
-            if node.feature != LEAF:
-                value = value_at(matrix, rows[place], signed(node.feature))
-                branch = route(node, table, value)
-            if branch < SPREAD:
-                for label in range(values.shape[1]):
-                    blends[place, label] += share * values[index, label]
-                continue
-            first = node.first_child + max(branch, 0)
-            on_heaviest, most = index == heaviest, -1.0
-            for child in range(
-                first + (node.n_children if branch == SPREAD else 1) - 1, first - 1, -1
-            ):
-                part = nodes[child].weight / node.weight if branch == SPREAD else 1.0
-                stack[size], shares[size] = child, share * part
-                size += 1
-                if on_heaviest and part >= most * (1.0 - 1e-9):
-                    heaviest, most = child, max(most, part)
-        ends[place] = heaviest
+        first, ends[place] = _reach(matrix, nodes, table, rows[place], stack, shares)
+        for at in range(len(stack) - 1, first - 1, -1):
+            for label in range(values.shape[1]):
+                blends[place, label] += shares[at] * values[stack[at], label]
+        if values.shape[1] > 1:  # rounding can carry a class's share past one
+            for label in range(values.shape[1]):
+                blends[place, label] = min(blends[place, label], 1.0)
+
+
+@kernel
+def count_arrivals(
+    matrix: Matrix,
+    nodes: Array,
+    table: Array,
+    y: Array,
+    weights: Array,
+    by_class: bool,
+    counts: Array,
+    stack: Array,
+    shares: Array,
+) -> None:
+    """Add each row to `counts` at the nodes where it ends, by the share of it that gets there.
+
+    `counts` is float64 (nodes, 2 + values): rows, weight, and then the weight of each class or
+    the weighted sum of y. `stack` and `shares` have a place per node.
+    """
+    for row in range(len(y)):
+        for at in range(_reach(matrix, nodes, table, row, stack, shares)[0], len(stack)):
+            found, weight = counts[stack[at]], shares[at] * weights[row]
+            found[0] += shares[at]
+            found[1] += weight
+            if by_class:
+                found[2 + int(y[row])] += weight
+            else:
+                found[2] += weight * y[row]

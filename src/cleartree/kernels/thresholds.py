@@ -42,8 +42,10 @@ def _between(low: float, high: float, kind: Record, rules: Record) -> float:
         threshold = middle + noise
     elif kind.clock:
         threshold = _round_moment(middle, reach)
+    elif kind.discrete:
+        threshold = np.floor(middle)
     else:
-        threshold = np.floor(middle) if kind.whole else shortest_decimal(middle, reach, noise)
+        threshold = middle if kind.whole else shortest_decimal(middle, reach, noise)
     return threshold if low <= threshold < high else low
 
 

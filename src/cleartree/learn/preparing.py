@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,16 +10,18 @@ import numpy as np
 from cleartree.data.containers import Table
 from cleartree.data.encode import encode_table
 from cleartree.data.target import encode_target, encode_weights
+from cleartree.errors import InputError
 from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix, strike_fractional
 from cleartree.learn.recipes import ID3_NOMINAL_VALUES, describe_columns, make_rules
 from cleartree.learn.training import Training
 from cleartree.learn.workers import Workers
-from cleartree.tree.schema import Schema
+from cleartree.tree.schema import Column, Kind, Schema
 
 _NO_WEIGHTS = np.empty(0)
 _LIGHTEST = 1e-100
 """Lighter rows, against the heaviest, count as this light, so that squares stay above zero."""
+_LEAST_RANGE = 1e-140
 
 
 def prepare(
@@ -31,7 +34,7 @@ def prepare(
     workers: Workers,
 ) -> Training:
     target = encode_target(y, table.n_rows, regression=regression)
-    weights = encode_weights(
+    weights, by_class = encode_weights(
         sample_weight, parameters["class_weight"], target, as_rows=algorithm == "c45"
     )
     kept = None if weights is None or weights.all() else np.flatnonzero(weights)
@@ -42,6 +45,8 @@ def prepare(
         rows=kept,
         mapper=workers.map,
     )
+    if algorithm != "c45":  # whose thresholds are training values, not midpoints
+        columns = _mark_whole_numbers(columns, matrix, workers)
     schema = Schema(columns, target.classes, target.name, named=table.names is not None)
     values = target.values
     if weights is not None and kept is not None:
@@ -51,15 +56,14 @@ def prepare(
     weight = float(weights.sum()) if len(weights) else matrix.n_rows
     rules = make_rules(algorithm, parameters, schema, matrix.n_rows, weight, y_unit)
     rules["declared_classes"] = target.declared_classes
-    kinds = describe_columns(algorithm, parameters, schema, matrix, weight)
-    kinds["whole"] = _hold_whole_numbers(matrix, ~kinds["nominal"], workers)
     return Training(
         schema=schema,
         matrix=matrix,
         y=values if y_unit == 1 else values / y_unit,
         weights=weights,
-        uneven=sample_weight is not None and len(weights) > 0,
-        columns=kinds,
+        sample_weighted=sample_weight is not None,
+        class_weights=by_class,
+        columns=describe_columns(algorithm, parameters, schema, weight),
         rules=rules,
         multiway=None if algorithm == "cart" else True,
         workers=workers,
@@ -72,9 +76,10 @@ def prepare(
     )
 
 
-def _hold_whole_numbers(matrix: Matrix, asked: Array, workers: Workers) -> Array:
-    """Which of the `asked` columns have no fractions."""
-    whole, size = asked.copy(), 1 << 16
+def _mark_whole_numbers(
+    columns: tuple[Column, ...], matrix: Matrix, workers: Workers
+) -> tuple[Column, ...]:
+    whole, size = np.array([column.kind is Kind.NUMBER for column in columns]), 1 << 16
 
     def check(start: int) -> None:
         strike_fractional(matrix, start, min(start + size, matrix.n_rows), whole)
@@ -82,7 +87,8 @@ def _hold_whole_numbers(matrix: Matrix, asked: Array, workers: Workers) -> Array
     check(0)
     if whole.any():
         workers.map(check, range(size, matrix.n_rows, size))
-    return whole
+    pairs = zip(columns, whole.tolist(), strict=True)
+    return tuple(replace(column, whole=True) if flag else column for column, flag in pairs)
 
 
 def _rescale_weights(weights: Array | None, algorithm: str) -> tuple[Array, float]:
@@ -103,7 +109,13 @@ def in_unit(weights: Array, unit: float) -> Array:
 
 
 def _y_unit(y: Array) -> float:
-    largest = max(float(y.max()), -float(y.min()))
+    low, high = float(y.min()), float(y.max())
+    if 0 < high - low < _LEAST_RANGE:
+        raise InputError(
+            f"The target's values differ by under {_LEAST_RANGE:g}, so their squared errors would "
+            "round to zero. Scale them up."
+        )
+    largest = max(high, -low)
     return 1.0 if largest == 0 or 1e-30 < largest < 1e30 else _power_of_two(largest)
 
 

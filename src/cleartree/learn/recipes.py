@@ -11,7 +11,6 @@ from cleartree.data.matching import column_positions
 from cleartree.data.names import quoted
 from cleartree.errors import InputError
 from cleartree.kernels.compile import Array, Record
-from cleartree.kernels.matrix import Matrix
 from cleartree.kernels.records import COLUMN, ENTROPY, RULES, SQUARED
 from cleartree.tree.schema import Kind, Schema
 
@@ -49,13 +48,15 @@ def make_rules(
 
 
 def describe_columns(
-    algorithm: str, parameters: Mapping[str, Any], schema: Schema, matrix: Matrix, weight: float
+    algorithm: str, parameters: Mapping[str, Any], schema: Schema, weight: float
 ) -> Array:
     """A `COLUMN` for each."""
-    columns = np.zeros(matrix.n_columns, COLUMN)
+    columns = np.zeros(len(schema.columns), COLUMN)
+    columns["whole"] = [column.whole for column in schema.columns]
     if not schema.all_numbers:
         columns["nominal"] = nominal = [column.kind is Kind.NOMINAL for column in schema.columns]
         columns["clock"] = [column.kind is Kind.DATETIME for column in schema.columns]
+        columns["discrete"] = [one.kind in (Kind.DATE, Kind.ORDERED) for one in schema.columns]
         sizes = np.array([len(column.categories) for column in schema.columns]) * nominal
         if algorithm == "c45":
             many = sizes >= max(_C45_MANY_VALUES * weight - 1e-6, 1)

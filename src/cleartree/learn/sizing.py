@@ -117,9 +117,11 @@ def _average(trials: list[Trial], rounds: float) -> list[_Loss]:
 class Path:
     """The pruned trees on offer, from the largest to the root."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, least_alpha: float = 0.0) -> None:
+        """`least_alpha` is what `tree` has been pruned at already."""
         self.tree, self.node_alphas = tree, node_alphas(tree)
         self.alphas, self.leaves, _ = pruning_path(tree, self.node_alphas)
+        self.alphas[0] = least_alpha
         # Each tree is best over a range of alphas; other trees are pruned at its middle.
         self.typical = np.r_[np.sqrt(self.alphas[:-1]) * np.sqrt(self.alphas[1:]), np.inf]
         if self.leaves[0] < tree.n_leaves:

@@ -25,8 +25,8 @@ from cleartree.learn.lookahead.contest import (
 )
 from cleartree.learn.parameters import checked_parameters, fixed_alpha
 from cleartree.learn.preparing import prepare
+from cleartree.learn.recount import with_real_counts
 from cleartree.learn.sizing import HeldOut, size_by_folds, size_by_validation
-from cleartree.learn.training import Training
 from cleartree.learn.workers import Workers
 from cleartree.tree.model import Model
 from cleartree.tree.schema import UNSEEN
@@ -91,8 +91,8 @@ def train(
         tree, curve = searched or (tree, curve)
     if np.iterable(given.get("cv")):  # row numbers mean nothing without the table
         del given["cv"]
-    positive = _rarer_class(training, parameters)
-    return Model(tree, algorithm, given, curve, positive, searched=searched is not None)
+    tree = with_real_counts(tree, training)
+    return Model(tree, algorithm, given, curve, searched=searched is not None)
 
 
 def _tally(progress: Callable[[float], None], total: int) -> Callable[[float], None]:
@@ -105,13 +105,6 @@ def _tally(progress: Callable[[float], None], total: int) -> Callable[[float], N
             progress(done / total)
 
     return add
-
-
-def _rarer_class(training: Training, parameters: Mapping[str, Any]) -> int | None:
-    """Of two classes, if class weights keep the tree itself from showing which it is."""
-    if parameters["class_weight"] is None or training.n_values != 2:
-        return None
-    return int(training.y.mean() <= 0.5)
 
 
 def needs_held_out_rows(parameters: Mapping[str, Any], n_rows: int, validation: Any) -> bool:

@@ -20,8 +20,9 @@ class Training:
     """float64: the number, or the position of the class."""
     weights: Array
     """Positive; empty if they are all one."""
-    uneven: bool
-    """Whether rows of one class may differ in weight."""
+    sample_weighted: bool
+    class_weights: Array | None
+    """One for each class. `weights` includes them."""
     columns: Array
     """A `COLUMN` each."""
     rules: Record
@@ -35,6 +36,11 @@ class Training:
     y_unit: float
     kept: Array | None
     """Which of the user's rows these are, if those of no weight were dropped."""
+
+    @property
+    def uneven(self) -> bool:
+        """Whether rows of one class may differ in weight."""
+        return self.sample_weighted and len(self.weights) > 0
 
     @property
     def n_values(self) -> int:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +21,13 @@ from cleartree.tree.json_values import (
     require,
 )
 from cleartree.tree.model import Model, SizeCurve
+from cleartree.tree.observed import Observed, Weighted
 from cleartree.tree.schema import Column, Kind, Schema
 from cleartree.tree.soundness import check_model
 from cleartree.tree.tree import ENTRY, NODE, Floats, Records, Tree
 
 FORMAT = "cleartree-model"
-VERSION = 1
+VERSION = 2
 
 _NODE_FIELDS = (
     "feature",
@@ -72,14 +74,29 @@ def read_model(path: str | os.PathLike[str]) -> Model:
         if version > VERSION:
             raise InputError(
                 f"{path} was saved by a newer cleartree, in format {version}; this one reads "
-                f"format {VERSION}. Upgrade cleartree to open it."
+                f"formats up to {VERSION}. Upgrade cleartree to open it."
             )
-        require(version == VERSION, f"there is no format {version}")
+        require(version >= 1, f"there is no format {version}")
         model = _model(document)
         check_model(model)
     except DamageError as fault:
         raise InputError(f"The model file {path} is damaged: {fault}.") from None
-    return model
+    return _from_format_1(model) if version == 1 else model
+
+
+def _from_format_1(model: Model) -> Model:
+    """Format 1 has whole rows and weights. If those differ, its shares and means are weighted."""
+    tree = model.tree
+    rows = tree.nodes["rows"].astype(np.float64)
+    # The shares of spread rows add to a node's weight, but not to its whole rows.
+    expected = np.maximum(rows, tree.weight) if tree.has_spread_rows else rows
+    real = np.allclose(np.r_[rows[0], expected], np.r_[tree.weight[0], tree.weight], 1e-9, 0)
+    if not tree.counted or (real and model.parameters.get("class_weight") is None):
+        return model
+    recount = Observed(rows, tree.weight, tree.value, Weighted.RATES)
+    if tree.has_spread_rows:
+        recount = replace(recount, rows=tree.weight, weighted=Weighted.EVERYTHING)
+    return replace(model, tree=replace(tree, recount=recount))
 
 
 def _refuse_constant(token: str) -> None:
@@ -104,6 +121,7 @@ def _document(model: Model) -> dict[str, Any]:
                 "name": column.name,
                 "kind": column.kind,
                 "has_blanks": bool(column.has_blanks),
+                "whole": bool(column.whole),
                 "categories": column.categories,
             }
             for column in schema.columns
@@ -111,6 +129,13 @@ def _document(model: Model) -> dict[str, Any]:
         "counted": bool(tree.counted),
         "nodes": _fields(tree.nodes, _NODE_FIELDS),
         "value": tree.value.T.tolist(),
+        "observed": tree.recount
+        and {
+            "weighted": tree.recount.weighted,
+            "rows": tree.recount.rows.tolist(),
+            "weight": tree.recount.weight.tolist(),
+            "value": tree.recount.value.T.tolist(),
+        },
         "table": _fields(tree.table, _ENTRY_FIELDS),
         "curve": curve
         and {
@@ -158,6 +183,7 @@ def _model(document: dict[str, Any]) -> Model:
         _value(part(document, "value", list), schema, len(nodes)),
         _records(part(document, "table", dict), _ENTRY_FIELDS, ENTRY),
         part(document, "counted", bool),
+        None if document.get("observed") is None else _observed(document, schema, len(nodes)),
     )
     return Model(
         tree,
@@ -187,6 +213,7 @@ def _column(member: Any) -> Column:
         Kind(kind),
         tuple(part(member, "categories", list)),
         part(member, "has_blanks", bool),
+        whole="whole" in member and part(member, "whole", bool),
     )
 
 
@@ -207,6 +234,16 @@ def _value(member: list[Any], schema: Schema, n_nodes: int) -> Floats:
     width = len(schema.classes or [None])
     require([len(values) for values in lists] == [n_nodes] * width, '"value" has the wrong size')
     return np.column_stack(lists)
+
+
+def _observed(document: dict[str, Any], schema: Schema, n_nodes: int) -> Observed:
+    member = part(document, "observed", dict)
+    weighted = part(member, "weighted", str)
+    require(weighted in list(Weighted), '"weighted" is of no known kind')
+    rows, weight = (floats_from_json(part(member, name, list), name) for name in ("rows", "weight"))
+    require(len(rows) == len(weight) == n_nodes, '"observed" has the wrong size')
+    value = _value(part(member, "value", list), schema, n_nodes)
+    return Observed(rows, weight, value, Weighted(weighted))
 
 
 def _curve(member: dict[str, Any]) -> SizeCurve:

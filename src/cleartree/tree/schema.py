@@ -41,6 +41,8 @@ class Column:
     categories: tuple[Label, ...] = ()
     has_blanks: bool = False
     """Whether the training rows had a blank here."""
+    whole: bool = False
+    """Whether it held only whole numbers and is cut midway, so that 0.5 can read `<= 0`, `>= 1`."""
 
     def moment(self, encoded: float) -> datetime:
         """The point in time that a value of a date or datetime column stands for."""

@@ -8,7 +8,7 @@ import numpy as np
 from cleartree.tree.json_values import require
 from cleartree.tree.model import ALGORITHMS, Model, SizeCurve
 from cleartree.tree.schema import EPOCH, Column, Kind, Label, Schema
-from cleartree.tree.tree import LEAF, SPREAD, STOP, Tree
+from cleartree.tree.tree import LEAF, SPREAD, STOP, Floats, Tree
 
 _ROUNDING = 1e-6
 
@@ -41,6 +41,7 @@ def _check_schema(schema: Schema) -> None:
         _check_labels(column.categories, "categories")
         has_categories = column.kind in (Kind.NOMINAL, Kind.ORDERED)
         require(has_categories or not column.categories, "a column of numbers has categories")
+        require(column.kind is Kind.NUMBER or not column.whole, "only numbers can be whole")
     if schema.classes is not None:
         require(len(schema.classes) > 0, "there are no classes")
         _check_labels(schema.classes, "classes")
@@ -141,7 +142,7 @@ def _check_tables(tree: Tree) -> None:
 
 
 def _check_amounts(tree: Tree) -> None:
-    weight, value = tree.weight, tree.value
+    weight = tree.weight
     require(tree.nodes["rows"] >= 0, "a count of rows is negative")
     require(np.isfinite(weight) & (weight >= 0), "a weight is negative or not finite")
     require(weight[0] > 0 and np.all(weight[~tree.is_leaf] > 0), "a test has no weight")
@@ -151,8 +152,17 @@ def _check_amounts(tree: Tree) -> None:
     spreads = ~tree.is_leaf & (tree.nodes["missing"] == SPREAD)
     require(abs(shares[spreads] - 1) <= _ROUNDING, "the shares of a spread do not add up to 1")
     require(tree.impurity >= -_ROUNDING, "an impurity is negative or not a number")
+    _check_values(tree.value, tree.schema)
+    if real := tree.recount:
+        for amount in (real.rows, real.weight):
+            require(np.isfinite(amount) & (amount >= 0), "a count is negative or not finite")
+            require(amount[0] > 0, "the root has no rows")
+        _check_values(real.value, tree.schema)
+
+
+def _check_values(value: Floats, schema: Schema) -> None:
     require(np.isfinite(value), "a node's value is not finite")
-    if tree.schema.classes is not None:
+    if schema.classes is not None:
         require((value >= -_ROUNDING) & (value <= 1 + _ROUNDING), "a class share is not in 0 to 1")
         require(abs(value.sum(axis=1) - 1) <= _ROUNDING, "class shares do not add up to 1")
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cleartree.tree.observed import Observed
 from cleartree.tree.schema import Schema
 
 Floats = NDArray[np.float64]
@@ -58,18 +59,25 @@ class Tree:
     nodes: Records
     """One `NODE` each."""
     value: Floats
-    """A row a node: its class shares or, for regression, its one mean."""
+    """A row a node: the class shares or, for regression, the one number that it predicts."""
     table: Records
     """The `ENTRY`s of every category test, in node order and then in category order."""
     counted: bool = True
     """False for a tree that was written by hand, whose weights stand for no rows."""
+    recount: Observed | None = None
+    """The real figures, if weights or constraints make `weight` and `value` differ from them."""
 
     def __post_init__(self) -> None:
         for array in (self.nodes, self.value, self.table):
             array.flags.writeable = False
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Tree, (self.schema, self.nodes, self.value, self.table, self.counted)
+        return Tree, (self.schema, self.nodes, self.value, self.table, self.counted, self.recount)
+
+    @cached_property
+    def observed(self) -> Observed:
+        """The rows and rates to show people. What a node predicts comes from `value`."""
+        return self.recount or Observed(self.weight, self.weight, self.value)
 
     @property
     def feature(self) -> Ints:
@@ -112,6 +120,11 @@ class Tree:
         # A tree written by hand has just the branches that were written.
         multiway = (self.nodes["unlisted"] == STOP) & (self.nodes["table_size"] > 0) & self.counted
         return np.where(multiway, declared[self.feature] - self.nodes["table_size"], 0)
+
+    @property
+    def has_spread_rows(self) -> bool:
+        """Whether a blank spread some training row over several branches."""
+        return bool(self.nodes["rows"][self.is_leaf].sum() < self.nodes["rows"][0])
 
     @cached_property
     def majority(self) -> Ints:

@@ -58,6 +58,7 @@ def work_through(
         training = prepare(
             table, y, sample_weight, model.algorithm, regression, parameters, workers
         )
+        training = _with_cuts_of(schema, training)
         regrowth = _checked_regrowth(model, training, parameters)
         grown, top = regrowth.grown, _node_numbered(regrowth, node or 0)
         levels = max_depth or (_levels_that_fit(grown) if node is None else 1)
@@ -73,6 +74,14 @@ def _own_columns(X: Any, schema: Schema) -> Table:
     if not (schema.named and table.names and (places := match_columns(schema, table))):
         return table
     return Table(schema.names, table.n_rows, len(places), lambda at: table.column(places[at]))
+
+
+def _with_cuts_of(schema: Schema, training: Training) -> Training:
+    """A format 1 model marks no column as whole, and has their midpoints rounded down."""
+    columns = training.columns.copy()
+    if not any(column.whole for column in schema.columns):
+        columns["discrete"] |= columns["whole"]
+    return replace(training, columns=columns)
 
 
 def _checked_regrowth(model: Model, training: Training, parameters: dict[str, Any]) -> Regrowth:
