@@ -9,7 +9,7 @@ from cleartree.data.containers import Table, open_table
 from cleartree.data.labels import categorise, codes_among, with_labels
 from cleartree.data.matching import column_positions, match_columns
 from cleartree.data.names import quoted
-from cleartree.data.quantities import as_moments, as_numbers, natural_kind
+from cleartree.data.quantities import as_moments, as_numbers, holds_durations, natural_kind
 from cleartree.data.raw import Raw, raw_column
 from cleartree.errors import InputError, RowError
 from cleartree.kernels.compile import Array
@@ -114,7 +114,7 @@ def _find_blanks(matrix: Matrix, mapper: Mapper) -> list[bool] | None:
 
 
 def _type_column(name: str, raw: Raw, nominal: bool, few_values: int) -> tuple[Column, Array]:
-    what, kind = f"column {quoted(name)}", natural_kind(raw)
+    what, kind, duration = f"column {quoted(name)}", natural_kind(raw), holds_durations(raw)
     if nominal and kind is not Kind.ORDERED:
         kind = Kind.NOMINAL
     if kind is Kind.DATETIME:
@@ -129,7 +129,7 @@ def _type_column(name: str, raw: Raw, nominal: bool, few_values: int) -> tuple[C
     if kind in (Kind.NOMINAL, Kind.ORDERED):
         values, categories = categorise(raw)
         values = values.astype(np.float32) if len(categories) < 1 << 24 else values
-    return Column(name, kind, categories, bool(np.isnan(values).any())), values
+    return Column(name, kind, categories, bool(np.isnan(values).any()), duration=duration), values
 
 
 def _has_few_whole_values(values: Array, most: int) -> bool:

@@ -34,6 +34,12 @@ def natural_kind(raw: Raw) -> Kind:
     return Kind.DATETIME if all(issubclass(one, _DATES) for one in types) else Kind.NOMINAL
 
 
+def holds_durations(raw: Raw) -> bool:
+    if raw.labels is None or not len(raw.labels):
+        return raw.duration
+    return all(isinstance(label, _DURATIONS) for label in raw.labels)
+
+
 def refuse(bad: Array, what: str, problem: str, advice: str) -> NoReturn:
     """Raise for the first row marked in `bad`."""
     raise RowError(

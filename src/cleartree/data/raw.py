@@ -20,6 +20,8 @@ class Raw:
     declared: bool = False
     """Whether the labels are a category type's own list, not just the values that occur."""
     ordered: bool = False
+    duration: bool = False
+    """Whether the numbers are the seconds of a duration type."""
 
     def take(self, rows: Array) -> "Raw":
         return replace(self, values=self.values[rows])
@@ -70,7 +72,7 @@ def _from_numpy(values: Array, what: str) -> Raw:
     if kind == "b":
         return Raw(values.astype(np.int8), np.array([False, True], object))
     if kind == "m":
-        return Raw(values / np.timedelta64(1, "s"))
+        return Raw(values / np.timedelta64(1, "s"), duration=True)
     if kind == "c":
         raise InputError(f"Complex data not supported: {what} holds complex numbers.")
     if kind == "U" and values.itemsize:  # as raw bytes, without making a Python string of each

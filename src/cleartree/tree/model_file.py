@@ -124,6 +124,7 @@ def _document(model: Model) -> dict[str, Any]:
                 "whole": bool(column.whole),
                 "categories": column.categories,
             }
+            | ({"duration": True} if column.duration else {})
             for column in schema.columns
         ],
         "counted": bool(tree.counted),
@@ -214,6 +215,7 @@ def _column(member: Any) -> Column:
         tuple(part(member, "categories", list)),
         part(member, "has_blanks", bool),
         whole="whole" in member and part(member, "whole", bool),
+        duration="duration" in member and part(member, "duration", bool),
     )
 
 

@@ -1,7 +1,7 @@
 """What the columns and the target of a tree are."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import cached_property
@@ -43,6 +43,8 @@ class Column:
     """Whether the training rows had a blank here."""
     whole: bool = False
     """Whether it held only whole numbers and is cut midway, so that 0.5 can read `<= 0`, `>= 1`."""
+    duration: bool = field(default=False, compare=False)
+    """Whether it held durations. Those are encoded as their seconds are, so only SQL asks."""
 
     def moment(self, encoded: float) -> datetime:
         """The point in time that a value of a date or datetime column stands for."""
