@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from llvmlite import ir
 from numba import types
-from numba.core.cgutils import get_or_insert_function, unpack_tuple
+from numba.core.cgutils import do_boundscheck, get_or_insert_function, unpack_tuple
 from numba.extending import intrinsic
 
 from cleartree.kernels.compile import Array
@@ -30,6 +30,11 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
 
 def _add_lanes(_: Any, array: Any, index: Any, amounts: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        if context.enable_boundscheck:
+            size = context.make_array(array)(context, builder, arguments[0]).nitems
+            first = context.cast(builder, arguments[1], index, types.intp)
+            for end in (first, builder.add(first, first.type(amounts.count - 1))):
+                do_boundscheck(context, builder, end, size)
         kind = ir.VectorType(ir.DoubleType(), amounts.count)
         vector = ir.Constant(kind, ir.Undefined)
         for lane, amount in enumerate(unpack_tuple(builder, arguments[2])):

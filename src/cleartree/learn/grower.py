@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from threading import Lock
 
+from cleartree.errors import InputError
 from cleartree.kernels.compile import Array
 from cleartree.learn.assembly import assemble, in_users_units
 from cleartree.learn.best_first import split_best_first
@@ -19,6 +21,9 @@ from cleartree.tree.tree import LEAF, Tree
 BINNED_CELLS = 800_000
 """A smaller table gains too little from histograms to be worth compiling them for. A narrow one
 counts as 20 columns wide."""
+_MOST_SHARES = 40_000_000
+_MOST_SHARES_A_ROW = 100
+"""Every node stores a share for each class. A tree may pass one of these limits, but not both."""
 
 
 @dataclass
@@ -26,6 +31,8 @@ class _Part:
     """A place in the tree, and what has been grown there."""
 
     bud: Bud | None
+    grew: Callable[[int], None]
+    """Counts the nodes of the whole tree."""
     piece: Fork | Planned | Shoot = field(init=False)
     children: list["_Part"] = field(default_factory=list)
     cutting: Cutting = field(init=False)
@@ -61,7 +68,7 @@ class Grower:
 
     def grow_from(self, bud: Bud) -> Tree:
         """The subtree at any place in a tree, in the units of `training`."""
-        root = _Part(bud)
+        root = _Part(bud, _node_limit(self.training))
         if self.training.max_leaves is not None:
             self._grow_best_first(root, self.training.max_leaves)
             self.settled(len(bud.rows))
@@ -86,13 +93,13 @@ class Grower:
         part.piece = Shoot(training, self._sorter, bud.rows, bud.task)
         if bud.spread is not None:
             part.piece.mark_spread(bud.spread)
-        part.piece.open(0)
+        part.piece.open(0, part.grew)
 
     def _grow_fully(self, part: _Part) -> list[_Part]:
         rows = len(part.bud.rows) if part.bud else 0
         self._open(part)
         if isinstance(part.piece, Fork | Planned) and part.piece.node(0)[0]["feature"] != LEAF:
-            part.children = [_Part(bud) for bud in part.piece.divide()]
+            part.children = [_Part(bud, part.grew) for bud in part.piece.divide()]
         part.finish()
         if not part.children:
             self.settled(rows)
@@ -108,13 +115,13 @@ class Grower:
         def divide(place: _Place) -> list[_Place]:
             part, index = place
             if isinstance(part.piece, Fork | Planned):
-                part.children = [_Part(bud) for bud in part.piece.divide()]
+                part.children = [_Part(bud, part.grew) for bud in part.piece.divide()]
                 self.training.workers.map(self._open, part.children)
                 parts.extend(part.children)
                 return [(child, 0) for child in part.children]
             first = int(part.piece.node(index)[0]["first_child"])
             for sibling in (first, first + 1):
-                part.piece.open(sibling)
+                part.piece.open(sibling, part.grew)
             return [(part, first), (part, first + 1)]
 
         self._open(root)
@@ -123,3 +130,22 @@ class Grower:
             node["feature"], node["n_children"] = LEAF, 0
         for part in parts:
             part.finish()
+
+
+def _node_limit(training: Training) -> Callable[[int], None]:
+    """A function to tell of new nodes, from any thread, which refuses a tree too large to hold."""
+    most = max(_MOST_SHARES, _MOST_SHARES_A_ROW * training.matrix.n_rows) // training.n_values
+    total, lock = 0, Lock()
+
+    def add(n_nodes: int) -> None:
+        nonlocal total
+        with lock:
+            total += n_nodes
+        if total > most:
+            raise InputError(
+                f"With {training.n_values:,} classes, a tree of these rows may have {most:,} "
+                "nodes, and this one needs more. Limit its depth or its leaves, or merge classes. "
+                "If the target is an amount, use regression."
+            )
+
+    return add

@@ -24,7 +24,7 @@ def with_real_counts(
     if clipped or (sample_weighted and tree.has_spread_rows):
         counts = tree.sum_upward(count(tree) if count else count_rows(tree, training))
         rows, weight = counts[:, 0], counts[:, 1] * training.weight_unit
-        value = counts[:, 2:] / counts[:, 1:2] * training.y_unit
+        value = counts[:, 2:] / counts[:, 1:2] * training.y_unit + _centre(tree)
     if by_class is not None:
         sums = value * weight[:, None] / np.where(by_class > 0, by_class, 1.0)
         weight = sums.sum(axis=1)
@@ -43,7 +43,11 @@ def count_rows(tree: Tree, training: Training) -> Array:
         (np.empty(size, np.int64), np.empty(size)),
     )
     by_class = tree.schema.classes is not None
-    count_arrivals(
-        training.matrix, tree.nodes, tree.table, training.y, weights, by_class, counts, *room
-    )
+    y = training.y - _centre(tree) / training.y_unit
+    count_arrivals(training.matrix, tree.nodes, tree.table, y, weights, by_class, counts, *room)
     return counts
+
+
+def _centre(tree: Tree) -> float:
+    """What a numeric target is measured from, so that its sums keep their precision."""
+    return 0.0 if tree.schema.classes else float(tree.value[0, 0])

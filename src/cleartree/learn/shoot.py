@@ -1,5 +1,7 @@
 """A subtree grown on one thread from sorted columns."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from cleartree.kernels import growth
@@ -35,14 +37,18 @@ class Shoot:
         self._tree = new_sapling(training, size + most_branches, 8 * most_branches)
         growth.start_at(task[0], self._tree.tasks[0], n_rows)
 
-    def open(self, index: int) -> None:
-        """Describe a node and split it; unless the rules say one level, all those below it too."""
+    def open(self, index: int, grew: Callable[[int], None] = lambda n_nodes: None) -> None:
+        """Describe a node and split it; unless the rules say one level, all those below it too.
+
+        `grew` is told of new nodes every so often.
+        """
         training = self._training
         self._tree.stack[0], self._tree.used[WAITING] = index, 1
         status = growth.PAUSED
         while status != growth.FINISHED:
             training.workers.checkpoint()
             self._make_room(status)
+            before = self._tree.used[NODES]
             status = growth.grow(
                 self._sample,
                 self._tree,
@@ -52,6 +58,7 @@ class Shoot:
                 self._bench,
                 training.multiway,
             )
+            grew(int(self._tree.used[NODES] - before))
 
     def node(self, index: int) -> tuple[Array, Array]:
         """The `NODE` and `TASK` of an opened node."""
