@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import cleartree as ct
+from cleartree.tree.observed import Weighted
 
 FOLDER = Path(__file__).parent / "saved_models"
 
@@ -47,3 +48,24 @@ def test_class_names_the_size_curve_and_the_search_are_remembered():
     assert model.size_curve_.leaves[model.size_curve_.chosen] == model.get_n_leaves()
     assert model.class_weight == {"no": 1, "yes": 2}
     assert ct.load(FOLDER / "lookahead.json").searched_
+
+
+def test_weighted_counts_of_format_1_are_marked(tmp_path):
+    expected = {
+        "id3": Weighted.NOTHING,
+        "c45": Weighted.NOTHING,
+        "from_dict": Weighted.NOTHING,
+        "cart_classes": Weighted.RATES,
+        "weighted_blanks": Weighted.EVERYTHING,
+    }
+    for name, weighted in expected.items():
+        ct.save(ct.load(FOLDER / f"{name}.json"), tmp_path / "again.json")
+        assert ct.load(tmp_path / "again.json").tree_.observed.weighted is weighted
+    real = ct.load(FOLDER / "cart_classes.json").tree_.observed
+    assert real.rows.tolist() == read(FOLDER / "cart_classes.json")["nodes"]["rows"]
+
+
+def test_a_threshold_that_was_rounded_down_stays_so_and_has_its_steps():
+    model = ct.load(FOLDER / "whole_numbers.json")
+    assert model.predict([[2], [2.1]]).tolist() == ["a", "b"]
+    assert "visits > 2" in str(ct.steps(model, [[visits] for visits in range(6)], list("aaabbb")))

@@ -134,3 +134,13 @@ def test_bad_data_is_named_by_its_partition(monkeypatch):
         ct.CARTClassifier().fit(dd.from_pandas(table, 2), table.y)
     with pytest.raises(ct.InputError, match="0 sample"):
         fit(ct.CARTClassifier(), cut_up(table, [0, 0, 0]))
+
+
+@pytest.mark.parametrize("estimator", [ct.CARTClassifier, ct.CARTRegressor])
+@pytest.mark.parametrize("exact", [False, True])
+def test_the_steps_of_a_default_tree_work_on_its_own_rows(estimator, exact):
+    table = two_rules(12_000).astype(float)
+    if exact:  # the largest size on offer wins
+        table["y"] = np.floor(table.a * 4) + (table.b > 0.3)
+    model = fit(estimator(), cut_up(table, [0, 700, 12_000]))
+    assert "12,000 rows" in str(ct.steps(model, table.drop(columns="y"), table["y"]))

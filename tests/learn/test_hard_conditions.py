@@ -123,3 +123,16 @@ def test_fits_on_two_threads(large_table):
         together = list(pool.map(grow, tables))
     for tree, table in zip(together, tables, strict=True):
         assert_same_tree(tree, grow(table))
+
+
+def test_a_thousand_classes_are_refused_only_if_the_tree_is_too_large():
+    rng = np.random.default_rng(0)
+    X, noise = rng.random((150_000, 5)), rng.integers(1000, size=150_000)
+    tracemalloc.start()
+    try:
+        with pytest.raises(ct.InputError, match=r"1,000 classes.* 40,000 nodes"):
+            ct.CARTClassifier().fit(X, noise)
+        assert tracemalloc.get_traced_memory()[1] < 1.5e9
+    finally:
+        tracemalloc.stop()
+    assert ct.CARTClassifier(max_leaf_nodes=50).fit(X, noise).get_n_leaves() == 50

@@ -6,7 +6,9 @@ import pytest
 from learners import LEARNERS, unpruned
 from plain_walk import plain_apply, plain_values
 from random_tables import random_table, varied_table
+from sklearn.metrics import log_loss
 
+import cleartree as ct
 from cleartree.tree.schema import Kind
 from cleartree.tree.tree import top_class
 
@@ -44,3 +46,12 @@ def test_a_large_batch_gets_the_answers_of_a_small_one(learner):
     X = awkward_rows(model.tree_, 0)
     rows = np.random.default_rng(0).integers(0, len(X), 150_001)
     np.testing.assert_array_equal(model.predict(X.iloc[rows]), model.predict(X)[rows])
+
+
+@pytest.mark.parametrize("estimator", [ct.C45Classifier, ct.ID3Classifier])
+def test_blended_shares_never_pass_one(estimator, shared):
+    X = ct.read_table(shared / "data" / "arff" / "vote.arff")
+    y = X.pop(X.columns[-1])
+    shares = estimator().fit(X, y).predict_proba(X)
+    assert 0 <= shares.min() < shares.max() <= 1
+    assert log_loss(y, shares) < 0.2

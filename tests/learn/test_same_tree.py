@@ -92,3 +92,37 @@ def test_whole_weights_are_repeated_rows_under_fixed_folds(learner, seed):
 
     rows = np.arange(len(y))
     assert_same_tree(fit(rows, counts), fit(np.repeat(rows, counts), None), rtol=1e-9)
+
+
+@pytest.mark.parametrize("seed", [61, 147, 262, 358, 399])
+def test_categories_with_equal_shares_whatever_the_rounding(seed):
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame({"c": pd.Categorical(rng.integers(0, 400, 4000))})
+    y, weights = rng.integers(0, 3, 4000), rng.choice([0.1, 0.2, 0.3], 4000)
+    first, *others = (
+        ct.CARTClassifier(max_depth=2).fit(*rows).tree_
+        for rows in ((X, y, weights), (X[::-1], y[::-1], weights[::-1]), (X, y, weights * 10))
+    )
+    for other in others:
+        assert_same_tree(first, other, rtol=1e-9)
+
+
+@pytest.mark.parametrize("scale", [2.0**-460, 2.0**480])
+def test_whatever_the_scale_of_a_numeric_target(scale):
+    X, y, _ = random_table(0, rows=300, classes=None)
+    plain, scaled = ct.CARTRegressor().fit(X, y), ct.CARTRegressor().fit(X, y * scale)
+    assert plain.get_n_leaves() > 3
+    np.testing.assert_allclose(scaled.predict(X) / scale, plain.predict(X))
+    assert scaled.score(X, y * scale) == pytest.approx(plain.score(X, y))
+
+
+def test_a_target_too_small_to_square_is_refused():
+    X, y, _ = random_table(0, classes=None)
+    with pytest.raises(ct.InputError, match="differ by under 1e-140"):
+        ct.CARTRegressor().fit(X, y * 1e-165)
+
+
+def test_a_fixed_alpha_overrules_cv_as_the_docstring_says():
+    X, y, _ = random_table(0)
+    assert_same_tree(unpruned("cart", cv=5).fit(X, y).tree_, unpruned("cart").fit(X, y).tree_)
+    assert "With a number for `ccp_alpha`, only `lookahead` uses" in ct.CARTClassifier.__doc__
