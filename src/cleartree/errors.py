@@ -30,6 +30,32 @@ class RowError(InputError):
         return str(self.at(f"row {self.row} (counting from 0)"))
 
 
+class ParameterError(InputError):
+    """A parameter can't be used. The message names it between two parts."""
+
+    def __init__(self, before: str, parameter: str, after: str) -> None:
+        super().__init__(before, parameter, after)
+        self.parameter = parameter
+
+    def naming(self, name: str) -> str:
+        """The message, with the parameter called something else: an option, say."""
+        return f"{self.args[0]}{name}{self.args[2]}"
+
+    def __str__(self) -> str:
+        return self.naming(self.parameter)
+
+
+class WriteError(InputError):
+    """The system refused to write a file."""
+
+    def __init__(self, path: object, reason: object) -> None:
+        super().__init__(path, reason)
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"Can't write {self.args[0]}: {self.reason}."
+
+
 def check_limit(name: str, limit: int | None, least: int, most: int | None = None) -> None:
     """Refuse an optional argument that isn't a whole number in this range."""
     if limit is None or (isinstance(limit, Integral) and least <= limit <= (most or limit)):

@@ -40,3 +40,14 @@ def test_free_text_is_not_taken_for_classes_unasked(run):
     Path("t.csv").write_text("x,y\n" + "".join(f"{i % 3},remark {i}\n" for i in range(60)))
     assert "60 different values" in run("fit", "t.csv", "--target", "y", code=2).err
     assert "60 classes" in run("fit", "t.csv", "--target", "y", "--task", "classification").out
+
+
+def test_only_a_parameter_is_named_as_its_option(run):
+    error = run("fit", "criterion/max_depth.csv", "--target", "y", code=2).err
+    assert "Can't read criterion/max_depth.csv." in error
+    Path("max_depth.csv").write_text("x,y\n1,\n")
+    assert "No row of max_depth.csv " in run("steps", "max_depth.csv", "--target", "y", code=2).err
+    Path("t.csv").write_text(TABLE)
+    error = run("fit", "t.csv", "--target", "y", "--criterion", "a max_depth b", code=2).err
+    assert error.startswith("Error: --criterion must be ")
+    assert error.endswith(" not 'a max_depth b'.\n")

@@ -1,13 +1,12 @@
 """From the command line's options to a fit's settings, and back again in its errors."""
 
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from cleartree.cli import options
 from cleartree.data.files import ReadOptions
-from cleartree.errors import InputError
+from cleartree.errors import InputError, ParameterError
 from cleartree.report.settings import FitSettings
 
 _OPTIONS = {
@@ -18,7 +17,6 @@ _OPTIONS = {
     "min_cases": "--min-leaf",
     "ccp_alpha": "--ccp-alpha",
 }
-_PARAMETER = re.compile(rf"(?<![\w'\"])({'|'.join(_OPTIONS)})(?![\w'\"])")
 
 
 def read_options(given: Mapping[str, Any], **more: Any) -> ReadOptions:
@@ -71,8 +69,8 @@ def naming_options() -> Iterator[None]:
     """Reword an error about a parameter with the option that the user typed."""
     try:
         yield
-    except InputError as error:
-        raise InputError(_PARAMETER.sub(lambda found: _OPTIONS[found[0]], str(error))) from None
+    except ParameterError as error:
+        raise InputError(error.naming(_OPTIONS.get(error.parameter, error.parameter))) from None
 
 
 def _alpha(text: str | None) -> float | str | None:

@@ -1,6 +1,5 @@
 """Where each row of a partition came from, when that may be any of several files."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cleartree.data.files.cells import Rows
-from cleartree.errors import InputError
+from cleartree.data.files.line_error import LineError
 
 _LINES = 10**11
 
@@ -39,9 +38,6 @@ class Places:
         """Reword the reader's error about one of the `codes`."""
         try:
             yield
-        except InputError as error:
-            if not (found := re.match(r"Line (\d+)", str(error))):
-                raise
-            number, line = divmod(int(found[1]), _LINES)
-            message = str(error).replace(found[1], f"{line} of {self.files[number]}", 1)
-            raise InputError(message.replace(found[1], str(line))) from None
+        except LineError as error:
+            number, line = divmod(error.line, _LINES)
+            raise error.at(line, self.files[number]) from None

@@ -18,12 +18,13 @@ from cleartree.cluster.files.places import Places
 from cleartree.cluster.scheduler import writing
 from cleartree.data.files.cells import Wanted, tidy_name
 from cleartree.data.files.content import as_utf8, detect_encoding, load_bytes, unpack
-from cleartree.data.files.delimited import read_delimited, read_rows
+from cleartree.data.files.delimited import filled_lines, read_delimited, read_rows
 from cleartree.data.files.header import HEAD_ROWS, Header
 from cleartree.data.files.layout import lay_out
+from cleartree.data.files.line_error import LineError
 from cleartree.data.files.notes import Note, NoteKind
 from cleartree.data.names import find_name
-from cleartree.errors import InputError, NoRowsError
+from cleartree.errors import NoRowsError
 
 _HEAD = 2**18
 _FILES_SAMPLED = 200
@@ -168,7 +169,7 @@ def read_cells(
 
 
 def _after_lines(data: bytes, count: int) -> int:
-    above = re.match(rb"(?:[^\r\n]*+(?:\r\n|\r|\n|\Z)){%d}" % count, data)
+    above = re.match(rb"(?:[^\r\n]*+(?:\r\n|\r|\n|\Z)){%d}+" % count, data)
     return above.end() if above else 0
 
 
@@ -186,7 +187,7 @@ def _first_rows(path: Path, wanted: Wanted) -> bytes:
     """As many as the search for the header looks at."""
     size, enough = _HEAD, 2 * HEAD_ROWS + (wanted.options.header_row or 0)
     while len(head := _start_of(path, size)) == size:
-        if head.count(line_end(head)) > enough:
+        if len(filled_lines(head, enough)) == enough:
             _, stop, _ = next(cut_text(path, wanted.options.delimiter or ",;\t|", size))
             return _start_of(path, stop)
         size *= 4
@@ -227,6 +228,5 @@ def _lines_from(before: int) -> Iterator[None]:
     """Reword an error about a line of the piece with that line's number in the file."""
     try:
         yield
-    except InputError as error:
-        message = re.sub(r"^Line (\d+)", lambda line: f"Line {int(line[1]) + before}", str(error))
-        raise InputError(message) from None
+    except LineError as error:
+        raise error.at(error.line + before) from None

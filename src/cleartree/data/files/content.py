@@ -14,6 +14,7 @@ from typing import BinaryIO
 import pyarrow as pa
 
 from cleartree.data.files.limits import GZIP_ALLOWANCE, GZIP_RATIO
+from cleartree.data.files.line_error import LineError
 from cleartree.data.files.notes import Note, NoteKind
 from cleartree.data.files.options import option
 from cleartree.data.names import quoted
@@ -58,13 +59,14 @@ def as_utf8(data: bytes, encoding: str | None, notes: list[Note]) -> bytes:
         raise InputError(f"{option('encoding')} names no encoding: {quoted(name)}.") from None
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(
-            f"Line {line} isn't {name} text. Save the file as CSV UTF-8, or name its encoding "
-            f"with {option('encoding')}, such as gbk or cp1252."
+        raise LineError(
+            line,
+            f"isn't {name} text. Save the file as CSV UTF-8, or name its encoding "
+            f"with {option('encoding')}, such as gbk or cp1252.",
         ) from None
     if b"\0" in data:
         line = data.count(b"\n", 0, data.index(b"\0")) + 1
-        raise InputError(f"Line {line} has a zero byte: the file is damaged, or isn't text.")
+        raise LineError(line, "has a zero byte: the file is damaged, or isn't text.")
     if not encoding and not name.lower().startswith(("ascii", "utf")):
         notes.append(Note(NoteKind.ENCODING, values=(name,)))
     return data

@@ -20,7 +20,8 @@ from pyarrow import csv as arrow_csv
 
 from cleartree.data.files.cells import BLANK_AMONG_VALUES, Arrow, Grid, Rows, Wanted, is_text
 from cleartree.data.files.header import HEAD_ROWS, Header, find_header
-from cleartree.data.files.limits import LONGEST_CELL, check_columns, long_cell
+from cleartree.data.files.limits import LONGEST_CELL, check_columns, is_mostly_empty, long_cell
+from cleartree.data.files.line_error import LineError
 from cleartree.data.files.notes import Note
 from cleartree.data.names import name_key
 from cleartree.errors import InputError
@@ -37,7 +38,9 @@ def read_delimited(data: bytes, wanted: Wanted, notes: list[Note]) -> Grid:
     declared = re.match(rb'"?sep=([\t -~])"?(?=[\r\n])', data)
     if declared:
         data = data[declared.end() :]
-    delimiter = wanted.options.delimiter or (declared[1].decode() if declared else _sniff(data))
+    delimiter = wanted.options.delimiter or (
+        declared[1].decode() if declared else _sniff(data, wanted)
+    )
     return read_rows(data, delimiter, wanted, notes)
 
 
@@ -45,6 +48,8 @@ def read_rows(
     data: bytes, delimiter: str, wanted: Wanted, notes: list[Note], header: Header | None = None
 ) -> Grid:
     """With a `header`, `data` is some of the rows below it."""
+    if not data[-HEAD_ROWS:].strip(b"\r\n"):
+        data = data.rstrip(b"\r\n")
     padded = delimiter == " " or (b'"' in data and f'{delimiter} "'.encode() in data)
     records = partial(_records, data, delimiter, padded)
     enough = HEAD_ROWS + (wanted.options.header_row or 0)
@@ -78,12 +83,18 @@ def _grid(header: Header, columns: list[Arrow], lines: Rows, widths: Rows, delim
     return Grid(header.headings, header.line, columns, lines, columns.copy, delimiter, widths)
 
 
-def _sniff(data: bytes) -> str:
+def filled_lines(data: bytes, most: int) -> list[bytes]:
+    """The first lines that are not empty, however many empty ones lie between."""
+    found = re.finditer(rb"[^\r\n]{1,1048576}[\r\n]?", data)
+    return list(islice((line[0] for line in found if line[0].strip(b" \t\r\n;|,")), most))
+
+
+def _sniff(data: bytes, wanted: Wanted) -> str:
     """The delimiter under which the most rows have the same number of cells, two or more.
 
     CleverCSV picks the same ones, but importing it adds a third of a second to every command.
     """
-    lines = [line.decode(errors="ignore") for line in data[: 2**20].splitlines(True)[:HEAD_ROWS]]
+    lines = [line.decode(errors="ignore") for line in filled_lines(data, HEAD_ROWS)]
 
     def agreement(delimiter: str) -> int:
         widths: Counter[int] = Counter()
@@ -95,31 +106,43 @@ def _sniff(data: bytes) -> str:
         return max(widths.values(), default=0) + widths.total()
 
     best = max(_DELIMITERS, key=agreement)
-    return best if agreement(best) * 2 > sum(not line.isspace() for line in lines) else ","
+    keys = set(map(name_key, wanted.model_names))
+    if lines and name_key(lines[0].replace('"', "")) in keys:
+        # One column, whose cells may hold such marks: unless that line is a title over the names.
+        below = {name_key(cell.replace('"', "")) for line in lines[1:] for cell in line.split(best)}
+        if not keys & below:
+            return min(",;\t|", key=agreement)
+    return best if agreement(best) * 2 > len(lines) else ","
 
 
 def _records(data: bytes, delimiter: str, padded: bool) -> Iterator[Record]:
+    """Of empty rows that follow one another, only the first."""
     taken: list[str] = []
+    start, empty = 1, f"{delimiter} \t\r\n"
 
     def lines() -> Iterator[str]:
-        for line in io.TextIOWrapper(io.BytesIO(data), "utf-8", newline=""):
+        nonlocal start
+        in_gap = False
+        for number, line in enumerate(io.TextIOWrapper(io.BytesIO(data), "utf-8", newline=""), 1):
+            if not taken:
+                start, was_in_gap, in_gap = number, in_gap, not line.strip(empty)
+                if in_gap and was_in_gap:
+                    continue
             taken.append(line)
             yield line
 
     parser = partial(csv.reader, delimiter=delimiter, skipinitialspace=padded)
-    start = 1
     try:
         for row in parser(lines()):
             if len(taken) > 1:  # A stray quotation mark would swallow the rows after it.
                 list(parser(taken, strict=True))
             check_columns(len(row))
             yield start, row
-            start += len(taken)
             taken.clear()
     except csv.Error as error:
         if "field limit" in str(error):
             raise long_cell(start) from None
-        raise InputError(f'Line {start} opens a quotation mark (") that is not closed.') from None
+        raise LineError(start, 'opens a quotation mark (") that is not closed.') from None
 
 
 def _parse_any(records: Iterator[Record]) -> tuple[list[Arrow], Rows, Rows]:
@@ -135,8 +158,8 @@ def _parse_any(records: Iterator[Record]) -> tuple[list[Arrow], Rows, Rows]:
     cells = pa.concat_arrays([*chunks, pa.array([*pending, ""], pa.large_string())])
     sizes = np.array(widths, dtype=np.int64)
     width = int(sizes.max(initial=0))
-    if width * len(sizes) > max(10**7, 20 * len(cells)):
-        raise InputError(f"Line {lines[sizes.argmax()]} has {width:,} cells, far more than most.")
+    if is_mostly_empty(width * len(sizes), len(cells)):
+        raise LineError(lines[sizes.argmax()], f"has {width:,} cells, far more than most.")
     firsts, empty = np.cumsum(sizes) - sizes, len(cells) - 1
     columns = [cells.take(np.where(j < sizes, firsts + j, empty)) for j in range(width)]
     return columns, np.array(lines, dtype=np.int64), sizes
@@ -180,6 +203,10 @@ def _parse_regular(
     blanks: list[str] | None = None,
 ) -> list[Arrow] | None:
     """The columns; None unless every line is one row of `width` cells that parse as asked."""
+    count = _count_lines(data) - first_line + 1
+    # A row has a byte for each cell at least. Arrow would give an empty line all its cells too.
+    if not width or count * max(width, 2) > len(data):
+        return None
     types = {str(j): pa.string() for j in range(width)} | {str(j): pa.float64() for j in direct}
     reading = arrow_csv.ReadOptions(
         column_names=list(types), skip_rows=first_line - 1, block_size=max(2**20, width * 2**12)
@@ -195,7 +222,7 @@ def _parse_regular(
         table = arrow_csv.read_csv(pa.BufferReader(data), reading, parsing, converting)
     except pa.ArrowException:
         return None
-    if not width or (quotes and len(table) + first_line - 1 != _count_lines(data)):
+    if quotes and len(table) != count:
         return None
     return list(table.columns)
 

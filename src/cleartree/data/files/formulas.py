@@ -12,22 +12,27 @@ _FORMULA = re.compile(
 
 def uncalculated_cells(data: bytes, sheet: str) -> list[tuple[int, int, str]]:
     """Each one's row from 1, column from 0, and name. The workbook library sees only a blank."""
-    if not data.startswith(b"PK"):
-        return []
-    with zipfile.ZipFile(io.BytesIO(data)) as package:
-        if "xl/workbook.xml" not in package.namelist():
-            return []
-        book = package.read("xl/workbook.xml")
-        part = _part_of(sheet, book, package.read("xl/_rels/workbook.xml.rels"))
-        xml = package.read(part) if part in package.namelist() else b""
+    book, xml = sheet_xml(data, sheet)
     formulas = _FORMULA.findall(xml) if b"</f>" in xml else []
     # XlsxWriter saves 0 for every result, and asks Excel to calculate them on opening.
     zeros = b'fullCalcOnLoad="1"' in book and all(value == b"0" for *_, value in formulas)
     return [
-        (int(row), _position(letters), (letters + row).decode())
+        (int(row), column_position(letters), (letters + row).decode())
         for letters, row, attributes, value in formulas
         if zeros or not (value.strip() or b't="str"' in attributes)
     ]
+
+
+def sheet_xml(data: bytes, sheet: str) -> tuple[bytes, bytes]:
+    """The workbook's XML and the sheet's; both empty unless the format is xlsx."""
+    if not data.startswith(b"PK"):
+        return b"", b""
+    with zipfile.ZipFile(io.BytesIO(data)) as package:
+        if "xl/workbook.xml" not in package.namelist():
+            return b"", b""
+        book = package.read("xl/workbook.xml")
+        part = _part_of(sheet, book, package.read("xl/_rels/workbook.xml.rels"))
+        return book, package.read(part) if part in package.namelist() else b""
 
 
 def _part_of(sheet: str, book: bytes, links: bytes) -> str:
@@ -40,7 +45,7 @@ def _part_of(sheet: str, book: bytes, links: bytes) -> str:
     return ""
 
 
-def _position(letters: bytes) -> int:
+def column_position(letters: bytes) -> int:
     number = 0
     for letter in letters:
         number = number * 26 + letter - ord("A") + 1

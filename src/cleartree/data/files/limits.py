@@ -1,5 +1,6 @@
 """Sizes far above real use, past which a file is refused."""
 
+from cleartree.data.files.line_error import LineError
 from cleartree.errors import InputError
 
 MOST_COLUMNS = 50_000
@@ -9,6 +10,13 @@ LARGEST_WORKBOOK = 2**31
 GZIP_ALLOWANCE = 2**28
 GZIP_RATIO = 200
 """A gzipped file may unpack to the allowance or to this many times its size, whichever is more."""
+SPAN_ALLOWANCE = 5_000_000
+EMPTY_RATIO = 20
+"""Rows times columns may come to the allowance, or to this many times the cells that are there."""
+
+
+def is_mostly_empty(span: int, cells: int) -> bool:
+    return span > max(SPAN_ALLOWANCE, EMPTY_RATIO * cells)
 
 
 def check_columns(count: int) -> None:
@@ -16,8 +24,9 @@ def check_columns(count: int) -> None:
         raise InputError(f"It has {count:,} columns; the limit is {MOST_COLUMNS:,}.")
 
 
-def long_cell(line: int) -> InputError:
-    return InputError(
-        f"Line {line} has a cell of over {LONGEST_CELL:,} characters, which is the limit. "
-        "A quotation mark that is never closed can cause this."
+def long_cell(line: int) -> LineError:
+    return LineError(
+        line,
+        f"has a cell of over {LONGEST_CELL:,} characters, which is the limit. "
+        "A quotation mark that is never closed can cause this.",
     )

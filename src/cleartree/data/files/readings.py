@@ -7,17 +7,17 @@ import pandas as pd
 
 from cleartree.data.files.cells import Arrow, Mask, among, cell_text, matches
 from cleartree.data.files.dates import has_month_names, parse_dates
+from cleartree.data.files.line_error import LineError
 from cleartree.data.files.notes import Note, NoteKind
 from cleartree.data.files.numbers import Floats, parse_numbers
 from cleartree.data.files.options import option
 from cleartree.data.files.spellings import Spellings
-from cleartree.errors import InputError
 
 # Excel saves its booleans in the language of Windows.
 TRUE, FALSE = r"(?i:true)|WAHR|VRAI|VERDADERO", r"(?i:false)|FALSCH|FAUX|FALSO"
 
 
-class AmbiguityError(InputError):
+class AmbiguityError(LineError):
     """A column can be read two ways. The file's other columns may yet settle it."""
 
 
@@ -46,9 +46,10 @@ def numbers_and_units(spellings: Spellings) -> tuple[Floats, Arrow]:
         doubted = english and marks == {","} and "." in text
         if not context.complete or len(marks) != 1 or doubted:
             raise AmbiguityError(
+                spellings.line(unsure),
                 f"{spellings.cell(unsure)}, which could be {cell_text(point[unsure])} or "
                 f"{cell_text(readings[','][unsure])}. Name the decimal mark with "
-                f"{option('decimal', '.')} or {option('decimal', ',')}."
+                f"{option('decimal', '.')} or {option('decimal', ',')}.",
             )
         (mark,) = marks
     return readings[mark], numbers.units
@@ -85,8 +86,9 @@ def as_dates(spellings: Spellings) -> Any:
         if not context.complete or len(proved) != 1:
             meanings = [f"{readings[order][unsure]!s:.10} ({order})" for order in fitting]
             raise AmbiguityError(
+                spellings.line(unsure),
                 f"{spellings.cell(unsure)}, which could be {' or '.join(meanings)}. Name the order "
-                f"of day, month and year with {option('date_order', fitting[0])}."
+                f"of day, month and year with {option('date_order', fitting[0])}.",
             )
         (order,) = proved
     moments = np.where(spellings.no_value, np.datetime64("NaT", "us"), readings[order])
@@ -115,12 +117,13 @@ def _refuse(spellings: Spellings, wrong: Mask, what: str) -> None:
         spellings.note(NoteKind.BLANKS, spellings.no_value & ~matches(spellings.texts, ""))
         return
     first, count = int(wrong.argmax()), spellings.count(wrong)
-    line = spellings.line(first)
     advice = f"If it stands for a blank, use {option('missing', spellings.texts[first].as_py())}"
     if not spellings.column.model:
         advice += f"; if the column is categories, {option('categorical', spellings.column.name)}"
     more = f" ({count:,} cells don't fit)" if count > 1 else ""
-    raise InputError(
+    raise LineError(
+        spellings.line(first),
         f"{spellings.cell(first)}, but the column holds {what}{more}. {advice}. "
-        f"Otherwise correct it, or leave the line out with {option('skip_rows', line)}."
+        "Otherwise correct it, or leave the line out with",
+        skippable=True,
     )

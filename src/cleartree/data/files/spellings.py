@@ -59,6 +59,9 @@ class Spellings:
             encoded = encoded.combine_chunks()
         self.texts, codes = encoded.dictionary.cast(pa.large_string()), encoded.indices
         tidy = cells.normalized(pc.replace_substring(cells.trimmed(self.texts), "\xa0", " "), "NFC")
+        if column.model and column.model.categories:  # A model may tell "x " from "x".
+            known = frozenset(map(cells.cell_text, column.model.categories))
+            tidy = pc.if_else(among(self.texts, known), self.texts, tidy)
         self.untouched = tidy.equals(self.texts)
         if not self.untouched:
             again = pc.dictionary_encode(tidy)
@@ -75,8 +78,7 @@ class Spellings:
         return int(lines[np.argmax(self.codes == text)])
 
     def cell(self, text: int) -> str:
-        line = self.line(text)
-        return f"Line {line} has {quoted(self.texts[text])} in column {quoted(self.column.name)}"
+        return f"has {quoted(self.texts[text])} in column {quoted(self.column.name)}"
 
     def count(self, chosen: Mask) -> int:
         return int(self.counts[chosen].sum())

@@ -11,6 +11,7 @@ import pyarrow as pa
 from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetVisibleEnum
 
 from cleartree.data.files.cells import Arrow, Grid, Wanted, cell_text
+from cleartree.data.files.extents import check_extents, loaded_extent, ods_extents, xlsx_extents
 from cleartree.data.files.formulas import uncalculated_cells
 from cleartree.data.files.header import HEAD_ROWS, Header, find_header
 from cleartree.data.files.limits import LARGEST_WORKBOOK, LONGEST_CELL, long_cell
@@ -24,11 +25,13 @@ def read_workbook(data: bytes, wanted: Wanted, notes: list[Note]) -> Grid:
     with _library_errors():
         mergeable = _check_package(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [
-            book.get_sheet_by_name(name, load_merged_cells=mergeable)
-            for name in _candidates(book, wanted.options.sheet)
-        ]
-    sheet = _choose([sheet for sheet in sheets if sheet.start is not None], wanted)
+        names = _candidates(book, wanted.options.sheet)
+        check_extents(measured := list(xlsx_extents(data, names)))
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=mergeable) for name in names]
+        sheets = [sheet for sheet in sheets if sheet.start is not None]
+        if not measured:
+            check_extents([loaded_extent(sheet) for sheet in sheets])
+    sheet = _choose(sheets, wanted)
     if len(book.sheet_names) > 1:
         notes.append(Note(NoteKind.SHEET, values=(sheet.name,)))
     header = _header(sheet, wanted)
@@ -75,7 +78,9 @@ def _check_package(data: bytes) -> bool:
             raise InputError(
                 f"It unpacks to {size:,} bytes; the limit is {LARGEST_WORKBOOK:,}. Save it as CSV."
             )
-        return "content.xml" not in package.namelist()
+        if is_ods := "content.xml" in package.namelist():
+            check_extents(list(ods_extents(package)))  # The library loads all its sheets at once.
+        return not is_ods
 
 
 def _candidates(book: CalamineWorkbook, asked: str | int | None) -> list[str]:
@@ -94,11 +99,14 @@ def _choose(sheets: list[Any], wanted: Wanted) -> Any:
         raise InputError("It is empty.")
     if len(sheets) == 1:
         return sheets[0]
-    keys, fitting = {name_key(name) for name in wanted.names}, []
+    keys, found = {name_key(name) for name in wanted.names}, {}
     for sheet in sheets if keys else ():
         with suppress(InputError):
-            if keys <= set(map(name_key, _header(sheet, wanted).headings)):
-                fitting.append(sheet)
+            found[sheet] = set(map(name_key, _header(sheet, wanted).headings))
+    untested = wanted.options.unused if wanted.model_names else ()
+    fitting = [sheet for sheet, headings in found.items() if keys <= headings]
+    needed = keys - set(map(name_key, untested))
+    fitting = fitting or [sheet for sheet, headings in found.items() if needed <= headings]
     if len(fitting) == 1:
         return fitting[0]
     which = f" {'with' if fitting else 'and none has'} {listed(wanted.names, 3)}" if keys else ""
