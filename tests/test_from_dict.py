@@ -147,3 +147,24 @@ def test_a_test_has_only_the_branches_that_were_written():
     model = ct.from_dict(written)
     assert (model.get_n_leaves(), len(ct.export_rules(model))) == (4, 4)
     assert ct.export_dict(model) == written
+
+
+def test_too_many_classes_are_refused():
+    nested = {"x": {at: f"label {at}" for at in range(30_000)}}
+    with pytest.raises(ct.InputError, match="30,001 nodes and 30,000 classes, and the limit"):
+        ct.from_dict(nested)
+    assert ct.from_dict({"x": {at: at + 0.5 for at in range(30_000)}}).predict([[7]]) == [7.5]
+
+
+@pytest.mark.parametrize("share", ["subtree", "branches"])
+def test_shared_subtrees_are_copied_up_to_a_limit(share):
+    def doubling(levels):
+        below = {0: "a", 1: "b"}
+        for level in range(1, levels):
+            subtree = {f"c{level}": below}
+            below = {0: subtree, 1: subtree if share == "subtree" else dict(subtree)}
+        return {"top": below}
+
+    assert ct.from_dict(doubling(8)).get_n_leaves() == 256
+    with pytest.raises(ct.InputError, match=r"share subtrees.* limit"):
+        ct.from_dict(doubling(40))

@@ -19,6 +19,10 @@ from cleartree.tree.schema import Column, Kind, Label, Schema, label_order
 from cleartree.tree.tree import ENTRY, LEAF, NODE, SPREAD, STOP, Floats, Records, Tree, entropy_of
 
 MOST_WHOLE_CLASSES = 10
+MOST_SHARES = 40_000_000
+"""Nodes times classes: each node stores a share for each class."""
+MOST_COPIES = 250_000
+"""Branches and listed categories that writing out shared subtrees may add."""
 _SHOWN_STEPS = 6
 
 
@@ -46,6 +50,7 @@ def read_dict(nested: Any, feature_names: Iterable[Any] | None, task: str | None
         raise InputError(f"task must be 'classification' or 'regression', not {task!r}.")
     if isinstance(nested, str) and nested.lstrip().startswith("{"):
         raise InputError("Pass the dict itself, not its text: ast.literal_eval reads that.")
+    _check_sharing(nested)
     nodes = _breadth_first(nested)
     tests: dict[str, list[Test]] = {}
     for node in nodes:
@@ -55,6 +60,12 @@ def read_dict(nested: Any, feature_names: Iterable[Any] | None, task: str | None
     columns = tuple(_column(name, tests.get(name, [])) for name in names)
     answers = [node.item for node in nodes if node.test is None]
     classes = None if _is_regression(answers, task) else _distinct(answers)
+    if classes and len(nodes) * len(classes) > MOST_SHARES:
+        raise InputError(
+            f"The dict has {len(nodes):,} nodes and {len(classes):,} classes, and the limit for "
+            f"nodes times classes is {MOST_SHARES:,}. If the predictions are amounts, pass "
+            "task='regression'."
+        )
 
     records, table = _records(nodes, columns)
     shape = Tree(Schema(columns, classes), records, np.empty((0, 0)), table, counted=False)
@@ -62,16 +73,43 @@ def read_dict(nested: Any, feature_names: Iterable[Any] | None, task: str | None
     return Model(_with_values(shape, answers), "id3" if like_id3 else "cart")
 
 
+def _check_sharing(nested: Any) -> None:
+    """Refuse a loop, or so much sharing that the tree would dwarf the dict. Visits each once."""
+    sizes: dict[int, int] = {}  # by the id of a test's branches; 0 while they are being visited
+    written = 0
+    stack: list[tuple[_Node, Mapping[Any, Any] | None]] = [(_Node(nested), None)]
+    while stack:
+        node, below = stack.pop()
+        if below is not None:  # All that is under it has its size now.
+            own = sum(1 + key.count(",") if isinstance(key, str) else 1 for key in below)
+            inner = [_open(item)[1] for item in below.values() if isinstance(item, Mapping)]
+            sizes[id(below)] = own + sum(sizes[id(branches)] for branches in inner)
+            written += own
+            if sizes[id(below)] > written + MOST_COPIES:
+                raise node.error(
+                    "branches share subtrees, and a copy for each would add over "
+                    f"{MOST_COPIES:,} branches, which is the limit"
+                )
+        elif isinstance(node.item, Mapping):
+            try:
+                node.name, below = _open(node.item)
+            except InputError as fault:
+                raise node.error(fault) from None
+            if sizes.get(id(below)) == 0:
+                raise node.error("a subtree holds itself")
+            if id(below) not in sizes:
+                sizes[id(below)] = 0
+                stack.append((node, below))
+                stack += [(_Node(item, node, key), None) for key, item in below.items()]
+
+
 def _breadth_first(nested: Any) -> list[_Node]:
-    nodes, opened = [_Node(nested)], set()
+    nodes = [_Node(nested)]
     for node in nodes:
         try:
             if not isinstance(node.item, Mapping):
                 node.item = _label(node.item, "a prediction", keep_floats=True)
                 continue
-            if id(node.item) in opened:
-                _refuse_loop(node)
-            opened.add(id(node.item))
             node.name, below = _open(node.item)
             node.test = test = read_keys(list(below))
             if test.groups or test.order:
@@ -92,14 +130,6 @@ def _open(subtree: Mapping[Any, Any]) -> tuple[str, Mapping[Any, Any]]:
     if not isinstance(below, Mapping) or not below:
         raise InputError(f"the column {quoted(str(name))} needs a dict of one or more branches")
     return str(name), below
-
-
-def _refuse_loop(node: _Node) -> None:
-    above = node.parent
-    while above is not None:
-        if above.item is node.item:
-            raise InputError("a subtree holds itself")
-        above = above.parent
 
 
 def _label(value: Any, what: str, *, keep_floats: bool = False) -> Label:
