@@ -67,6 +67,7 @@ def fit(
     from cleartree.explain.wording import plain, say
     from cleartree.report.fit_result import FitResult
     from cleartree.report.fitting import fit_source
+    from cleartree.report.output_folder import check_folder
     from cleartree.report.phrases import tell
     from cleartree.report.summary import OUTPUT_NAMES, summary_of, write_outputs
 
@@ -87,6 +88,7 @@ def fit(
     if out is not None:
         for name in OUTPUT_NAMES:
             options.protect_inputs(out / name, *files, test_file)
+        check_folder(out)
     result: FitResult
     with naming_options():
         if in_pieces(files, scheduler, test_file, by_size=algorithm != "c45"):

@@ -1,13 +1,13 @@
 """A fit as plain data, and as the files of an output folder."""
 
 import json
-from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cleartree.atomic import replacing
-from cleartree.errors import InputError
+from cleartree.atomic import Writer
 from cleartree.report.fit_result import FitResult
+from cleartree.report.output_folder import write_folder
 from cleartree.report.scoring.evaluation import Evaluation
 from cleartree.tree.model_file import write_model
 
@@ -72,17 +72,7 @@ def write_outputs(
     summary = json.dumps(summary_of(result), ensure_ascii=False, indent=2) + "\n"
     contents = report_files(content_of_fit(result, lang), painter or paint_here)
     contents["summary.json"] = summary.encode("utf-8", "backslashreplace")
-    paths = [folder / name for name in ("model.json", *contents)]
-    for path in paths:
-        if path.exists() and not path.is_file():
-            raise InputError(f"Can't write {path}: it is not an ordinary file.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Can't make the folder {folder}: {error.strerror}.") from error
-    # No draft lands until all are written, so the files always describe one tree.
-    with ExitStack() as drafts:
-        for name, content in contents.items():
-            drafts.enter_context(replacing(folder / name)).write_bytes(content)
-        write_model(result.model, paths[0])
-    return paths
+    writers: dict[str, Writer] = {"model.json": partial(write_model, result.model)}
+    writers |= {name: partial(Path.write_bytes, data=data) for name, data in contents.items()}
+    write_folder(folder, writers)
+    return [folder / name for name in writers]
