@@ -83,7 +83,18 @@ def test_any_format_to_any_other(csv, tmp_path, start, suffix):
     pd.testing.assert_frame_equal(back.table, table)
 
 
-def test_only_a_leading_equals_sign_is_escaped(csv, capsys):
-    text = "note,x|+86 (10) 5,1|-f(x),2|@home(2),3|a=b,4|"
+@pytest.mark.parametrize("suffix", ["csv", "tsv"])
+def test_text_that_a_spreadsheet_would_run_is_escaped_and_counted(tmp_path, suffix):
+    cells = ["+86 (10) 5", "-f(x)", "@home(2)", "-1+2", "\t5", "\r=1", "=1", "-1\n+A1", "-x"]
+    pd.DataFrame({"-note": cells}).to_parquet(tmp_path / "in.parquet")
+    out = tmp_path / f"out.{suffix}"
+    (note,) = write_predictions(read_source(tmp_path / "in.parquet"), {"p": cells}, out)
+    assert (note.kind, note.count) == (NoteKind.ESCAPED, 19)
+    written = pd.read_csv(out, sep="," if suffix == "csv" else "\t")
+    assert written["'-note"].tolist() == written["p"].tolist() == [f"'{cell}" for cell in cells]
+
+
+def test_numbers_and_lone_signs_are_not_escaped(csv, capsys):
+    text = 'x,share,pay,sign|-5,-12%,-$3,+|+3.5,-,"-$1,234.5",-|-1E-05,+1%,$2,a=b|'
     assert write_predictions(read_source(csv(text)), {}, None) == []
     assert capsys.readouterr().out == text.replace("|", "\n")

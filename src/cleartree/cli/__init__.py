@@ -11,7 +11,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from cleartree.cli import draw, export, fit, predict, show, steps
-from cleartree.cli.terminal import spell_what_is_lacking
+from cleartree.cli.terminal import set_encodings
 from cleartree.errors import InputError
 
 app = typer.Typer(
@@ -47,10 +47,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command and exit: 0 if done, 2 for bad input, 130 on Ctrl-C, 1 on a closed pipe."""
     if arguments is None:
         _tune_own_process()
-    spell_what_is_lacking()
+    set_encodings()
     try:
         try:
-            app(arguments, prog_name="cleartree")
+            # Windows doesn't tell which arguments were quoted, and the commands expand patterns.
+            app(arguments, prog_name="cleartree", windows_expand_args=False)
         finally:
             sys.stdout.flush()
     except InputError as error:

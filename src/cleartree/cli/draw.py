@@ -35,6 +35,7 @@ def draw(
     from cleartree.draw.plot import tree_figure
     from cleartree.explain.wording import plain
     from cleartree.export.text import headline
+    from cleartree.report.phrases import tell
     from cleartree.tree.model_file import read_model
 
     format_of(output)
@@ -51,4 +52,4 @@ def draw(
         lang=lang,
     )
     save_figure(figure, output)
-    print(f"Wrote {plain(str(output))}")
+    print(plain(tell("wrote file", lang, file=output)))

@@ -20,8 +20,8 @@ _TAKEN_BY = {
     "table": ("sql",),
     "returns": ("sql", "python"),
     "positive": ("sql", "python", "rules", "dot"),
-    "lang": ("rules", "dot", "text"),
 }
+_WORDED = ("rules", "dot", "text")
 
 
 def export(
@@ -50,18 +50,21 @@ def export(
         list[str] | None,
         Option(metavar="OLD=NEW", help="Another name for a column. Can be repeated."),
     ] = None,
-    lang: Annotated[Literal["en", "zh"] | None, Option(help="English or Chinese.")] = None,
+    lang: options.Language = "en",
 ) -> None:
     """Write a saved tree as SQL, Python, rules, DOT, a dict or text."""
     import cleartree
     from cleartree.explain.wording import plain
+    from cleartree.report.phrases import tell
     from cleartree.tree.model_file import read_model
 
     asked = {"dialect": dialect, "table": table, "returns": returns, "positive": positive}
-    given: dict[str, Any] = {k: v for k, v in (asked | {"lang": lang}).items() if v is not None}
+    given: dict[str, Any] = {k: v for k, v in asked.items() if v is not None}
     for name in given:
         if to not in _TAKEN_BY[name]:
             raise InputError(f"--{name} goes with --to {' or '.join(_TAKEN_BY[name])}, not {to}.")
+    if to in _WORDED:
+        given["lang"] = lang
     if returns:
         given["output"] = given.pop("returns")
     saved = read_model(model)
@@ -73,18 +76,19 @@ def export(
         feature_names=_new_names(saved, rename or []),
         **given,
     )
-    if to == "rules":
-        content = _rules_file(result, output)
-    else:
-        content = ((_literal(result) if to == "dict" else result).rstrip("\n") + "\n").encode()
+
+    def content() -> bytes:
+        if to == "rules":
+            return _rules_file(result, output, lang)
+        return ((_literal(result) if to == "dict" else result).rstrip("\n") + "\n").encode()
 
     if output is not None:
         with replacing(output) as draft:
-            draft.write_bytes(content)
-        print(plain(f"Wrote {output}"), file=sys.stderr)
+            draft.write_bytes(content())
+        print(plain(tell("wrote file", lang, file=output)), file=sys.stderr)
     else:  # UTF-8 whatever the locale: a name that was escaped would no longer match.
         with showing_bytes_as_text():
-            sys.stdout.buffer.write(content)
+            sys.stdout.buffer.write(content())
 
 
 def _new_names(model: "Model", pairs: list[str]) -> dict[str, str]:
@@ -101,7 +105,7 @@ def _new_names(model: "Model", pairs: list[str]) -> dict[str, str]:
     return renamed
 
 
-def _rules_file(rules: Any, path: Path | None) -> bytes:
+def _rules_file(rules: Any, path: Path | None, lang: str) -> bytes:
     """A workbook or tab-separated values if the name ends so; otherwise CSV."""
     from io import BytesIO
 
@@ -119,7 +123,7 @@ def _rules_file(rules: Any, path: Path | None) -> bytes:
     if path:
         file.write("\ufeff".encode())  # Without it, Excel garbles Chinese.
     if escaped := writers.write_csv(columns, [], file, "\t" if suffix == ".tsv" else ",", "."):
-        print(note_text(Note(NoteKind.ESCAPED, count=escaped)), file=sys.stderr)
+        print(note_text(Note(NoteKind.ESCAPED, count=escaped), lang), file=sys.stderr)
     return file.getvalue()
 
 

@@ -10,12 +10,12 @@ from typing import Any, cast
 _SPELLED = "cleartree.spelled"
 
 
-def spell_what_is_lacking() -> None:
-    """From now on a GBK or ASCII terminal gets an escape for each character that it lacks."""
+def set_encodings() -> None:
+    """Files and pipes get UTF-8. A terminal gets an escape for each character that it lacks."""
     codecs.register_error(_SPELLED, _spell)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors=_SPELLED)
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors=_SPELLED)
 
 
 def _spell(error: UnicodeError) -> tuple[str, int]:

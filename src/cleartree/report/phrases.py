@@ -161,6 +161,13 @@ _TERMINAL = {
         "`cleartree show` 可完整显示已保存的树。",
     ),
     "wrote": ("Wrote {files}.", "已写入 {files}。"),
+    "wrote file": ("Wrote {file}", "已写入 {file}"),
+    "wrote rows": ("Wrote {rows} to {file}.", "已将 {rows}写入 {file}。"),
+    "unseen": (
+        "{rows} had a category not seen in training, in {columns}. `cleartree show` says where "
+        "such rows go.",
+        "有 {rows}在 {columns} 列含有训练中未见过的类别。`cleartree show` 会说明这些行的去向。",
+    ),
     "compiling": (
         "Compiling for this machine. Later runs skip this.",
         "正在为本机编译，以后运行将跳过此步。",

@@ -2,13 +2,16 @@
 
 import math
 from datetime import date, datetime, time, timedelta
+from io import BytesIO
+from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cleartree.data.files.cells import Arrow, cell_text, is_text, matches
+from cleartree.data.files.cells import Arrow, Mask, cell_text, is_text, matches, trimmed
+from cleartree.data.files.numbers import either_way
 from cleartree.data.files.source import Source
 from cleartree.errors import InputError
 
@@ -65,8 +68,8 @@ def write_csv(
             texts = pc.replace_substring(texts, ".", decimal)
         # Searching all their bytes at once spares most columns a look at each cell.
         joined = bytes(_bytes_of(texts))
-        if b"=" in joined and (count := pc.sum(formula := pc.starts_with(texts, "=")).as_py()):
-            escaped += count
+        if _may_hold_formula(texts, joined) and (formula := _formulas(texts)).any():
+            escaped += int(formula.sum())
             texts = pc.if_else(formula, pc.binary_join_element_wise("'", texts, ""), texts)
         if any(mark.encode() in joined for mark in f'{delimiter}"\r\n'):
             special = pc.match_substring_regex(texts, f'[{delimiter}"\r\n]')
@@ -82,6 +85,24 @@ def write_csv(
         batch[-1] = pc.binary_join_element_wise(batch[-1], "\n", "")
         file.write(_bytes_of(pc.binary_join_element_wise(*batch, delimiter)))
     return escaped
+
+
+def _may_hold_formula(texts: Arrow, joined: bytes) -> bool:
+    """False also if all but the digits and points are leading minus signs."""
+    if not any(mark in joined for mark in b"=+-@\t\r"):
+        return False
+    return bool(
+        len(joined.translate(None, b"0123456789.")) > pc.sum(pc.starts_with(texts, "-")).as_py()
+    )
+
+
+def _formulas(texts: Arrow) -> Mask:
+    """The cells that a spreadsheet could run. It takes a number or a lone sign for what it is."""
+    found = matches(texts, r"(?s)[=@\t\r].*|[-+].*[^\d.].*")
+    rest = trimmed(texts.filter(found))
+    signs = matches(rest, "[-+]+") | ~np.isnan(either_way(pc.utf8_lower(rest)))
+    found[found.copy()] = ~(signs & matches(texts.filter(found), "(?s)[-+].*"))
+    return found
 
 
 def _bytes_of(texts: Arrow) -> Any:
@@ -116,27 +137,40 @@ def as_list(cells: Any) -> list[Any]:
 
 
 def write_xlsx(columns: Columns, file: BinaryIO) -> None:
-    import xlsxwriter
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
     check_sheet(len(columns[0][1]), len(columns))
+    # After a failure, XlsxWriter leaves its archive open and its temporary files behind.
+    archive = BytesIO()
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        book = Workbook(archive, {"constant_memory": True, "use_zip64": True, "tmpdir": folder})
+        _add_sheet(book, columns)
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
+    file.write(archive.getvalue())
+
+
+def _add_sheet(book: Any, columns: Columns) -> None:
     lists = [[heading, *as_list(cells)] for heading, cells in columns]
-    with xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
-        sheet = book.add_worksheet()
-        sheet.freeze_panes(1, 0)
-        formats = {kind: book.add_format({"num_format": f}) for kind, f in _TIME_FORMATS.items()}
-        for j, cells in enumerate(lists):  # Excel shows #### in a column too narrow for a date.
-            longest = max(len(cell_text(cell)) for cell in cells[:100])
-            sheet.set_column(j, j, min(40, max(10, longest + 3)))
-        for i, row in enumerate(zip(*lists, strict=True)):
-            for j, value in enumerate(row):
-                if isinstance(value, bool):
-                    sheet.write_boolean(i, j, value)
-                elif _fits_number_cell(value):
-                    sheet.write_number(i, j, value)
-                elif type(value) in formats and _fits_date_cell(value):
-                    sheet.write_datetime(i, j, value, formats[type(value)])
-                elif text := cell_text(value):
-                    _write_text(sheet, i, j, text)
+    sheet = book.add_worksheet()
+    sheet.freeze_panes(1, 0)
+    formats = {kind: book.add_format({"num_format": f}) for kind, f in _TIME_FORMATS.items()}
+    for j, cells in enumerate(lists):  # Excel shows #### in a column too narrow for a date.
+        longest = max(len(cell_text(cell)) for cell in cells[:100])
+        sheet.set_column(j, j, min(40, max(10, longest + 3)))
+    for i, row in enumerate(zip(*lists, strict=True)):
+        for j, value in enumerate(row):
+            if isinstance(value, bool):
+                sheet.write_boolean(i, j, value)
+            elif _fits_number_cell(value):
+                sheet.write_number(i, j, value)
+            elif type(value) in formats and _fits_date_cell(value):
+                sheet.write_datetime(i, j, value, formats[type(value)])
+            elif text := cell_text(value):
+                _write_text(sheet, i, j, text)
 
 
 def _write_text(sheet: Any, i: int, j: int, text: str) -> None:
