@@ -50,6 +50,29 @@ def test_an_absent_column_is_named():
         ct.CARTClassifier().fit(TABLE, Y).predict(TABLE.rename(columns={"colour": "color"}))
 
 
+@pytest.mark.parametrize("row", [dict, pd.Series])
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_every_dict_needs_each_tested_key(learner, row):
+    model = unpruned(learner).fit(TABLE.assign(idle=1), Y)
+    whole = {"size": 1.5, "colour": "red", "idle": 1}
+    assert model.predict([row(whole), row({"size": 3.5, "colour": "red"})]).tolist() == [0, 1]
+    assert len(model.predict([row(whole), row(whole | {"colour": None})])) == 2
+    for answer in model.predict, model.apply, lambda X: ct.explain(model, X):
+        with pytest.raises(ct.InputError, match=r"key 'colour'.* not in row 1 "):
+            answer([row(whole), row({"size": 1.5, "color": "red"})])
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_table_with_names_needs_only_the_tested_columns(named):
+    X = pd.DataFrame({"x0": 0.0, "x1": TABLE["size"], "x2": 0.0})
+    model = ct.CARTClassifier().fit(X if named else X.to_numpy(), Y[:4] * 4)
+    assert model.predict(X[["x1"]]).tolist() == Y[:4] * 4
+    with pytest.raises(ct.InputError, match="needs: 'x1'"):
+        model.predict(X[["x0", "x2"]])
+    with pytest.raises(ct.InputError, match="X has 2 features"):
+        model.predict(X.to_numpy()[:, :2])
+
+
 @pytest.mark.parametrize("later", [[1, 2], [1.0, 2.0], ["1", "2"], ["1.0", "2.0"]])
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_a_category_is_the_same_as_a_float_or_as_text(learner, later):

@@ -10,6 +10,8 @@ from typer import Context, Option
 from cleartree.cli import options
 from cleartree.cli.terminal import showing_bytes_as_text
 
+MOST_NAMES = 12
+
 
 def predict(
     context: Context,
@@ -38,9 +40,10 @@ def predict(
     from cleartree.cli.inputs import in_pieces
     from cleartree.cli.parameters import read_options
     from cleartree.data.files import read_source, write_predictions
-    from cleartree.data.names import listed
+    from cleartree.data.names import quoted
     from cleartree.explain.file_notes import note_text
-    from cleartree.explain.wording import counted, plain
+    from cleartree.explain.wording import counted, plain, say
+    from cleartree.report.phrases import tell
     from cleartree.report.predicting import Unseen, predict_source
     from cleartree.tree.model_file import read_model
 
@@ -83,13 +86,13 @@ def predict(
             notes = source.notes + write_predictions(source, added, output)
         rows = len(source.table)
 
-    messages = [note_text(note) for note in notes]
+    messages = [note_text(note, lang) for note in notes]
     if unseen.rows:
-        messages.append(
-            f"{counted(unseen.rows, 'row')} had a category not seen in training, in "
-            f"{listed(unseen.columns)}. `cleartree show` says where such rows go."
-        )
+        names = say("comma", lang).join(map(quoted, unseen.columns[:MOST_NAMES]))
+        if more := unseen.columns[MOST_NAMES:]:
+            names = say("and more", lang, items=names, count=len(more))
+        messages.append(tell("unseen", lang, rows=counted(unseen.rows, "row", lang), columns=names))
     if output is not None:
-        messages.append(f"Wrote {counted(rows, 'row')} to {output}.")
+        messages.append(tell("wrote rows", lang, rows=counted(rows, "row", lang), file=output))
     for message in messages:
         print(plain(message), file=sys.stderr)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,8 @@ class Table:
     """The whole table, if it is already one array of floats."""
     numbered: bool = False
     """Whether it is a data frame whose columns are just labelled 0, 1, 2..."""
+    first_lacking: Callable[[int], int | None] = lambda place: None
+    """Of rows given as dicts, the first that has no key for the column at a position."""
 
 
 def is_dask(value: Any) -> bool:
@@ -54,7 +56,7 @@ def open_table(X: Any) -> Table:
         table = pa.table(X)
         return Table(_names(table.column_names), table.num_rows, table.num_columns, table.column)
     if isinstance(X, Sequence) and len(X) and isinstance(X[0], dict | pd.Series):
-        return open_table(pd.DataFrame(X, dtype=object))
+        return _from_dicts(X)
     if not isinstance(X, list | tuple) and not hasattr(X, "__array__"):
         kind = type(X).__name__
         raise InputTypeError(
@@ -63,6 +65,16 @@ def open_table(X: Any) -> Table:
     if isinstance(X, list | tuple) and not X:
         return _from_array(np.empty((0, 0)))
     return _from_array(plain_array(X))
+
+
+def _from_dicts(rows: Sequence[Any]) -> Table:
+    frame = pd.DataFrame(rows, dtype=object)
+
+    def first_lacking(place: int) -> int | None:
+        key, blank = frame.columns[place], np.flatnonzero(frame.iloc[:, place].isna()).tolist()
+        return next((row for row in blank if key not in rows[row]), None)
+
+    return replace(_from_pandas(frame), first_lacking=first_lacking)
 
 
 def _from_pandas(X: Any) -> Table:

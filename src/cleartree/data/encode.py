@@ -67,11 +67,11 @@ def encode_table(
 def encode_for(
     schema: Schema, X: Any, used: Collection[int] | None = None, mapper: Mapper = _serially
 ) -> Matrix:
-    """Encode a table as the training table was. Columns outside `used` may be left unread."""
+    """Encode a table as the training table was. Columns outside `used` may be absent."""
     table = X if isinstance(X, Table) else open_table(X)
     if not table.n_rows and not table.n_columns:  # an empty list of rows
         return Matrix.of(np.empty((0, len(schema.columns))))
-    places = match_columns(schema, table)
+    places = match_columns(schema, table, used)
     if table.numbers is not None and places is None and schema.all_numbers:
         matrix = Matrix.of(table.numbers)
         if _find_blanks(matrix, mapper) is not None:

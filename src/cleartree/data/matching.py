@@ -1,12 +1,13 @@
 """Which of a table's columns a parameter or a model means."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
 from cleartree.data.containers import Table
 from cleartree.data.names import listed, nearest_names, quoted, unknown_name
-from cleartree.errors import InputError
+from cleartree.errors import InputError, RowError
 from cleartree.tree.schema import Schema
 
 
@@ -33,28 +34,49 @@ def column_positions(given: Any, names: list[str], parameter: str) -> set[int]:
     return {names.index(item) if isinstance(item, str) else int(item) for item in items}
 
 
-def match_columns(schema: Schema, table: Table) -> list[int] | None:
-    """Where each of the schema's columns is in the table; None if each is in its own place."""
-    if table.names is None or not schema.named:
+def match_columns(
+    schema: Schema, table: Table, used: Collection[int] | None = None
+) -> list[int] | None:
+    """Where each of the schema's columns is in the table; None if each is in its own place.
+
+    Given `used`, every row must have those, and a table with names may lack others: they get -1.
+    """
+    needed = range(len(schema.columns)) if used is None else sorted(used)
+    places = _places(schema, table, needed)
+    for index in () if used is None else needed:
+        if (row := table.first_lacking(places[index] if places else index)) is not None:
+            raise RowError(
+                f"The key {quoted(schema.columns[index].name)}, which the model needs, is not in",
+                row,
+                ". If the value is blank, give None.",
+            )
+    return places
+
+
+def _places(schema: Schema, table: Table, needed: Collection[int]) -> list[int] | None:
+    names = schema.names
+    # An array's columns are called x0, x1..., so some of those names can't be taken for others.
+    some_of_own = table.names is not None and set(table.names) < set(names)
+    if table.names is None or not (schema.named or some_of_own):
         if (table.numbered and schema.named) or table.names:
             by_label = _match_numbered(schema, table)
             if by_label is not None:
                 return by_label
-        if table.n_columns != len(schema.columns):
+        if table.n_columns != len(names):
             raise InputError(
                 f"X has {table.n_columns} features, but cleartree is expecting "
-                f"{len(schema.columns)} features as input: {listed(schema.names)}."
+                f"{len(names)} features as input: {listed(names)}."
             )
         return None
-    if table.names == schema.names:
+    if table.names == names:
         return None
     places = {name: place for place, name in enumerate(table.names)}
-    absent = [name for name in schema.names if name not in places]
+    absent = [names[index] for index in needed if names[index] not in places]
     if absent:
-        nearest = nearest_names(absent[0], set(places) - set(schema.names), 1)
+        nearest = nearest_names(absent[0], set(places) - set(names), 1)
         hint = f" Is {quoted(nearest[0])} meant to be {quoted(absent[0])}?" if nearest else ""
         raise InputError(f"The table lacks columns that the model needs: {listed(absent)}.{hint}")
-    return [places[name] for name in schema.names]
+    return [places.get(name, -1) for name in names]
 
 
 def _match_numbered(schema: Schema, table: Table) -> list[int] | None:

@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cleartree.data.containers import open_table
 from cleartree.data.encode import encode_for
 from cleartree.data.files import Source
+from cleartree.data.matching import match_columns
 from cleartree.explain.wording import Names, class_labels
 from cleartree.export.explanations import explain
 from cleartree.learn.predict import predict_values
@@ -58,12 +60,12 @@ def _unseen(tree: Tree, source: Source) -> dict[str, Flags]:
     if not tested:
         return {}
     encoded = encode_for(schema, table, tree.features_used).values
-    found = {}
+    places, found = match_columns(schema, open_table(table), tree.features_used), {}
     for at in tested:
         column = schema.columns[at]
         if column.kind is Kind.NOMINAL:
             found[column.name] = encoded[:, at] == UNSEEN
         else:
-            cells = table[column.name] if schema.named else table.iloc[:, at]
+            cells = table.iloc[:, places[at] if places else at]
             found[column.name] = np.isnan(encoded[:, at]) & cells.notna().to_numpy()
     return {name: rows for name, rows in found.items() if rows.any()}

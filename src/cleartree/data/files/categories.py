@@ -78,11 +78,14 @@ def commonest_spellings(texts: Arrow, counts: Rows) -> Rows:
 
 def known_categories(texts: Arrow, categories: Sequence[Label]) -> Rows:
     """For each text, its position among a model's categories, or -1."""
-    known = pa.array([cell_text(label).strip() for label in categories], texts.type)
+    written = [cell_text(label) for label in categories]
+    known = pa.array([text.strip() or text for text in written], texts.type)
     both = pa.concat_arrays([known, texts])
     first = _leaders(same_categories(both), np.arange(len(both)))[len(known) :]
-    exact = np.asarray(pc.index_in(texts, known).fill_null(-1))
-    found = np.where(exact >= 0, exact, np.where(first < len(known), first, -1))
+    found = np.where(first < len(known), first, -1)
+    for closer in known, pa.array(written, texts.type):
+        exact = np.asarray(pc.index_in(texts, closer).fill_null(-1))
+        found = np.where(exact >= 0, exact, found)
     if matches(known, r"0\d+").any() and not matches(texts, r"0\d+").any():
         # A spreadsheet drops leading zeros, so 10 is 010 if no other code could have become 10.
         bare = pc.replace_substring_regex(known, r"^0+(\d+)$", r"\1").to_pylist()

@@ -13,7 +13,7 @@ from cleartree.data.files.notes import Note
 from cleartree.data.files.options import ReadOptions
 from cleartree.data.files.readings import AmbiguityError
 from cleartree.data.files.spellings import Context, Untyped
-from cleartree.data.names import find_name, find_names, unknown_name
+from cleartree.data.names import find_name, find_names, listed, unknown_name
 from cleartree.errors import InputError
 from cleartree.tree.schema import Column
 
@@ -35,6 +35,11 @@ def with_roles(
         name = known.name if known.name in by_name else find_name(tidy_name(known.name), names)
         if name is not None and by_name[name].model is None:
             by_name[name] = replace(by_name[name], name=known.name, model=known, categorical=False)
+    if options.header_row == 0 and (absent := [c.name for c in model if c.name not in names]):
+        raise InputError(
+            "With no header, columns go by position, so it needs even those that the tree "
+            f"doesn't test. It lacks {listed(absent)}."
+        )
     return list(by_name.values())
 
 

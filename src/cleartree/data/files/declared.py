@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cleartree.data.files.arff import Attribute, parse_arff
-from cleartree.data.files.cells import Arrow, Rows, cell_text, is_text
+from cleartree.data.files.cells import Arrow, Rows, as_mask, cell_text, is_text
 from cleartree.data.files.column_types import type_column
 from cleartree.data.files.columns import with_roles
 from cleartree.data.files.limits import check_columns
@@ -109,10 +109,7 @@ def from_arrow(stored: Any, lines: Rows, options: ReadOptions, model: Sequence[C
         worded = is_text(column.cells) or pa.types.is_dictionary(column.cells.type)
         listed = column.model is not None and bool(column.model.categories)
         if listed or (worded and column.model) or (column.categorical and not worded):
-            texts = pa.array(
-                [None if v is None else cell_text(v) for v in column.cells.to_pylist()]
-            )
-            values = _retyped(replace(column, cells=texts.cast(pa.large_string())), context)
+            values = _retyped(replace(column, cells=_spelled(column, values)), context)
         elif options.missing:
             values = values.mask(values.map(cell_text).isin(options.missing))
         table[column.name] = values
@@ -132,8 +129,24 @@ def _as_stored(column: Arrow) -> pd.Series:
     return column.to_pandas(date_as_object=False, types_mapper=types.get)
 
 
+def _spelled(column: Untyped, stored: pd.Series) -> Arrow:
+    """The values as text. One that is a category of the model is spelled as that category."""
+    if is_text(column.cells):
+        return column.cells
+    from cleartree.data.labels import as_label  # Loads Numba.
+
+    known = set(column.model.categories if column.model else ())
+    # A fit learns from `stored`, unless it was told to take the column as text.
+    pairs = zip(map(as_label, stored), column.cells.to_pylist(), strict=True)
+    texts = [cell_text(label if label in known else value) for label, value in pairs]
+    return pa.array(texts, pa.large_string(), mask=stored.isna().to_numpy())
+
+
 def _retyped(column: Untyped, context: Context) -> Any:
-    return type_column(replace(column, cells=column.cells.fill_null("")), context)[0]
+    cells = column.cells
+    values, _ = type_column(replace(column, cells=cells.fill_null("")), context)
+    # Empty text may be one of the model's categories, but a null never is.
+    return pd.Series(values).mask(as_mask(cells.is_null())) if cells.null_count else values
 
 
 def check_names(names: list[str]) -> None:
