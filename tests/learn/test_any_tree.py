@@ -19,7 +19,7 @@ from cleartree.data.encode import encode_for
 from cleartree.tree.observed import Weighted
 from cleartree.tree.tree import SPREAD
 
-SEEDS = range(*map(int, os.environ.get("CLEARTREE_DRAWS", "0:120").split(":")))
+SEEDS = range(*map(int, os.environ.get("CLEARTREE_DRAWS", "0:150").split(":")))
 
 
 def walk(tree, values):
@@ -134,7 +134,7 @@ def fitted(job, **changes):
     model = clone(job.model).set_params(**changes)
     if job.cuts is None:
         return model.fit(job.X, job.y, job.weights, **job.more)
-    table = cut_up(job.X.assign(y=job.y, w=job.weights), job.cuts)
+    table = cut_up(job.X.copy().assign(y=job.y, w=job.weights), job.cuts)
     return model.fit(table[list(job.X)], table["y"], None if job.weights is None else table["w"])
 
 
