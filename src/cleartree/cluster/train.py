@@ -21,6 +21,7 @@ from cleartree.errors import InputError
 from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix
 from cleartree.learn.binning import choose_edges
+from cleartree.learn.category_rows import count_categories, with_category_rows
 from cleartree.learn.cost_complexity import pruned_at
 from cleartree.learn.parameters import checked_parameters, fixed_alpha
 from cleartree.learn.preparing import prepare
@@ -116,11 +117,16 @@ def train_on_partitions(
         tree = with_real_counts(
             tree, training, lambda tree: chunks.map(_count, tree, training).fold(sum)
         )
+        tree = with_category_rows(tree, lambda tree: chunks.map(_count_categories, tree).fold(sum))
     return Model(tree, algorithm, given, curve)
 
 
 def _count(chunk: Chunk, tree: Tree, training: Training) -> Array:
     return count_rows(tree, training_on(training, chunk.binned()))
+
+
+def _count_categories(chunk: Chunk, tree: Tree) -> Array:
+    return count_categories(tree, chunk.binned().matrix)
 
 
 def _refuse_what_needs_memory(algorithm: str, parameters: Mapping[str, Any]) -> None:

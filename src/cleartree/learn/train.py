@@ -13,6 +13,7 @@ from cleartree.data.target import encode_held_out
 from cleartree.errors import InputError
 from cleartree.learn.c45_pruning import Pruner, collapse
 from cleartree.learn.c45_thresholds import on_training_values
+from cleartree.learn.category_rows import count_categories, with_category_rows
 from cleartree.learn.cost_complexity import pruned_at
 from cleartree.learn.folds import make_folds
 from cleartree.learn.grower import Grower
@@ -92,6 +93,7 @@ def train(
     if np.iterable(given.get("cv")):  # row numbers mean nothing without the table
         del given["cv"]
     tree = with_real_counts(tree, training)
+    tree = with_category_rows(tree, partial(count_categories, matrix=training.matrix))
     return Model(tree, algorithm, given, curve, searched=searched is not None)
 
 

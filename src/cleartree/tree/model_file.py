@@ -138,6 +138,7 @@ def _document(model: Model) -> dict[str, Any]:
             "value": tree.recount.value.T.tolist(),
         },
         "table": _fields(tree.table, _ENTRY_FIELDS),
+        "category_rows": None if tree.category_rows is None else tree.category_rows.tolist(),
         "curve": curve
         and {
             "leaves": [int(leaves) for leaves in curve.leaves],
@@ -186,6 +187,11 @@ def _model(document: dict[str, Any]) -> Model:
         part(document, "counted", bool),
         None if document.get("observed") is None else _observed(document, schema, len(nodes)),
     )
+    if document.get("category_rows") is not None:
+        rows = ints_from_json(part(document, "category_rows", list), "category_rows", np.int64)
+        require(len(rows) == len(tree.table), '"category_rows" has the wrong size')
+        require(rows >= 0, "a count of rows is negative")
+        tree = replace(tree, category_rows=rows)
     return Model(
         tree,
         part(document, "algorithm", str),

@@ -1,6 +1,6 @@
 """The fitted tree: read-only arrays and a schema."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -66,13 +66,15 @@ class Tree:
     """False for a tree that was written by hand, whose weights stand for no rows."""
     recount: Observed | None = None
     """The real figures, if weights or constraints make `weight` and `value` differ from them."""
+    category_rows: Ints | None = None
+    """The training rows of each entry of `table`, at tests with more categories than branches."""
 
     def __post_init__(self) -> None:
         for array in (self.nodes, self.value, self.table):
             array.flags.writeable = False
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Tree, (self.schema, self.nodes, self.value, self.table, self.counted, self.recount)
+        return Tree, tuple(getattr(self, field.name) for field in fields(self))
 
     @cached_property
     def observed(self) -> Observed:
