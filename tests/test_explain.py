@@ -37,7 +37,8 @@ def test_a_blank_that_spreads_shows_the_blend():
     ("row", "step"),
     [
         ([0.1 + 0.2, "Rome", None, None, None], "age <= 0.30000000000000004; city = Rome -> 1"),
-        ([0, None, None, "low", None], "city is blank, so it goes with city != Rome"),
+        ([0, None, None, "low", None], "city is blank, so it goes with city = Oslo"),
+        ([0, "北京", None, "low", None], "city = 北京, so it goes with city = Oslo"),
         ([0, "Lima", None, "low", None], "city is an unseen category, so it goes with"),
         ([0, "Oslo", None, "vast", None], "pay is outside its order, so it goes with pay <= mid"),
         ([0, "Oslo", None, "mid", None], "; pay <= mid -> 0"),

@@ -43,7 +43,7 @@ def test_conditions_are_merged_and_say_where_blanks_go():
     assert {
         "age <= 0.30000000000000004 and (city != Rome or blank) and (pay <= mid or blank)",
         "age is missing",
-    } <= set(ct.export_rules(every_kind())["conditions"])
+    } <= set(ct.export_rules(every_kind())["exact_conditions"])
     assert "4998 < x <= 4999" in set(ct.export_rules(chain(5000))["conditions"])
 
 
@@ -63,22 +63,38 @@ def test_empty_branches_have_rows_until_there_are_too_many(monkeypatch):
     empty = ct.export_rules(model)[shown][2:]
     assert empty.to_numpy().tolist() == [[3, "x = b", 0, "y"], [3, "x = d", 0, "y"]]
     monkeypatch.setattr(rules, "MOST_EMPTY_BRANCHES", 1)
-    assert ct.export_rules(model)["conditions"][2:].tolist() == ["x not in {a, c}"]
+    joined = ct.export_rules(model)[["conditions", "exact_conditions"]][2:]
+    assert joined.to_numpy().tolist() == [["x in {b, d}", "x not in {a, c}"]]
 
 
 def holds(clause, X):
     """Which rows meet a printed condition, read from its words alone."""
-    low, name, test, rest, blank = re.fullmatch(
-        r"\(?(?:(\S+) < )?(\w+) (<=|>|=|!=|in|not in|is) (.*?)( or blank)?\)?", clause
+    low, closed, name, test, rest, blank = re.fullmatch(
+        r"\(?(?:(\S+) <(=?) )?(\w+) (<=|>=|>|=|!=|in|not in|is) (.*?)( or blank)?\)?", clause
     ).groups()
     values = X[name]
     if test == "is":
         return values.isna() if rest == "missing" else values.notna()
-    if test in ("<=", ">"):
-        met = ((values <= float(rest)) == (test == "<=")) & (values > float(low or "-inf"))
+    if test in ("<=", ">=", ">") or (test == "=" and values.dtype.kind in "if"):
+        compare = {"<=": values.le, ">=": values.ge, ">": values.gt, "=": values.eq}[test]
+        met = compare(float(rest)) & (values.ge if closed else values.gt)(float(low or "-inf"))
     else:
         met = values.astype(str).isin(rest.strip("{}").split(", ")) == (test in ("=", "in"))
     return met.where(values.notna(), bool(blank))
+
+
+def rules_met(rules, X):
+    return np.array([np.all([holds(c, X) for c in rule.split(" and ")], axis=0) for rule in rules])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_each_training_row_meets_the_plain_words_of_its_own_rule(seed):
+    X, y, _ = random_table(seed, rows=300, classes=3, categories=9, blanks=0.1)
+    model = ct.CARTClassifier(max_depth=7).fit(X, y)
+    table = ct.export_rules(model)
+    met = rules_met(table["conditions"], X)
+    assert (met.sum(axis=0) == 1).all()
+    assert met.sum(axis=1).tolist() == table["support"].tolist()
 
 
 @pytest.mark.parametrize("blanks", [0, 0.2])
@@ -90,9 +106,7 @@ def test_each_row_meets_one_rule_and_it_predicts_as_the_model(kind, classes, bla
     on_cuts = [X[:40].assign(**{X.columns[tree.feature[at]]: tree.threshold[at]}) for at in cuts]
     X = pd.concat([X, *on_cuts], ignore_index=True)
     table = ct.export_rules(model)
-    met = np.array(
-        [np.all([holds(c, X) for c in rule.split(" and ")], axis=0) for rule in table["conditions"]]
-    )
+    met = rules_met(table["exact_conditions"], X)
     assert (met.sum(axis=0) == 1).all()
     assert table["prediction"][met.argmax(axis=0)].tolist() == model.predict(X).tolist()
 

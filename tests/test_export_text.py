@@ -13,7 +13,7 @@ def test_every_kind_of_test():
     assert tree_lines(every_kind(), class_names=["stays", "goes"]) == [
         "age <= 0.30000000000000004",
         "|   city = Rome -> goes (100% of 3 rows)",
-        "|   city != Rome",
+        "|   city = Oslo",
         "|   |   pay <= mid -> stays (90% of 10 rows)",
         "|   |   pay = high -> goes (100% of 2 rows)",
         "age > 0.30000000000000004 or blank",

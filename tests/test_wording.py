@@ -6,6 +6,7 @@ from hand_built import every_kind, fish
 
 from cleartree import InputError
 from cleartree.explain import wording
+from cleartree.explain.categories import CategoryCondition
 from cleartree.tree.condition import Condition
 from cleartree.tree.schema import Column, Kind
 
@@ -13,13 +14,17 @@ X = Column("x")
 GAPPY = Column("x", has_blanks=True)
 SEX = Column("sex", Kind.NOMINAL, ("female", "male"), has_blanks=True)
 CITY = Column("city", Kind.NOMINAL, ("a", "b, c", "d", "e", "f"))
+COUNT = Column("n", whole=True)
 PAY = Column("pay", Kind.ORDERED, ("low", "mid", "high", "top"), has_blanks=True)
 DAY = Column("day", Kind.DATE)
 TIME = Column("time", Kind.DATETIME)
 
 
-def on(column, codes=None, **rest):
-    return Condition(0, column, codes=None if codes is None else frozenset(codes), **rest)
+def on(column, codes=None, known=None, **rest):
+    plain = Condition(0, column, codes=None if codes is None else frozenset(codes), **rest)
+    if column.kind is not Kind.NOMINAL:
+        return plain
+    return CategoryCondition.of(plain, known or range(len(column.categories)))
 
 
 @pytest.mark.parametrize(
@@ -33,6 +38,13 @@ def on(column, codes=None, **rest):
         (on(GAPPY, at_most=3, blank=0.4), "x <= 3", None),
         (on(GAPPY), "x is not missing", "x 未缺失"),
         (on(GAPPY, above=math.inf, blank=1), "x is missing", "x 缺失"),
+        (on(COUNT, at_most=0.5), "n <= 0", None),
+        (on(COUNT, above=0.5), "n >= 1", None),
+        (on(COUNT, above=-0.5), "n >= 0", None),
+        (on(COUNT, at_most=-2.5), "n <= -3", None),
+        (on(COUNT, above=2.5, at_most=7), "3 <= n <= 7", None),
+        (on(COUNT, above=2, at_most=3.5), "n = 3", None),
+        (on(COUNT, above=1e17), "n > 1e+17", None),
         (on(DAY, at_most=19783), "day <= 2024-03-01", None),
         (on(DAY, at_most=-0.5), "day <= 1969-12-31", None),
         (on(TIME, above=1_500_000), "time > 1970-01-01 00:00:01.500000", None),
@@ -42,6 +54,9 @@ def on(column, codes=None, **rest):
         (on(CITY, [0], negated=True), "city != a", None),
         (on(CITY, [0, 2], negated=True), "city not in {a, d}", "city 不属于 {a、d}"),
         (on(CITY, [2, 3, 4], negated=True), 'city in {a, "b, c"}', 'city 属于 {a、"b, c"}'),
+        (on(CITY, [2], [4, 2], negated=True), "city = f", None),
+        (on(CITY, [0, 4], [4, 2, 0]), "city in {f, a}", "city 属于 {f、a}"),
+        (on(CITY, [0, 4], [4, 0], negated=True, blank=1), "city is missing", "city 缺失"),
         (on(PAY, [0]), "pay = low", None),
         (on(PAY, [0, 1]), "pay <= mid", None),
         (on(PAY, [2, 3]), "pay >= high", None),

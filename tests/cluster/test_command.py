@@ -229,3 +229,10 @@ def test_without_dask(run, monkeypatch):
     save(members())
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert "'.[dask]'" in run("fit", "parts", "--target", "left", code=2).err
+
+
+def test_the_leaves_hold_the_rows_that_are_called_training(run):
+    save(members(1000))
+    run("fit", "parts", "--target", "left", "--out", "out")
+    trained = json.loads(Path("out/summary.json").read_text())["train_rows"]
+    assert ct.export_rules(ct.load("out/model.json"))["support"].sum() == trained < 1000

@@ -37,7 +37,7 @@ def test_edges_carry_whole_exact_conditions(layout):
         "age ≤ 0.30000000000000004",
         "age > 0.30000000000000004 or blank",
         "age is missing",
-        "city ≠ Rome",
+        "city = Oslo",
         "joined ≤ 2024-03-01",
         "pay ≤ mid",
     ]:
@@ -73,7 +73,7 @@ def test_a_folded_row_names_its_kept_leaves_and_scores_the_tree_below_it():
 def test_colours_are_set_against_the_base_rate_not_a_half():
     model = hand_built.build([Column("x")], ("a", "b"), Split(0, [(99, 1), (8, 2)], threshold=1))
     palette = Palette(model.tree, 1)
-    assert [palette.hue(value) for value in model.tree.value[1:]] == [LOW, HIGH]
+    assert [palette.hue(value, 0) for value in model.tree.value[1:]] == [LOW, HIGH]
 
 
 @both_layouts
@@ -82,8 +82,8 @@ def test_the_weakest_subtree_folds_first_and_the_picture_says_so(layout):
     X["strong"] = [0] * 50 + [0, 1] * 25
     model = ct.CARTRegressor(ccp_alpha=0).fit(X, 100 * X.side + X.weak + 10 * X.strong)
     words = " ".join(said(model, layout=layout, max_leaves=3))
-    assert "strong > 0" in words
-    assert "weak > 0" not in words
+    assert "strong ≥ 1" in words
+    assert "weak ≥ 1" not in words
     assert "Folded from 4 leaves to 3" in words
     assert "to a depth of 1" in " ".join(said(model, layout=layout, max_depth=1))
 

@@ -12,6 +12,7 @@ import cleartree as ct
 from cleartree.explain.segments import segment_numbers
 from cleartree.explain.wording import label_text, plain
 from cleartree.learn.predict import predict
+from cleartree.report.page import part_shown
 from cleartree.tree.model import model_of
 from cleartree.tree.schema import Column
 
@@ -150,6 +151,41 @@ def test_a_chain_of_5000_leaves_folds_zooms_and_is_searched(visit):
     assert rows.first.bounding_box()["height"] > height
     page.fill("#search", "#400")
     assert page.locator("#rules tbody tr:not([hidden]) .segment").all_inner_texts() == ["#400"]
+
+
+def test_the_form_gives_real_shares_and_says_nothing_false_of_a_fraction(visit):
+    X, y = pd.DataFrame({"x": [0] * 50 + [1] * 50}), ["no"] * 90 + ["yes"] * 10
+    page = visit(ct.CARTClassifier(max_depth=1, class_weight="balanced").fit(X, y), X, y)
+    for typed, step in (("1", "x ≥ 1"), ("0.6", "x > 0.5")):
+        page.get_by_label("x", exact=True).fill(typed)
+        assert page.inner_text("#result li") == step
+        assert page.inner_text("#answer") == "yes"
+        assert "no (80%) · yes (20%)" in page.inner_text("#result")
+
+
+def test_the_form_says_when_a_category_goes_where_it_is_not_named(visit):
+    X = pd.DataFrame({"age": [0, 1], "city": "Oslo", "joined": None, "pay": "low", "seen": None})
+    page = visit(every_kind(), X, [0, 1])
+    page.get_by_label("age").fill("0")
+    for city, unnamed in (("Oslo", False), ("北京", True)):
+        page.get_by_label("city").select_option(label=city)
+        assert ("no training row here" in page.inner_text("#result")) == unnamed
+
+
+def test_a_page_with_part_of_the_tree_answers_rightly_or_not_at_all(visit, monkeypatch):
+    monkeypatch.setattr(part_shown, "MOST_NODES", 60)
+    monkeypatch.setattr(part_shown, "MOST_BRANCHES", 3)
+    X, y, _ = random_table(1, rows=200, classes=2, blanks=0.02)
+    model = ct.ID3Classifier().fit(X, y)
+    page = visit(model, X, y)
+    assert f"of the tree's {len(model.tree_.nodes)} nodes" in page.inner_text("main")
+    page.click("#unfold")
+    assert "left out" in page.inner_text("#outline")
+    cases = [[(name, as_typed(v)) for name, v in row.items()] for row in X.to_dict("records")]
+    answers = page.evaluate(TYPE_CASES.replace(").dataset.value", ")?.dataset.value ?? -1"), cases)
+    given = np.array(answers) >= 0
+    assert 0 < given.sum() < len(X)
+    assert (model.classes_[answers] == model.predict(X))[given].all()
 
 
 def test_one_leaf_has_no_form(visit):

@@ -6,6 +6,7 @@ from cleartree.draw.scene import Box, Scene
 from cleartree.draw.subject import Subject
 from cleartree.explain.colours import MUTED, OTHER_CLASSES
 from cleartree.explain.wording import route_notes
+from cleartree.explain.wording.answers import weight_notes
 
 GAP = 7.0
 NOTE_LINE = SMALLEST * LEADING
@@ -22,6 +23,7 @@ def key_scene(
 ) -> Scene:
     """The note on `folding`. `reading` adds what the marks mean, and `routes` where blanks go."""
     scene, top, sentences = Scene(width, 0.0), GAP, [folding]
+    sentences += weight_notes(subject.tree, subject.lang)
     if reading and subject.tree.counted:
         sentences += _reading(subject, layout)
         if layout == "table" and subject.palette.measure is None:
@@ -38,7 +40,7 @@ def _reading(subject: Subject, layout: str) -> list[str]:
     if table:
         first = phrase("table key", lang) if subject.tree.children(0) else ""
     elif subject.positive is not None:
-        first = phrase("percentages", lang, name=subject.class_in_full(subject.positive))
+        first = phrase("rate key", lang, name=subject.class_in_full(subject.positive))
     elif subject.classes:
         first = phrase("purity key", lang)
     else:

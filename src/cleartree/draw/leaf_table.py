@@ -14,7 +14,7 @@ from cleartree.draw.subject import SIZE, Role, Subject, Twig, fraction, widest
 from cleartree.explain.colours import HIGH, INK, MUTED, TRACK, Palette
 from cleartree.explain.counts import NodeCounts
 from cleartree.explain.wording import counted, weight_text
-from cleartree.tree.tree import Floats, top_class
+from cleartree.tree.tree import Floats
 
 GAP = 10.0
 BAR_HEIGHT = 9.0
@@ -51,7 +51,9 @@ class LeafTable:
         self._cells: dict[tuple[Role, int, int], list[list[str]]] = {}
         say, counts = self._heading, subject.tree.counted
         self.columns = [_Column(say("segment"), self._segment, coloured=True)]
-        if subject.classes or not counts:
+        # Constraints can move a prediction away from the mean of its rows.
+        moved = not np.allclose(subject.tree.value, subject.tree.observed.value, atol=0)
+        if subject.classes or moved or not counts:
             self.columns.append(_Column(say("predicts"), self._answer, coloured=True))
         if counts and room >= 300:
             self.columns.append(_Column(say("rows"), self._rows, "right"))
@@ -142,11 +144,11 @@ class LeafTable:
         return subject.answer(twig)
 
     def _rows(self, twig: Twig) -> str:
-        return weight_text(self.subject.rows(twig.weight))
+        return weight_text(self.subject.rows(twig.rows))
 
     def _figure(self, twig: Twig) -> str:
         unmeasured = twig.role is Role.EMPTY and self.subject.classes
-        return "–" if unmeasured else self.subject.figure(twig.value)
+        return "–" if unmeasured else self.subject.figure(twig.value, twig.answer)
 
     def _held_out(self, twig: Twig) -> str:
         subject, members = self.subject, list(twig.members)
@@ -181,7 +183,7 @@ class LeafTable:
             return INK if column.cell == self._answer else MUTED
         if not subject.classes:
             return MUTED
-        return HIGH if top_class(twig.value) == subject.positive else MUTED
+        return HIGH if twig.answer == subject.positive else MUTED
 
     def _bar(self, scene: Scene, twig: Twig, box: Box, palette: Palette) -> None:
         scene.rectangle(box, TRACK)
@@ -203,6 +205,6 @@ class LeafTable:
         span = float(palette.highest - palette.lowest) or 1.0
         base = (palette.base - palette.lowest) / span
         here = (twig.value[palette.measure] - palette.lowest) / span
-        fill(0.0 if self.subject.classes else base, here, palette.hue(twig.value))
+        fill(0.0 if self.subject.classes else base, here, palette.hue(twig.value, twig.answer))
         x = box.left + base * box.width
         scene.rectangle(Box(x - 0.35, box.top - 1.5, 0.7, box.height + 3), INK)

@@ -40,9 +40,10 @@ _PHRASES = {
         "Red is above {base}, the figure for all rows; blue is below.",
         "红色表示高于总体水平 {base}，蓝色表示低于。",
     ),
-    "percentages": (
-        "Percentages are the rate of {name}.",
-        "百分比为 {name} 的比例。",
+    "rate key": (
+        "A percentage with no name is the share of the class predicted. "
+        "Colours show the rate of {name}.",
+        "未注明类别的百分比为所判定类别的占比。颜色表示 {name} 的比例。",
     ),
     "averages": ("Figures are the average {name}.", "数值为{name}的均值。"),
     "value": ("value", "目标"),

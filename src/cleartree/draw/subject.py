@@ -10,6 +10,7 @@ import numpy as np
 
 from cleartree.draw.font import SMALLEST, shorten, text_width, wrap_words
 from cleartree.draw.phrases import phrase
+from cleartree.explain.categories import worded_branches
 from cleartree.explain.colours import Palette
 from cleartree.explain.segments import positive_class, segment_numbers
 from cleartree.explain.wording import (
@@ -23,7 +24,8 @@ from cleartree.explain.wording import (
     label_text,
     say,
 )
-from cleartree.tree.condition import Condition, branches
+from cleartree.explain.wording.answers import rate_text, rows_text
+from cleartree.tree.condition import Condition
 from cleartree.tree.model import Fitted, Model, model_of
 from cleartree.tree.tree import Floats, Ints, top_class
 
@@ -55,9 +57,17 @@ class Twig(NamedTuple):
     condition: Condition | None
     members: tuple[int, ...]
     """The nodes whose rows it holds."""
-    weight: float
+    rows: float
     value: Floats
+    """The class shares or the mean of those rows."""
+    predicted: Floats
+    """The same as the tree holds them, which weights and constraints may have moved."""
     leaves: int
+
+    @property
+    def answer(self) -> int:
+        """The class predicted; 0 for regression."""
+        return int(top_class(self.predicted))
 
 
 class Subject:
@@ -98,16 +108,18 @@ class Subject:
         twigs = self._twigs[node]
         if most is None or len(twigs) <= most:
             return twigs
-        ranked = sorted(range(len(twigs)), key=lambda at: -twigs[at].weight)
+        ranked = sorted(range(len(twigs)), key=lambda at: -twigs[at].rows)
         rest = [twigs[at] for at in ranked[most - 1 :]]
-        weights = np.array([twig.weight for twig in rest])
+        members = [member for twig in rest for member in twig.members]
+        tree, real, among = self.tree, self.tree.observed, members or [node]
         merged = Twig(
             Role.REST,
             node,
             _either([twig.condition for twig in rest if twig.condition]),
-            tuple(member for twig in rest for member in twig.members),
-            float(weights.sum()),
-            np.average([twig.value for twig in rest], 0, weights if weights.any() else None),
+            tuple(members),
+            sum(twig.rows for twig in rest),
+            _average(real.value[among], real.weight[among]),
+            _average(tree.value[among], tree.weight[among]),
             sum(twig.leaves for twig in rest),
         )
         return [*(twigs[at] for at in sorted(ranked[: most - 1])), merged]
@@ -122,8 +134,8 @@ class Subject:
     def answer(self, twig: Twig) -> str:
         """What is predicted there."""
         if self.classes:
-            return self.classes[int(top_class(twig.value))]
-        return self.amount(float(twig.value[0]))
+            return self.classes[twig.answer]
+        return self.amount(float(twig.predicted[0]))
 
     def leaves_under(self, twig: Twig) -> Ints:
         inside = np.zeros(len(self.tree.nodes), bool)
@@ -132,11 +144,11 @@ class Subject:
             inside[level] |= inside[self.tree.parent[level]]
         return np.flatnonzero(inside & self.tree.is_leaf)
 
-    def figure(self, value: Floats) -> str:
-        """The mean, the share of the class of interest or else that of the likeliest class."""
+    def figure(self, value: Floats, answer: int) -> str:
+        """The mean, the share of the class of interest or else that of the class predicted."""
         if not self.classes:
             return self.amount(float(value[0]))
-        return percent(float(value.max() if self.positive is None else value[self.positive]))
+        return percent(float(value[answer if self.positive is None else self.positive]))
 
     def amount(self, amount: float) -> str:
         """A mean, with the same decimals as the others: enough to tell them apart."""
@@ -150,6 +162,9 @@ class Subject:
         """A weight, without the decimals that would only clutter."""
         return weight if weight < 1 else round(weight, 0 if weight >= 10 else 1)
 
+    def rows_text(self, twig: Twig) -> str:
+        return rows_text(self.tree, self.rows(twig.rows), self.lang)
+
     def class_in_full(self, code: int) -> str:
         """`left = 1` or `churn = yes`, where the class alone would not say what it is."""
         name = self.classes[code]
@@ -162,39 +177,45 @@ class Subject:
         """`All 3,000 rows: 16% leaves`; nothing for a hand-written tree."""
         if not self.tree.counted:
             return ""
-        rows, figure = counted(self.rows(self.root.weight), "row", self.lang), self.base
         if not self.classes:
-            what = phrase("average", self.lang, mean=figure)
+            what = rate_text(self.tree, phrase("average", self.lang, mean=self.base), self.lang)
         elif self.positive is None:
             what = counted(len(self.classes), "class", self.lang)
         else:
-            name = self.class_in_full(self.positive)
-            what = phrase("share", self.lang, share=figure, name=name)
-        return phrase("all with", self.lang, rows=rows, what=what)
+            what = self.named_rate(self.root, LONGEST_NAME)
+        return phrase("all with", self.lang, rows=self.rows_text(self.root), what=what)
+
+    def named_rate(self, twig: Twig, width: float) -> str:
+        """`left = 1: 16%`, for the class of interest. Its name is cut to `width`."""
+        assert self.positive is not None
+        name = shorten(self.class_in_full(self.positive), width, SMALLEST)
+        share = rate_text(self.tree, self.figure(twig.value, twig.answer), self.lang)
+        return phrase("share", self.lang, share=share, name=name)
 
     @property
     def base(self) -> str:
-        return self.figure(self.root.value)
+        return self.figure(self.root.value, self.root.answer)
 
     @cached_property
     def _spread(self) -> float:
         """How far the usual means lie apart. A few wild ones must not coarsen the rest."""
-        means = self.tree.value[:, 0]
+        means = self.tree.observed.value[:, 0]
         low, high = np.percentile(means, [10, 90], method="nearest")
         return float(high - low or np.ptp(means))
 
     def _twig(self, node: int, condition: Condition | None) -> Twig:
         tree = self.tree
         role = Role.TEST if tree.children(node) else Role.LEAF
-        weight, leaves = float(tree.weight[node]), int(self.leaves[node])
-        return Twig(role, node, condition, (node,), weight, tree.value[node], leaves)
+        rows, leaves = float(tree.observed.rows[node]), int(self.leaves[node])
+        values = tree.observed.value[node], tree.value[node]
+        return Twig(role, node, condition, (node,), rows, *values, leaves)
 
     def _all_twigs(self, node: int) -> list[Twig]:
-        found = branches(self.tree, node, with_empty=True)
+        found = worded_branches(self.tree, node, with_empty=True)
         twigs = [self._twig(branch.node, branch.condition) for branch in found if not branch.empty]
         if empty := [branch.condition for branch in found if branch.empty]:
-            value = self.tree.value[node]
-            twigs.append(Twig(Role.EMPTY, node, _either(empty), (), 0.0, value, len(empty)))
+            values = self.tree.observed.value[node], self.tree.value[node]
+            twigs.append(Twig(Role.EMPTY, node, _either(empty), (), 0.0, *values, len(empty)))
         return twigs
 
     def _wrapped(self, twig: Twig, width: float, most: int) -> list[str]:
@@ -224,7 +245,7 @@ class Subject:
 
 def percent(share: float) -> str:
     """A whole percentage that reads 0% or 100% only for none or all."""
-    if 1e-9 < share < 0.01:
+    if 1e-9 < share < 0.00995:
         return f"{share:.1%}" if share >= 0.0005 else "<0.1%"
     return ">99%" if 0.995 <= share < 1 - 1e-9 else f"{abs(share):.0%}"
 
@@ -243,6 +264,10 @@ def _limited(name: str) -> str:
     return shorten(name, LONGEST_NAME, SMALLEST)
 
 
+def _average(values: Floats, weights: Floats) -> Floats:
+    return np.asarray(np.average(values, 0, weights if weights.any() else None))
+
+
 def _either(conditions: list[Condition]) -> Condition:
     """Several branches of one multiway test, as one."""
     codes = frozenset().union(*(each.codes or () for each in conditions if not each.negated))
@@ -250,4 +275,4 @@ def _either(conditions: list[Condition]) -> Condition:
     for each in conditions:
         if each.negated:
             return replace(each, codes=(each.codes or frozenset()) - codes, blank=blank)
-    return replace(conditions[0], codes=codes, blank=blank)
+    return Condition(conditions[0].feature, conditions[0].column, codes=codes, blank=blank)

@@ -108,7 +108,7 @@ class TableLayout:
         while stack:
             twig, parent = stack.pop()
             below = view.children(twig)
-            share = twig.weight / view.root.weight if subject.tree.counted else 0.1
+            share = twig.rows / view.root.rows if subject.tree.counted else 0.1
             lines = subject.condition_lines(twig, label_width, most) if parent or not below else []
             spot = _Spot(twig, parent, lines, THINNEST + (THICKEST - THINNEST) * share)
             spots.append(spot)
@@ -162,7 +162,7 @@ class TableLayout:
     ) -> None:
         twig, parent, x, y = spot.twig, spot.parent, spot.x, spot.y
         empty = twig.role is Role.EMPTY
-        colour = LINE if empty or not parent else palette.stroke(twig.value)
+        colour = LINE if empty or not parent else palette.stroke(twig.value, twig.answer)
         start = parent.x if parent else 0.0
         corner = [(start, parent.y)] if parent and parent.y != y else []
         scene.strokes.append(Stroke([*corner, (start, y), (x, y)], colour, spot.thickness))

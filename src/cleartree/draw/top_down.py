@@ -7,10 +7,10 @@ from cleartree.draw.folding import View
 from cleartree.draw.font import LEADING, SMALLEST, wrap_words
 from cleartree.draw.phrases import phrase
 from cleartree.draw.scene import Box, Scene, Shape, Stroke
-from cleartree.draw.subject import SIZE, Role, Subject, Twig, widest
+from cleartree.draw.subject import SIZE, Role, Subject, Twig, percent, widest
 from cleartree.explain.colours import INK, LINE, MUTED, PAPER, Palette, mix
 from cleartree.explain.wording import counted, say
-from cleartree.tree.tree import top_class
+from cleartree.explain.wording.answers import share_of_rows
 
 NAME_SIZE = 9.0
 GAP = 10.0
@@ -98,31 +98,42 @@ class TopDownLayout:
         is_open = bool(view.children(twig))
         key = (twig.role, twig.node, twig.leaves, is_open, label_width)
         if key not in self._cards:
-            name, details = self._wording(twig, is_open)
+            name, details = self._wording(twig, is_open, label_width)
             lines = wrap_words(name, label_width + 10, NAME_SIZE)
             width = max(widest(lines, NAME_SIZE), widest(details, SMALLEST), 20.0)
             height = (len(lines) * NAME_SIZE + len(details) * SMALLEST) * LEADING
             self._cards[key] = _Card(lines, details, width + 2 * PAD_ACROSS, height + 2 * PAD_DOWN)
         return self._cards[key]
 
-    def _wording(self, twig: Twig, is_open: bool) -> tuple[str, list[str]]:
+    def _wording(self, twig: Twig, is_open: bool, width: float) -> tuple[str, list[str]]:
         subject, lang = self.subject, self.subject.lang
         name = subject.columns[subject.tree.feature[twig.node]] if is_open else subject.answer(twig)
         if not is_open and subject.classes and name.isdigit():
-            name = subject.class_in_full(int(top_class(twig.value)))
+            name = subject.class_in_full(twig.answer)
         details = []
         if subject.tree.counted and twig.role is Role.EMPTY:
             details.append(say("no rows", lang))
         elif subject.tree.counted:
-            rows = counted(subject.rows(twig.weight), "row", lang)
-            with_figure = subject.positive is not None or is_open != bool(subject.classes)
-            both = phrase("rows and", lang, rows=rows, figure=subject.figure(twig.value))
-            details.append(both if with_figure else rows)
+            details += self._figures(twig, is_open, width)
         if not is_open and twig.role in (Role.TEST, Role.REST):
             details.append(phrase("inside", lang, leaves=counted(twig.leaves, "leaf", lang)))
         elif not is_open and subject.tree.counted:
             details.append(f"#{subject.numbers[twig.node]}")
         return name, details
+
+    def _figures(self, twig: Twig, is_open: bool, width: float) -> list[str]:
+        """As in the text, a bare percentage is of the class predicted. Any other is named."""
+        subject, lang = self.subject, self.subject.lang
+        rows = subject.rows_text(twig)
+        if not subject.classes:
+            mean = subject.figure(twig.value, twig.answer)
+            said = not is_open and mean == subject.answer(twig)
+            return [rows if said else phrase("rows and", lang, rows=rows, figure=mean)]
+        if not is_open:
+            rows = share_of_rows(subject.tree, percent(twig.value[twig.answer]), rows, lang)
+        if subject.positive is None or (not is_open and twig.answer == subject.positive):
+            return [rows]
+        return [rows, subject.named_rate(twig, width)]
 
     def _draw_card(
         self, scene: Scene, view: View, spot: _Spot, top: float, palette: Palette
@@ -134,11 +145,12 @@ class TopDownLayout:
         elif twig.role is Role.EMPTY:
             scene.rectangle(box, PAPER, LINE, radius=8)
         else:
-            edge = mix(LINE, palette.hue(twig.value), palette.strength(twig.value))
+            shade = twig.value, twig.answer
+            edge = mix(LINE, palette.hue(*shade), palette.strength(*shade))
             if view.is_folded(twig):
                 behind = box._replace(left=box.left + STACK, top=top + STACK)
                 scene.rectangle(behind, PAPER, edge, radius=8)
-            scene.rectangle(box, palette.fill(twig.value), edge, radius=8)
+            scene.rectangle(box, palette.fill(*shade), edge, radius=8)
         top = scene.lines(spot.x, top + PAD_DOWN, card.name, NAME_SIZE, INK, "center")
         scene.lines(spot.x, top, card.details, SMALLEST, mix(MUTED, INK, 0.6), "center")
 

@@ -4,7 +4,7 @@ from copy import copy
 
 import numpy as np
 
-from cleartree.tree.tree import Floats, Tree, top_class
+from cleartree.tree.tree import Floats, Tree
 
 INK = "#1d2329"
 MUTED = "#5f6b76"
@@ -28,22 +28,23 @@ def mix(start: str, end: str, part: float) -> str:
 
 
 class Palette:
-    """Colours for the rows of `Tree.value`.
+    """Colours for the rows of `Observed.value`.
 
     With a class of interest, and for regression, a colour says how far a node lies above or below
-    the root. Otherwise it names the node's class, and says how pure the node is.
+    the root. Otherwise it names the node's `answer`, and says how much of the node is that class.
     """
 
     def __init__(self, tree: Tree, positive: int | None) -> None:
         self._numeric = numeric = tree.schema.classes is None
         self.measure = 0 if numeric else positive
         """Which part of a value is set against the root's; None if colours name classes."""
-        values = tree.value[:, self.measure or 0]
+        real = tree.observed.value
+        values = real[:, self.measure or 0]
         self.base = float(values[0])
         self.lowest = float(values.min()) if numeric else 0.0
         self.highest = float(values.max()) if numeric else 1.0
-        self.of_class = [OTHER_CLASSES] * tree.value.shape[1]
-        commonest = np.argsort(-tree.value[0], kind="stable")[: len(CLASSES)]
+        self.of_class = [OTHER_CLASSES] * real.shape[1]
+        commonest = np.argsort(-real[0], kind="stable")[: len(CLASSES)]
         for code, colour in zip(sorted(commonest), CLASSES, strict=False):
             self.of_class[code] = colour
 
@@ -55,28 +56,28 @@ class Palette:
             scaled.lowest, scaled.highest = min(means), max(means)
         return scaled
 
-    def hue(self, value: Floats) -> str:
+    def hue(self, value: Floats, answer: int) -> str:
         if self.measure is None:
-            return self.of_class[int(top_class(value))]
+            return self.of_class[answer]
         return HIGH if value[self.measure] > self.base else LOW
 
-    def strength(self, value: Floats) -> float:
+    def strength(self, value: Floats, answer: int) -> float:
         """From 0, at the base rate or an even mix of classes, to 1."""
         if self.measure is None:
-            return float(value.max())
+            return float(value[answer])
         gap = value[self.measure] - self.base
         room = (self.highest if gap > 0 else self.lowest) - self.base
         return min(float(gap / room), 1.0) if room else 0.0
 
-    def fill(self, value: Floats) -> str:
+    def fill(self, value: Floats, answer: int) -> str:
         """A tint on which `INK` can be read."""
-        return mix(PAPER, self.hue(value), 0.05 + 0.33 * self.strength(value))
+        return mix(PAPER, self.hue(value, answer), 0.05 + 0.33 * self.strength(value, answer))
 
-    def stroke(self, value: Floats) -> str:
+    def stroke(self, value: Floats, answer: int) -> str:
         """For a branch: grey, unless it leads to more than the base rate or to mostly one class."""
-        strength = self.strength(value)
+        hue, strength = self.hue(value, answer), self.strength(value, answer)
         if self.measure is None:
-            return mix(LINE, self.hue(value), max(2 * strength - 1, 0.0))
-        if self.hue(value) == HIGH:
+            return mix(LINE, hue, max(2 * strength - 1, 0.0))
+        if hue == HIGH:
             return mix(LINE, HIGH, min(1.6 * strength, 1.0))
         return mix(LINE, LOW, 0.3 * strength)

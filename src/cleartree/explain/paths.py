@@ -6,9 +6,11 @@ from functools import cache
 from heapq import heappop, heappush
 from typing import NamedTuple
 
+from cleartree.explain.categories import worded_branches
 from cleartree.explain.wording import condition_text, plain, say, share_text, value_text
 from cleartree.explain.wording.answers import prediction_text, support_text
-from cleartree.tree.condition import Branch, branches
+from cleartree.explain.wording.conditions import named_codes
+from cleartree.tree.condition import Branch
 from cleartree.tree.schema import UNSEEN, Kind
 from cleartree.tree.tree import SPREAD, Ints, Tree
 
@@ -45,8 +47,10 @@ class Paths:
         kinds = [tree.schema.columns[at].kind for at in self.features]
         self._nominal = [kind is Kind.NOMINAL for kind in kinds]
         self._ordered = [kind is Kind.ORDERED for kind in kinds]
+        self._whole = [tree.schema.columns[at].whole for at in self.features]
         self._cuts: list[tuple[float, _Step, _Step] | None] = [None] * len(tree.nodes)
-        self._branches = cache(lambda node: branches(tree, node))
+        self._branches = cache(lambda node: worded_branches(tree, node))
+        self._exact_cut = cache(lambda node: self._cut(node, exact=True))
         self._named = cache(self._branches_by_category)
         self._category_step = cache(self._word_category)
         self._blank_step = cache(self._word_blank)
@@ -70,6 +74,7 @@ class Paths:
     ) -> tuple[int, _Step | None]:
         """Add the steps down to the node where the row ends or is spread; then that spread."""
         places, cuts, nominal, ordered = self._places, self._cuts, self._nominal, self._ordered
+        whole = self._whole
         while (place := places[node]) is not None:
             value = row[place]
             if value != value:
@@ -78,6 +83,9 @@ class Paths:
                 step = self._category_step(node, value)
             elif ordered[place] and value == UNSEEN:
                 step = self._blank_step(node, "outside the order")
+            elif whole[place] and value % 1:  # of 0.1, "x <= 0" would be false
+                at_most, low, high = self._exact_cut(node)
+                step = low if value <= at_most else high
             else:
                 at_most, low, high = cuts[node] or self._word_cut(node)
                 step = low if value <= at_most else high
@@ -124,12 +132,15 @@ class Paths:
         return say("aside", lang, text=prediction_text(tree, node, self._classes), aside=aside)
 
     def _word_cut(self, node: int) -> tuple[float, _Step, _Step]:
-        low, high = branches(self._tree, node)
-        steps = _Step(self._test(low), low.node), _Step(self._test(high), high.node)
+        cut = self._cuts[node] = self._cut(node, exact=False)
+        return cut
+
+    def _cut(self, node: int, *, exact: bool) -> tuple[float, _Step, _Step]:
+        low, high = self._branches(node)
+        steps = _Step(self._test(low, exact), low.node), _Step(self._test(high, exact), high.node)
         codes = low.condition.codes
         at_most = low.condition.at_most if codes is None else len(codes) - 1
-        cut = self._cuts[node] = (at_most, *steps)
-        return cut
+        return at_most, *steps
 
     def _word_category(self, node: int, code: float) -> _Step:
         ways, lang, name = self._branches(node), self._lang, self._name(node)
@@ -146,9 +157,10 @@ class Paths:
             return _Step(say("stops", lang, cause=cause), _STOPPED)
         if taken.condition.takes_every_value:
             return _Step(self._test(taken), taken.node)
-        if code == UNSEEN:
+        named_there, negated = named_codes(taken.condition)
+        if code == UNSEEN or not (negated or code in (named_there or ())):
             return _Step(say("goes with", lang, cause=cause, test=self._test(taken)), taken.node)
-        long = len(taken.condition.codes or ()) > MOST_CATEGORIES
+        long = len(named_there or ()) > MOST_CATEGORIES
         return _Step(cause if long else self._test(taken), taken.node)
 
     def _branches_by_category(self, node: int) -> dict[float | None, list[Branch]]:
@@ -182,10 +194,10 @@ class Paths:
     def _name(self, node: int) -> str:
         return plain(self._names[self._tree.feature.item(node)])
 
-    def _test(self, branch: Branch) -> str:
+    def _test(self, branch: Branch, exact: bool = False) -> str:
         """What a branch asks of a known value."""
         known = branch.condition
         if known.blank == 1:
             known = replace(known, blank=0.0)
         name = self._names[known.feature]
-        return condition_text(known, self._lang, name=name, most=MOST_CATEGORIES)
+        return condition_text(known, self._lang, name=name, most=MOST_CATEGORIES, exact=exact)

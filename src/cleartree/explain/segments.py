@@ -9,7 +9,8 @@ import numpy as np
 from cleartree.data.labels import codes_among
 from cleartree.data.names import listed, quoted
 from cleartree.errors import InputError
-from cleartree.tree.condition import Condition, branches
+from cleartree.explain.categories import CategoryCondition, worded_branches
+from cleartree.tree.condition import Condition
 from cleartree.tree.model import Fitted, Model, model_of
 from cleartree.tree.schema import UNSEEN
 from cleartree.tree.tree import STOP, Flags, Ints, Tree, top_class
@@ -48,19 +49,23 @@ def segment_numbers(model: Model | Fitted, positive: Any = None) -> Ints:
 
     Leaves count from 1, by falling training rate of the positive class or, for regression, by
     falling mean; with no positive class, by the training rows that they get right. Of equal
-    ones the heavier comes first. The tests where a row can stop follow, ranked in the same way.
+    ones that with more rows comes first. The tests where a row can stop follow, ranked in the same
+    way; first those with empty branches, which outputs show as leaves.
     """
     tree, place = model_of(model).tree, positive_class(model, positive)
+    real = tree.observed
     # Rounded, so that the last bits of a sum can't break a tie.
-    weight = np.round(tree.weight / tree.weight[0], 12)
+    rows = np.round(real.rows / real.rows[0], 12)
     if tree.schema.classes is None:
-        merit = tree.value[:, 0]
+        merit = real.value[:, 0]
     elif place is None:
-        merit = np.round(tree.value.max(axis=1) * tree.weight / tree.weight[0], 12)
+        right = real.value[np.arange(len(rows)), tree.majority]
+        merit = np.round(right * real.weight / real.weight[0], 12)
     else:
-        merit = np.round(tree.value[:, place], 12)
+        merit = np.round(real.value[:, place], 12)
     ends = np.flatnonzero(tree.is_leaf | can_stop(tree))
-    order = np.lexsort((-weight[ends], -merit[ends], ~tree.is_leaf[ends]))
+    unshown = tree.empty_branches[ends] == 0
+    order = np.lexsort((-rows[ends], -merit[ends], unshown, ~tree.is_leaf[ends]))
     numbers = np.zeros(len(tree.nodes), np.intp)
     numbers[ends[order]] = np.arange(1, len(ends) + 1)
     return numbers
@@ -77,7 +82,7 @@ def merged_conditions(tree: Tree, node: int) -> list[Condition]:
     path = []
     while node > 0:
         parent = int(tree.parent[node])
-        path.append(branches(tree, parent)[node - tree.children(parent).start].condition)
+        path.append(worded_branches(tree, parent)[node - tree.children(parent).start].condition)
         node = parent
     merged: dict[int, Condition] = {}
     for condition in reversed(path):
@@ -99,7 +104,8 @@ def segment_conditions(tree: Tree) -> Iterator[tuple[int, list[Condition]]]:
             continue
         if stops[node]:
             yield node, list(_narrowed(merged, stop_condition(tree, node)).values())
-        stack += [(b.node, _narrowed(merged, b.condition)) for b in reversed(branches(tree, node))]
+        below = reversed(worded_branches(tree, node))
+        stack += [(one.node, _narrowed(merged, one.condition)) for one in below]
 
 
 def stop_condition(tree: Tree, node: int) -> Condition:
@@ -109,7 +115,10 @@ def stop_condition(tree: Tree, node: int) -> Condition:
     column = tree.schema.columns[feature]
     if record["table_size"] and record["unlisted"] == STOP:
         taken = frozenset(tree.entries(node)["category"].tolist())
-        return Condition(feature, column, codes=taken, negated=True, blank=blank)
+        rest = Condition(feature, column, codes=taken, negated=True, blank=blank)
+        # Its words name the empty branches, if those are the shorter list.
+        few = tree.counted and tree.empty_branches[node] <= len(taken)
+        return CategoryCondition.of(rest, range(len(column.categories))) if few else rest
     if column.categories:
         return Condition(feature, column, codes=frozenset(), blank=blank)
     return Condition(feature, column, above=math.inf, blank=blank)

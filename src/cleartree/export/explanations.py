@@ -16,6 +16,7 @@ from cleartree.explain.wording import (
     say,
     share_text,
 )
+from cleartree.explain.wording.answers import rate_text
 from cleartree.learn.predict import predict_values
 from cleartree.tree.model import Fitted, Model, model_of
 from cleartree.tree.schema import Kind
@@ -56,7 +57,7 @@ def explain(
                 spread.append(len(lines))
             lines.append(line if is_spread else distinct.setdefault(line, line))
     if spread:
-        blends = _blend_texts(predict_values(tree, X)[spread], classes, lang)
+        blends = _blend_texts(tree, X, spread, classes, lang)
         for at, answer in zip(spread, blends, strict=True):
             lines[at] = say("blend", lang, text=lines[at], answer=answer)
     return lines
@@ -71,12 +72,15 @@ def _encode(tree: Tree, X: Any) -> Floats:
     return encode_for(replace(tree.schema, columns=columns), X, tree.features_used).values
 
 
-def _blend_texts(blends: Floats, classes: list[str], lang: str) -> list[str]:
+def _blend_texts(tree: Tree, X: Any, rows: list[int], classes: list[str], lang: str) -> list[str]:
+    blends = predict_values(tree, X)[rows]
     if not classes:
         return [amount_text(mean) for mean in blends[:, 0].tolist()]
     tops = top_class(blends)
+    if tree.recount:
+        blends = predict_values(replace(tree, value=tree.observed.value), X)[rows]
     shares = blends[np.arange(len(tops)), tops]
     return [
-        say("aside", lang, text=classes[top], aside=share_text(share))
+        say("aside", lang, text=classes[top], aside=rate_text(tree, share_text(share), lang))
         for top, share in zip(tops.tolist(), shares.tolist(), strict=True)
     ]

@@ -4,6 +4,7 @@ import textwrap
 from typing import Any
 
 from cleartree.errors import check_limit
+from cleartree.explain.categories import worded_branches
 from cleartree.explain.colours import INK, LINE, MUTED, PAPER, Palette
 from cleartree.explain.segments import positive_class, segment_numbers
 from cleartree.explain.wording import (
@@ -16,8 +17,7 @@ from cleartree.explain.wording import (
     route_notes,
     say,
 )
-from cleartree.explain.wording.answers import prediction_text, support_text
-from cleartree.tree.condition import branches
+from cleartree.explain.wording.answers import prediction_text, support_text, weight_notes
 from cleartree.tree.model import Fitted, Model, model_of
 
 LINE_LENGTH = 40
@@ -49,14 +49,14 @@ def export_graphviz(
     lines = [
         "digraph tree {",
         f'graph [nodesep=0.4, pad=0.2, fontname="Helvetica", fontsize=10, fontcolor="{MUTED}", '
-        f"label={_quoted(*route_notes(tree, lang), length=120)}];",
+        f"label={_quoted(*weight_notes(tree, lang), *route_notes(tree, lang), length=120)}];",
         f'node [shape=box, style="filled,rounded", fontname="Helvetica", fontsize=11, '
         f'color="{LINE}", fontcolor="{INK}"];',
         f'edge [fontname="Helvetica", fontsize=10, color="{MUTED}", fontcolor="{INK}"];',
     ]
     queue = [(0, 0)]
     for node, depth in queue:
-        below = [] if depth == max_depth else branches(tree, node, with_empty=True)
+        below = [] if depth == max_depth else worded_branches(tree, node, with_empty=True)
         answer, size = prediction_text(tree, node, classes), support_text(tree, node, lang)
         text = [answer]
         if below:
@@ -69,7 +69,7 @@ def export_graphviz(
             text.append(say("folded", lang, text="", leaves=hidden).strip())
         elif not below and tree.counted:
             text.append(f"#{numbers[node]}")
-        fill = PAPER if below else palette.fill(tree.value[node])
+        fill = PAPER if below else palette.fill(tree.observed.value[node], tree.majority[node])
         lines.append(f'n{node} [label={_quoted(*text)}, fillcolor="{fill}"];')
 
         for number, branch in enumerate(below):

@@ -12,11 +12,10 @@ from cleartree.explain.wording import (
     Names,
     class_labels,
     column_names,
-    counted,
     number_text,
     value_text,
 )
-from cleartree.explain.wording.answers import support_text
+from cleartree.explain.wording.answers import rows_text, support_text
 from cleartree.export.forks import Forks, Output, Way, wanted_class
 from cleartree.export.python_helpers import HELPERS
 from cleartree.export.text import headline
@@ -56,10 +55,10 @@ def export_python(
         answers = [classes[top] for top in tree.majority.tolist()]
     else:
         answers = tree.value[:, place or 0].tolist()
-    weights = tree.weight.tolist()
+    rows = tree.observed.rows.tolist()
 
     def answer(node: int) -> str:
-        note = support_text(tree, node, "en") if picks_class else counted(weights[node], "row")
+        note = support_text(tree, node, "en") if picks_class else rows_text(tree, rows[node], "en")
         return f"return {_literal(answers[node])}" + (f"  # {note}" if tree.counted else "")
 
     what = "segment number" if output == "segment" else "prediction"

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from cleartree.explain.categories import worded_branches
 from cleartree.explain.segments import positive_class, segment_numbers, stop_condition
 from cleartree.explain.wording import (
     Names,
@@ -16,8 +17,9 @@ from cleartree.explain.wording import (
     say,
     share_text,
 )
-from cleartree.tree.condition import Branch, Condition, branches
+from cleartree.tree.condition import Branch, Condition
 from cleartree.tree.model import Fitted, Model, model_of
+from cleartree.tree.observed import Weighted
 from cleartree.tree.schema import Label
 from cleartree.tree.tree import Floats, Ints, Tree
 
@@ -30,7 +32,7 @@ class _Clause(NamedTuple):
 
     condition: Condition
     text: str
-    beside_others: str
+    exact: str
     spread: str
     """The part of a blank that comes this way, if it is only a part."""
 
@@ -52,50 +54,60 @@ def export_rules(
     - `rate_of`, `rate`: the `positive` class or, with none, the predicted one; and its share.
     - `lift`: the rate or the mean, divided by that of all training rows.
     - `if_blank`: in a tree that spreads blanks, the part of a row that a blank sends there.
+    - `weighted`: if some figures are, "rates" or "everything".
+    - `exact_conditions`: where `conditions` speak only of values like the training rows', the
+      same with true thresholds, and with `!=` or `not in` for the side that takes other categories.
 
     Regression has no rate, and a tree from a dict has no counts at all.
     """
     model = model_of(model)
     tree, labels = model.tree, class_labels(model, class_names)
     names = column_names(tree.schema, feature_names)
-    ends, conditions, spreads = zip(*_rules(tree, names, lang), strict=True)
-    nodes = np.array(ends)
-    support = np.where(tree.is_leaf[nodes], tree.weight[nodes], 0.0)
+    ends, conditions, exact, spreads = zip(*_rules(tree, names, lang), strict=True)
+    nodes, real = np.array(ends), tree.observed
+    support = np.where(tree.is_leaf[nodes], real.rows[nodes], 0.0)
 
     table: dict[str, Any] = {
         "segment": segment_numbers(model, positive)[nodes],
         "conditions": conditions,
     }
     if tree.counted:
-        table |= {"support": _whole_if_possible(support), "share": support / tree.weight[0]}
+        table |= {"support": _whole_if_possible(support), "share": support / real.rows[0]}
     table["prediction"] = _pick(labels, tree.majority[nodes]) if labels else tree.value[nodes, 0]
     if tree.counted and labels:
         place = positive_class(model, positive)
         rated = tree.majority[nodes] if place is None else np.full(len(nodes), place)
-        rate, overall = tree.value[nodes, rated], tree.value[0, rated]
+        rate, overall = real.value[nodes, rated], real.value[0, rated]
         lift = rate / np.where(overall > 0, overall, np.nan)
         table |= {"rate_of": _pick(labels, rated), "rate": rate, "lift": lift}
     elif tree.counted:
-        table["lift"] = tree.value[nodes, 0] / (tree.value[0, 0] or np.nan)
+        table["lift"] = real.value[nodes, 0] / (real.value[0, 0] or np.nan)
     if any(spreads):
         table["if_blank"] = spreads
+    if real.weighted is not Weighted.NOTHING:
+        table["weighted"] = real.weighted.value
+    if exact != conditions:
+        table["exact_conditions"] = exact
     return pd.DataFrame(table).sort_values("segment", kind="stable", ignore_index=True)
 
 
-def _rules(tree: Tree, names: list[str], lang: str) -> Iterator[tuple[int, str, str]]:
-    """Each rule's answering node, its conditions and its shares of blanks."""
+def _rules(tree: Tree, names: list[str], lang: str) -> Iterator[tuple[int, str, str, str]]:
+    """Each rule's answering node, its conditions, those exactly, and its shares of blanks."""
     is_leaf, joint, comma = tree.is_leaf.tolist(), say("and", lang), say("comma", lang)
     one_by_one = int(tree.empty_branches.sum()) <= MOST_EMPTY_BRANCHES
     stack: list[tuple[int, bool, dict[int, _Clause]]] = [(0, False, {})]
     while stack:
         node, empty, clauses = stack.pop()
         if empty or is_leaf[node]:
-            met = clauses.values()
-            texts = [one.beside_others for one in met] if met else [say("all rows", lang)]
-            text = next(iter(met)).text if len(met) == 1 else joint.join(texts)
-            yield node, text, comma.join([one.spread for one in met if one.spread])
+            met = list(clauses.values())
+            if len(met) == 1:
+                feature = met[0].condition.feature
+                met = [_clause(met[0].condition, names[feature], lang, alone=True)]
+            text = joint.join([one.text for one in met]) or say("all rows", lang)
+            exact = joint.join([one.exact for one in met]) or text
+            yield node, text, exact, comma.join([one.spread for one in met if one.spread])
             continue
-        below = branches(tree, node, with_empty=one_by_one)
+        below = worded_branches(tree, node, with_empty=one_by_one)
         if not one_by_one and tree.empty_branches[node]:
             below.append(Branch(stop_condition(tree, node), node, empty=True))
         for branch in reversed(below):
@@ -106,11 +118,14 @@ def _rules(tree: Tree, names: list[str], lang: str) -> Iterator[tuple[int, str, 
             stack.append((branch.node, branch.empty, clauses | {feature: clause}))
 
 
-def _clause(condition: Condition, name: str, lang: str) -> _Clause:
-    text = condition_text(condition, lang, name=name, exact=True)
-    has_or = condition.blank == 1 and not condition.takes_no_value
+def _clause(condition: Condition, name: str, lang: str, *, alone: bool = False) -> _Clause:
+    texts = [
+        condition_text(condition, lang, name=name, blanks=True, exact=e) for e in (False, True)
+    ]
+    if not alone and condition.blank == 1 and not condition.takes_no_value:
+        texts = [say("bracketed", lang, text=text) for text in texts]
     spread = f"{plain(name)} {share_text(condition.blank)}" if 0 < condition.blank < 1 else ""
-    return _Clause(condition, text, say("bracketed", lang, text=text) if has_or else text, spread)
+    return _Clause(condition, texts[0], texts[1], spread)
 
 
 def _pick(labels: list[Label], places: Ints) -> list[Label]:

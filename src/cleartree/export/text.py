@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from cleartree.errors import check_limit
+from cleartree.explain.categories import worded_branches
 from cleartree.explain.wording import (
     Names,
     class_texts,
@@ -13,8 +14,8 @@ from cleartree.explain.wording import (
     route_notes,
     say,
 )
-from cleartree.explain.wording.answers import prediction_text, support_text
-from cleartree.tree.condition import Branch, branches
+from cleartree.explain.wording.answers import prediction_text, support_text, weight_notes
+from cleartree.tree.condition import Branch
 from cleartree.tree.model import ALGORITHMS, Fitted, Model, model_of
 from cleartree.tree.tree import Tree
 
@@ -45,8 +46,6 @@ def export_text(
     names = column_names(tree.schema, feature_names)
     leaves = tree.leaves_below()
     is_leaf = tree.is_leaf.tolist()
-    # In a tree from a dict, no footnote could say where unseen categories go.
-    exact = not tree.counted
 
     def ending(node: int, empty: bool = False) -> str:
         text = _answer(tree, node, classes, empty, lang)
@@ -58,14 +57,14 @@ def export_text(
     for branch, depth, ends in _shown_branches(tree, max_depth):
         condition = branch.condition
         name = names[condition.feature]
-        test = condition_text(condition, lang, name=name, most=max_categories, exact=exact)
+        test = condition_text(condition, lang, name=name, most=max_categories)
         if depth > DEEPEST_INDENT:
             test = f"{say('depth', lang, depth=depth)} {test}"
         line = INDENT * (min(depth, DEEPEST_INDENT) - 1) + test
         lines.append(f"{line} -> {ending(branch.node, branch.empty)}" if ends else line)
     if not lines:
         lines.append(f"{say('all rows', lang)} -> {ending(0)}")
-    elif notes := route_notes(tree, lang):
+    elif notes := weight_notes(tree, lang) + route_notes(tree, lang):
         lines += ["", *notes]
     return "\n".join(lines) + "\n"
 
@@ -86,14 +85,14 @@ def headline(model: Model, lang: str = "en") -> str:
 def _shown_branches(tree: Tree, max_depth: int | None) -> Iterator[tuple[Branch, int, bool]]:
     """Each branch in reading order, its depth, and whether nothing is shown under it."""
     is_leaf = tree.is_leaf.tolist()
-    top = [] if max_depth == 0 else branches(tree, 0, with_empty=True)
+    top = [] if max_depth == 0 else worded_branches(tree, 0, with_empty=True)
     stack = [(branch, 1) for branch in reversed(top)]
     while stack:
         branch, depth = stack.pop()
         ends = branch.empty or is_leaf[branch.node] or depth == max_depth
         yield branch, depth, ends
         if not ends:
-            below = branches(tree, branch.node, with_empty=True)
+            below = worded_branches(tree, branch.node, with_empty=True)
             stack.extend((child, depth + 1) for child in reversed(below))
 
 

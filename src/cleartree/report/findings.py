@@ -124,4 +124,4 @@ def _are_training_rows(tree: Tree, scored: Evaluation) -> bool:
     arrived, whole = scored.counts.rows, tree.nodes["rows"]
     if (tree.nodes["missing"][~tree.is_leaf] == SPREAD).any() and (arrived >= whole).all():
         return True  # A spread row is counted down its heaviest branch here, but not in training.
-    return np.array_equal(arrived, whole) or np.allclose(arrived, tree.weight, atol=0)
+    return np.array_equal(arrived, whole) or np.allclose(arrived, tree.observed.weight, atol=0)

@@ -23,6 +23,7 @@ from cleartree.explain.wording import (
     say,
     weight_text,
 )
+from cleartree.explain.wording.answers import has_weights
 from cleartree.tree.condition import Condition
 
 MOST_CLASS_COLUMNS = 8
@@ -34,6 +35,7 @@ class Narrator:
         self._working, self._classes, self._lang = working, classes, lang
         self._names = [plain(name) for name in names]
         self._measure, self._c45 = working.measure, working.model.algorithm == "c45"
+        self._weighted = has_weights(working.model.tree)
 
     def method(self) -> Iterator[Block]:
         working = self._working
@@ -41,6 +43,8 @@ class Narrator:
         tests = [test for step in working.steps for test in step.candidates]
         method = self._tell(f"method: {self._measure if algorithm == 'cart' else algorithm}")
         yield self._sentences([method, self._tell("on rounding")])
+        if self._weighted:
+            yield Paragraph(self._tell("on weights"))
         if working.parameters.get("lookahead"):
             yield Paragraph(self._tell("on lookahead" if working.model.searched else "greedy kept"))
         if any(test.cuts for test in tests):
@@ -95,7 +99,7 @@ class Narrator:
             scores = [f"after: {self._measure}", "fall"]
         else:
             scores = ["gain", "split info", "ratio"] if self._c45 else ["gain"]
-        header = [self._tell("branch"), self._tell("rows")]
+        header = [self._tell("branch"), self._tell("weighted rows" if self._weighted else "rows")]
         header += [self._classes[at] if self._classes else self._tell("mean") for at in shown]
         header += [*map(self._tell, (self._measure, *scores)), ""]
         text = weight_text if self._classes else amount_text
@@ -224,4 +228,6 @@ class Narrator:
         return Paragraph(self._tell("space").join(sentences), strong)
 
     def _tell(self, phrase: str, **parts: object) -> str:
-        return tell(phrase, self._lang, **parts)
+        # That one limit counts rows, whatever they weigh.
+        weighted = self._weighted and phrase != "stop: few whole"
+        return tell(phrase, self._lang, "weighted row" if weighted else "row", **parts)

@@ -66,6 +66,10 @@ _PHRASES = {
         "阈值是从许多候选中挑出的，增益因而偏高。所以 C4.5 从增益中扣除 log2(候选阈值数) / 行数；"
         "扣除后没有增益的列被淘汰。阈值本身取整张表中不超过间隔中点的最大值。",
     ),
+    "on weights": (
+        "The rows have weights, so the counts, means and scores below are weighted.",
+        "各行带有权重，因此以下的行数、均值与得分均为加权值。",
+    ),
     "on rounding": (
         "Numbers are rounded only for display.",
         "数字仅在显示时四舍五入。",
@@ -84,6 +88,7 @@ _PHRASES = {
     "with mean": ("{rows}, with mean {mean}.", "共 {rows}，均值 {mean}。"),
     "branch": ("Branch", "分支"),
     "rows": ("Rows", "行数"),
+    "weighted rows": ("Weighted rows", "加权行数"),
     "mean": ("Mean", "均值"),
     "entropy": ("Entropy", "信息熵"),
     "gini": ("Gini", "基尼值"),
@@ -269,8 +274,8 @@ _PHRASES = {
 }
 
 
-def tell(phrase: str, lang: str, /, **parts: Any) -> str:
-    """A phrase with its gaps filled. `rows` is given as a number."""
+def tell(phrase: str, lang: str, /, noun: str = "row", **parts: Any) -> str:
+    """A phrase with its gaps filled. `rows` is given as a number, of what `noun` names."""
     if "rows" in parts:
-        parts["rows"] = counted(parts["rows"], "row", lang)
+        parts["rows"] = counted(parts["rows"], noun, lang)
     return phrasebook(_PHRASES)(phrase, lang, **parts)

@@ -7,6 +7,7 @@ from cleartree.explain.steps.blocks import Band, Block, Bullets, Heading, Paragr
 from cleartree.explain.steps.facts import Trial, WeakLink, Working
 from cleartree.explain.steps.phrases import tell
 from cleartree.explain.wording import amount_text, counted, weight_text
+from cleartree.explain.wording.answers import has_weights
 from cleartree.tree.model import SizeCurve
 
 _SIZES_EACH_SIDE = 3
@@ -26,7 +27,8 @@ def pruning_blocks(working: Working, lang: str) -> Iterator[Block]:
         yield from _curve(model.curve, model.tree.schema.classes is not None, lang)
     if pruning.links:
         yield Paragraph(tell("links", lang))
-        titles = ("number", "rows", "grown leaves", "leaves left", "per leaf")
+        rows = "weighted rows" if has_weights(model.tree) else "rows"
+        titles = ("number", rows, "grown leaves", "leaves left", "per leaf")
         header = [tell(title, lang) for title in titles]
         yield Table(header, [Band([_link_row(link) for link in pruning.links])], ())
     if pruning.collapsed:

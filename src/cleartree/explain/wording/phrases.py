@@ -45,25 +45,46 @@ _PHRASES = {
     "all rows": ("all rows", "所有行"),
     "no rows": ("no rows", "无样本"),
     "share of": ("{share} of {rows}", "{rows}中占 {share}"),
+    "weighted": ("weighted {text}", "加权 {text}"),
+    "weighted share of": ("weighted {share} of {rows}", "{rows}中加权占 {share}"),
+    "weighted mean": ("weighted mean of {rows}", "{rows}的加权均值"),
+    "weighted rates": (
+        "Rates are weighted; rows are real counts.",
+        "比例为加权值，行数为实际行数。",
+    ),
+    "weighted means": (
+        "Averages are weighted; rows are real counts.",
+        "均值为加权值，行数为实际行数。",
+    ),
+    "weighted rows and rates": ("Rows and rates are weighted.", "行数与比例均为加权值。"),
+    "weighted rows and means": ("Rows and averages are weighted.", "行数与均值均为加权值。"),
+    "minority answers": (
+        "With class weights or constraints, the class predicted may not be the commonest.",
+        "由于类别权重或约束，判定的类别未必是最多的一类。",
+    ),
+    "rows": ("rows", "样本"),
+    "sizes": ("sizes", "大小"),
+    "weights": ("weights", "权重"),
+    "weight": ("weight", "权重"),
     "aside": ("{text} ({aside})", "{text}（{aside}）"),
     "folded": ("{text} ... {leaves} not shown", "{text} ... 另有 {leaves}未显示"),
     "depth": ("[depth {depth}]", "[第 {depth} 层]"),
     "blanks go heavier": (
-        "Where no branch mentions blanks, a blank takes the branch with more rows "
+        "Where no branch mentions blanks, a blank takes the branch with more {size} "
         "(the first on a tie).",
-        "若各分支均未注明空白，空白值走样本较多的分支（相同时走第一个）。",
+        "若各分支均未注明空白，空白值走{size}较多的分支（相同时走第一个）。",
     ),
     "blanks spread": (
-        "A blank goes down every branch of a test, shared out by the branches' sizes.",
-        "空白值按各分支的大小，分摊到该判断的所有分支。",
+        "A blank goes down every branch of a test, shared out by the branches' {sizes}.",
+        "空白值按各分支的{sizes}，分摊到该判断的所有分支。",
     ),
     "blanks stop": (
         "A blank that no branch takes gets the answer of the test where it stops.",
         "没有分支可走的空白值，取其所停节点的结果。",
     ),
     "unseen go heavier": (
-        "A category not seen in training takes the branch with more rows (the first on a tie).",
-        "训练中未见过的类别走样本较多的分支（相同时走第一个）。",
+        "A category that no branch names takes the branch with more {size} (the first on a tie).",
+        "各分支均未列出的类别走{size}较多的分支（相同时走第一个）。",
     ),
     "unseen stop": (
         "A category with no branch gets the answer of the test where it stops.",
@@ -78,7 +99,9 @@ _PHRASES = {
 # One, several, and Chinese.
 _NOUNS = {
     "row": ("row", "rows", "行"),
+    "weighted row": ("weighted row", "weighted rows", "加权行"),
     "leaf": ("leaf", "leaves", "个叶节点"),
+    "branch": ("branch", "branches", "个分支"),
     "column": ("column", "columns", "列"),
     "class": ("class", "classes", "个类别"),
 }

@@ -10,6 +10,7 @@ from cleartree.explain.steps.growing import Narrator
 from cleartree.explain.steps.phrases import tell
 from cleartree.explain.steps.pruning import pruning_blocks
 from cleartree.explain.wording import Names, check_language, class_texts, column_names
+from cleartree.export.steps.categories import with_known_categories
 from cleartree.export.steps.html import html_fragment, html_page
 from cleartree.export.steps.plain import as_markdown, as_text
 from cleartree.export.text import export_text, headline
@@ -67,6 +68,7 @@ def steps(
     classes = class_texts(model, class_names)
     names = column_names(model.tree.schema, feature_names)
     working = work_through(model, X, y, sample_weight, node, max_depth)
+    working = with_known_categories(working, X, sample_weight)
     narrator = Narrator(working, classes, names, lang)
 
     def blocks() -> Iterator[Block]:

@@ -1,7 +1,7 @@
 """What only the HTML report has room for: rules, confusion matrix, importance and curve."""
 
 import math
-from functools import cache
+from collections.abc import Container
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,6 @@ from cleartree.report.page.phrases import word
 from cleartree.report.page.segments import condition_words
 from cleartree.report.page.tree_data import MOST_CATEGORIES
 from cleartree.report.scoring.evaluation import Evaluation
-from cleartree.tree.condition import Condition
 from cleartree.tree.tree import Floats
 
 MOST_CLASSES = 25
@@ -40,20 +39,13 @@ class Curve(NamedTuple):
     size: tuple[int, int] = (PLOT_WIDTH, PLOT_HEIGHT)
 
 
-def all_rules(subject: Subject) -> list[tuple[int, list[str]]]:
-    """Each segment's node and conditions, by segment number."""
-    columns = subject.tree.schema.columns
-
-    # Leaves share most of their conditions. The key leaves out the column, which is slow to hash.
-    @cache
-    def words(feature: int, *test: object) -> str:
-        condition = Condition(feature, columns[feature], *test)  # type: ignore[arg-type]
-        return condition_words(subject, condition, MOST_CATEGORIES)
-
-    rules = [
-        (node, [words(c.feature, c.above, c.at_most, c.codes, c.negated, c.blank) for c in merged])
-        for node, merged in segment_conditions(subject.tree)
-    ]
+def all_rules(subject: Subject, shown: Container[int]) -> list[tuple[int, list[str]]]:
+    """The node and conditions of each segment that is shown, by segment number."""
+    segments = [one for one in segment_conditions(subject.tree) if one[0] in shown]
+    # Leaves share most of their conditions, as the very same objects.
+    distinct = {id(one): one for _, merged in segments for one in merged}
+    words = {key: condition_words(subject, one, MOST_CATEGORIES) for key, one in distinct.items()}
+    rules = [(node, [words[id(one)] for one in merged]) for node, merged in segments]
     return sorted(rules, key=lambda rule: subject.numbers[rule[0]])
 
 

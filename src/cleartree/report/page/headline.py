@@ -56,9 +56,9 @@ def brief(name: str) -> str:
 
 
 def _of_one_class(findings: Findings, subject: Subject, positive: int, worth: float) -> Lead:
-    tree, lang, name = subject.tree, subject.lang, brief(subject.class_in_full(positive))
-    gap = np.round(tree.value[:, positive] - tree.value[0, positive], 12)
-    excess = tree.weight / tree.weight[0] * gap
+    real, lang, name = subject.tree.observed, subject.lang, brief(subject.class_in_full(positive))
+    gap = np.round(real.value[:, positive] - real.value[0, positive], 12)
+    excess = real.weight / real.weight[0] * gap
     ranked = _leaves_by(excess, subject)
     reached = np.cumsum(excess[ranked]) / excess[ranked].sum() if len(ranked) else np.ones(1)
     notable = ranked[excess[ranked] >= NOTABLE * excess[ranked].max(initial=0)][:MOST_LISTED]
@@ -93,8 +93,8 @@ def _of_all_classes(findings: Findings, subject: Subject, target: str) -> Lead:
 
 
 def _of_numbers(findings: Findings, subject: Subject, target: str) -> Lead:
-    tree = subject.tree
-    pull = np.sqrt(tree.weight / tree.weight[0]) * np.abs(tree.value[:, 0] - tree.value[0, 0])
+    real = subject.tree.observed
+    pull = np.sqrt(real.weight / real.weight[0]) * np.abs(real.value[:, 0] - real.value[0, 0])
     top = _leaves_by(pull, subject)[:MOST_LISTED].tolist()
     if _at_least(findings, "r2") <= 0 or not findings.scored.baseline:
         return Lead(word("no better than mean", subject.lang, target=target), top, False)

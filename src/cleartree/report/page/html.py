@@ -13,6 +13,7 @@ from cleartree.draw.phrases import phrase
 from cleartree.draw.subject import Subject, widest
 from cleartree.explain import colours
 from cleartree.explain.wording import route_notes
+from cleartree.explain.wording.answers import has_weights, rate_text, weight_notes
 from cleartree.report.page.content import Content, capital, score_name
 from cleartree.report.page.details import all_rules, confusion_of, curve_of, importances_of
 from cleartree.report.page.headline import brief
@@ -38,6 +39,12 @@ def html_bytes(content: Content, picture: Picture) -> bytes:
     subject, findings, lang = content.subject, content.findings, content.subject.lang
     fields, nodes = fields_and_nodes(content)
     script = "\n".join(['"use strict";', *map(_asset, _SCRIPTS)])
+    tree, curve_score = subject.tree, score_name("accuracy" if subject.classes else "r2", lang)
+    if has_weights(tree):
+        curve_score = word("weighted score", lang, score=curve_score)
+    remarks = weight_notes(tree, lang)
+    if len(nodes) < len(tree.nodes):
+        remarks.append(word("part shown", lang, shown=len(nodes), count=len(tree.nodes)))
     parts = {tell(part, lang): scored for part, scored in findings.parts.items()}
     jinja = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -59,9 +66,10 @@ def html_bytes(content: Content, picture: Picture) -> bytes:
         nodes=nodes,
         data=_script_data(subject, nodes),
         rate_heading=_rate_heading(subject),
+        remarks=remarks,
         answer_width=round(min(max(widest(subject.classes, 1.0) * 1.15, 4.5), 14), 1),
         base=None if subject.palette.measure is None else bar_length(subject, subject.palette.base),
-        rules=all_rules(subject),
+        rules=all_rules(subject, nodes),
         first_rules=FIRST_RULES,
         routes=route_notes(subject.tree, lang),
         scores=score_table(parts, lang, intervals=findings.part != "train"),
@@ -69,7 +77,7 @@ def html_bytes(content: Content, picture: Picture) -> bytes:
         confusion=confusion_of(findings.scored, lang),
         importances=importances_of(subject),
         curve=curve_of(subject),
-        curve_score=score_name("accuracy" if subject.classes else "r2", lang),
+        curve_score=curve_score,
     )
     return with_chinese_font(page).encode("utf-8", "backslashreplace")
 
@@ -86,13 +94,16 @@ def _rate_heading(subject: Subject) -> str:
     return phrase("rate", subject.lang, name=brief(subject.class_in_full(subject.positive)))
 
 
-def _script_data(subject: Subject, nodes: list[dict[str, Any]]) -> str:
+def _script_data(subject: Subject, nodes: dict[int, dict[str, Any]]) -> str:
     """JSON with no `<`, so that no text in it can end its element."""
     lang = subject.lang
-    words = {key: word(key, lang) for key in ("blank", "stopped", "unread", "spread")}
+    words = {
+        key: word(key, lang) for key in ("blank", "other", "stopped", "unread", "spread", "beyond")
+    }
+    words["share"] = rate_text(subject.tree, "{}", lang)
     data = {
-        "nodes": nodes,
-        "open": first_open(subject),
+        "nodes": list(nodes.values()),
+        "open": first_open(subject, nodes),
         "classes": subject.classes,
         "counted": subject.tree.counted,
         "tie": CLASS_TIE,

@@ -135,6 +135,7 @@ _HTML = {
     "submit": ("Show the path", "显示路径"),
     "reset": ("Clear", "清空"),
     "blank": ("(left blank)", "（未填）"),
+    "other": ("(no training row here had this value)", "（此处的训练样本中没有这个值）"),
     "stopped": ("No branch fits, so the case stops here", "没有可走的分支，在此停止"),
     "unread": ("This field can't be read yet: ", "此项尚无法识别："),
     "spread": (
@@ -146,6 +147,19 @@ _HTML = {
     "whole: how": (
         "Click a test to fold or unfold it. Rows and bars count the training rows.",
         "点击判断条件可折叠或展开。行数与条形均为训练数据。",
+    ),
+    "part shown": (
+        "To keep this page small, it holds {shown:,} of the tree's {count:,} nodes: the top "
+        'segments, and those with the most rows. "cleartree show" and "cleartree export" give '
+        "them all.",
+        "为控制页面大小，此处只含 {count:,} 个节点中的 {shown:,} 个：最突出的分群，以及样本最多的"
+        "节点。完整的树与规则可从模型文件导出。",
+    ),
+    "branches left out": ("{branches} left out", "略去 {branches}"),
+    "beyond": (
+        'This case may take a branch that is left out of this page. "cleartree predict" gives its '
+        "answer.",
+        "此例可能走到本页略去的分支，请用模型文件进行预测。",
     ),
     "unfold": ("Unfold all", "全部展开"),
     "fold": ("Fold all", "全部折叠"),
@@ -186,6 +200,7 @@ _HTML = {
         "one standard error.",
         "不同大小的树在未参与其生长的样本上的 {score}，阴影为一个标准误。",
     ),
+    "weighted score": ("weighted {score}", "加权{score}"),
     "no curve": (
         "This tree's size was not picked by scoring other sizes, so there is no curve.",
         "这棵树的大小并非通过比较不同大小的得分选定，因此没有曲线。",

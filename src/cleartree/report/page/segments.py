@@ -65,9 +65,11 @@ def top_segments(findings: Findings, subject: Subject, lead: Lead, worth: float)
     return SegmentTable(title, headings, rows)
 
 
-def condition_words(subject: Subject, condition: Condition, most: int = MOST_CATEGORIES) -> str:
+def condition_words(
+    subject: Subject, condition: Condition, most: int = MOST_CATEGORIES, *, exact: bool = False
+) -> str:
     """With ≤, ≥ and ≠ for operators. The same marks in a user's text stay as they were typed."""
-    text = condition_text(condition, subject.lang, name=_NAME, most=most)
+    text = condition_text(condition, subject.lang, name=_NAME, most=most, exact=exact)
     before, _, after = text.partition(_NAME)
     before = before[:-4] + _SIGNS.get(before[-4:], before[-4:])
     after = _SIGNS.get(after[:4], after[:4]) + after[4:]
@@ -83,7 +85,7 @@ def answer_text(subject: Subject, node: int) -> str:
     tree = subject.tree
     if subject.classes:
         return subject.classes[int(tree.majority[node])]
-    return subject.figure(tree.value[node])
+    return subject.amount(float(tree.value[node, 0]))
 
 
 def checked_text(subject: Subject, counts: NodeCounts, node: int) -> str:

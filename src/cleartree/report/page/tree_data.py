@@ -2,17 +2,23 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from cleartree.draw.folding import Folder
 from cleartree.draw.subject import Subject
+from cleartree.explain.categories import worded_branches
 from cleartree.explain.wording import counted, label_text, plain, say, weight_text
+from cleartree.explain.wording.conditions import named_codes
 from cleartree.report.page.content import Content
+from cleartree.report.page.part_shown import shown_nodes
+from cleartree.report.page.phrases import word
 from cleartree.report.page.segments import answer_text, checked_text, condition_words, is_flagged
-from cleartree.tree.condition import Condition, branches
+from cleartree.tree.condition import Condition
 from cleartree.tree.schema import UNSEEN, Kind
+from cleartree.tree.tree import Floats
 
 MOST_CATEGORIES = 50
 FIRST_LEAVES = 24
@@ -29,51 +35,70 @@ class Field(NamedTuple):
     """The code of any category that is not among the options; None if that counts as blank."""
 
 
-def fields_and_nodes(content: Content) -> tuple[list[Field], list[dict[str, Any]]]:
-    """A field for each column that the tree tests, the most important first; and every node."""
+def fields_and_nodes(content: Content) -> tuple[list[Field], dict[int, dict[str, Any]]]:
+    """A field for each column that the tree tests, the most important first; and the nodes shown.
+
+    In the page, nodes refer to each other by their places among these.
+    """
     subject = content.subject
     tree, importances = subject.tree, subject.tree.importances()
     tested = sorted(tree.features_used, key=lambda at: (-importances[at], at))
     places = {feature: place for place, feature in enumerate(tested)}
-    nodes = [_node(content, node) for node in range(len(tree.nodes))]
-    nodes[0]["text"] = say("all rows", subject.lang)
+    nodes = {node: _node(content, node) for node in shown_nodes(tree, content.listed)}
+    nodes[0] |= {"text": say("all rows", subject.lang), "parent": -1}
+    positions = {node: position for position, node in enumerate(nodes)}
     named: dict[int, set[int]] = defaultdict(set)
-    for node in np.flatnonzero(~tree.is_leaf).tolist():
-        for condition, child in ((one.condition, one.node) for one in branches(tree, node)):
-            nodes[child]["text"] = condition_words(subject, condition, MOST_CATEGORIES)
-            nodes[child]["condition"] = _serialised(condition, places[condition.feature])
-            named[condition.feature] |= condition.codes or set()
+    for node, found in nodes.items():
+        below = worded_branches(tree, node)
+        shown = [one for one in below if one.node in nodes]
+        if below:
+            found["leaves"] = counted(int(subject.leaves[node]), "leaf", subject.lang)
+        if shown:
+            found |= {"first": positions[shown[0].node], "count": len(shown)}
+        if len(shown) < len(below):
+            missing = counted(len(below) - len(shown), "branch", subject.lang)
+            found["omitted"] = word("branches left out", subject.lang, branches=missing)
+        for condition, child in ((one.condition, nodes[one.node]) for one in shown):
+            child["parent"] = positions[node]
+            child["text"] = condition_words(subject, condition, MOST_CATEGORIES)
+            if condition.column.whole:
+                child["exact"] = condition_words(subject, condition, exact=True)
+            child["condition"] = _serialised(condition, places[condition.feature])
+            named[condition.feature].update(condition.codes or (), named_codes(condition)[0] or ())
     return [_field(subject, feature, named[feature]) for feature in tested], nodes
 
 
-def first_open(subject: Subject) -> list[int]:
-    """The tests that matter most."""
-    return sorted({0, *Folder(subject, FIRST_LEAVES, None).fold(lambda view: True).opened})
+def first_open(subject: Subject, shown: Iterable[int]) -> list[int]:
+    """The tests that matter most, by their places among the nodes shown."""
+    opened = {0, *Folder(subject, FIRST_LEAVES, None).fold(lambda view: True).opened}
+    return [position for position, node in enumerate(shown) if node in opened]
 
 
 def _node(content: Content, node: int) -> dict[str, Any]:
     subject, findings = content.subject, content.findings
     tree, palette = subject.tree, subject.palette
-    value, children = tree.value[node], tree.children(node)
-    present = np.flatnonzero(value)
-    measure = value.max() if palette.measure is None else value[palette.measure]
+    value, answer = tree.observed.value[node], int(tree.majority[node])
+    measure = value[answer if palette.measure is None else palette.measure]
     found = {
-        "parent": int(tree.parent[node]),
-        "value": list(zip(present.tolist(), value[present].tolist(), strict=True)),
+        "value": _sparse(tree.value[node]),
         "answer": answer_text(subject, node),
         "segment": int(subject.numbers[node]),
         "flagged": int(is_flagged(subject, node)),
     }
-    if children:
-        leaves = counted(int(subject.leaves[node]), "leaf", subject.lang)
-        found |= {"first": int(children.start), "count": len(children), "leaves": leaves}
+    if tree.recount and subject.classes:
+        found["observed"] = _sparse(value)
     if tree.counted:
-        found["rows"] = weight_text(subject.rows(float(tree.weight[node])))
-        found["rate"] = subject.figure(value)
+        found["rows"] = weight_text(subject.rows(float(tree.observed.rows[node])))
+        found["rate"] = subject.figure(value, answer)
         found["bar"] = bar_length(subject, float(measure))
     if findings.part != "train":
         found["checked"] = checked_text(subject, findings.counts, node)
     return found
+
+
+def _sparse(value: Floats) -> list[tuple[int, float]]:
+    present = np.flatnonzero(value)
+    return list(zip(present.tolist(), value[present].tolist(), strict=True))
 
 
 def bar_length(subject: Subject, measure: float) -> float:
@@ -82,7 +107,10 @@ def bar_length(subject: Subject, measure: float) -> float:
 
 
 def _serialised(condition: Condition, field: int) -> dict[str, Any]:
-    common = {"field": field, "blank": condition.blank}
+    common: dict[str, Any] = {"field": field, "blank": condition.blank}
+    named, negated = named_codes(condition)
+    if condition.negated and not negated:  # its words list fewer categories than it takes
+        common["named"] = named
     if condition.codes is not None:
         return common | {"codes": sorted(condition.codes), "negated": condition.negated}
     return common | {"above": _bound(condition.above), "atMost": _bound(condition.at_most)}

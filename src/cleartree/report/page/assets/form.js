@@ -38,11 +38,13 @@ function startForm(tree, mark) {
     }
     answer.dataset.value = topClass(tree, blend);
     answer.textContent = tree.classes[answer.dataset.value];
-    const shares = [...blend.keys()]
-      .filter((at) => blend[at] > 0)
-      .sort((one, other) => blend[other] - blend[one])
+    // Class weights pick the answer, but the shares shown are those of the rows.
+    const real = tree.nodes[0].observed ? blendOf(tree, places, "observed") : blend;
+    const shares = [...real.keys()]
+      .filter((at) => real[at] > 0)
+      .sort((one, other) => real[other] - real[one])
       .slice(0, MOST_CLASSES)
-      .map((at) => `${tree.classes[at]} (${percent(blend[at])})`);
+      .map((at) => `${tree.classes[at]} (${words.share.replace("{}", percent(real[at]))})`);
     return [answer, ...(tree.counted ? [element("p", "quiet", shares.join(" · "))] : [])];
   }
 
@@ -51,9 +53,12 @@ function startForm(tree, mark) {
     const title = end.count ? words.stopped : `${words.segment} #${end.segment}`;
     const steps = element("ol", "steps");
     for (const at of pathTo(tree, node).slice(1)) {
-      const { text, condition } = tree.nodes[at];
-      const step = steps.appendChild(element("li", "", text));
-      if (Number.isNaN(values[condition.field])) step.append(element("small", "", words.blank));
+      const { text, exact = text, condition } = tree.nodes[at];
+      const value = values[condition.field];
+      // Of 0.1, "x ≤ 0" would be false.
+      const step = steps.appendChild(element("li", "", value % 1 ? exact : text));
+      if (Number.isNaN(value)) step.append(element("small", "", words.blank));
+      else if (condition.named?.includes(value) === false) step.append(element("small", "", words.other));
     }
     return [element("h3", "", share < 1 ? `${title} · ${percent(share)}` : title), steps];
   }
@@ -66,6 +71,10 @@ function startForm(tree, mark) {
     }
     const values = fields.map(encoded);
     const places = restingPlaces(tree, values);
+    if (!places) {
+      result.replaceChildren(element("p", "", words.beyond));
+      return mark([]);
+    }
     const largest = [...places].sort((one, other) => other.share - one.share).slice(0, MOST_PATHS);
     result.replaceChildren(
       element("p", "quiet", words.predicts),

@@ -23,6 +23,7 @@ function startOutline(tree) {
     if (depth > DEEPEST_INDENT) test.prepend(element("small", "", `[${depth}] `));
     if (node.count) test.setAttribute("aria-expanded", open.has(at));
     if (node.count && !open.has(at)) test.append(element("small", "", ` ${node.leaves}`));
+    if (node.omitted) test.append(element("small", "", ` (${node.omitted})`));
     const bar = element("span", "bar");
     bar.style.setProperty("--share", node.bar);
     row.append(

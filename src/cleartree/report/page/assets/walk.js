@@ -8,28 +8,33 @@ function shareOf(condition, value) {
   return Number(Number(condition.above) < value && value <= Number(condition.atMost));
 }
 
-/** The nodes where a case comes to rest, each with its share of the case, in reading order. */
+/**
+ * The nodes where a case comes to rest, each with its share of the case, in reading order.
+ * Null if some of the case may take a branch that the page leaves out.
+ */
 function restingPlaces(tree, values) {
   const places = [];
   const stack = [{ node: 0, share: 1 }];
   while (stack.length) {
     const place = stack.pop();
-    const waiting = stack.length;
+    let taken = 0;
     for (const child of childrenOf(tree, place.node).reverse()) {
       const { condition } = tree.nodes[child];
       const part = shareOf(condition, values[condition.field]);
+      taken += part;
       if (part > 0) stack.push({ node: child, share: place.share * part });
     }
-    if (stack.length === waiting) places.push(place);
+    if (taken < 1 && tree.nodes[place.node].omitted) return null;
+    if (!taken) places.push(place);
   }
   return places;
 }
 
-/** The class shares, or the one number, that those nodes give together. */
-function blendOf(tree, places) {
+/** The class shares, or the one number, that those nodes give together, by one `measure`. */
+function blendOf(tree, places, measure = "value") {
   const blend = new Array(tree.classes.length || 1).fill(0);
   for (const { node, share } of places) {
-    for (const [at, value] of tree.nodes[node].value) blend[at] += share * value;
+    for (const [at, value] of tree.nodes[node][measure]) blend[at] += share * value;
   }
   return blend;
 }
