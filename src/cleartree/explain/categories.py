@@ -38,7 +38,7 @@ def worded_branches(tree: Tree, node: int, *, with_empty: bool = False) -> list[
         rows = tree.category_rows[record["table_start"] :][: len(codes)]
         codes = codes[np.argsort(-rows, kind="stable")]
     known = tuple(codes.tolist())
-    return [
-        one if one.empty else Branch(CategoryCondition.of(one.condition, known), one.node)
-        for one in found
-    ]
+    for one in found:
+        if one.condition.negated or len(one.condition.codes or ()) > 1:
+            one.condition = CategoryCondition.of(one.condition, known)
+    return found
