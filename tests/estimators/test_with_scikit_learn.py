@@ -68,7 +68,10 @@ def test_ensembles_beat_one_stump(learner, numbers):
 
 def test_c45_takes_weights_that_add_up_to_one_as_shares(numbers):
     shares = ct.C45Classifier().fit(*numbers, sample_weight=np.full(400, 1 / 400))
-    assert ct.export_text(shares) == ct.export_text(ct.C45Classifier().fit(*numbers))
+    plain = ct.C45Classifier().fit(*numbers)
+    assert ct.export_dict(shares) == ct.export_dict(plain)
+    np.testing.assert_allclose(shares.tree_.weight, plain.tree_.weight)
+    np.testing.assert_allclose(shares.tree_.value, plain.tree_.value)
 
 
 @pytest.mark.parametrize("ensemble", [BaggingRegressor, AdaBoostRegressor])
