@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -18,15 +19,13 @@ from cleartree.tree.schema import Column, Kind
 from cleartree.tree.tree import SPREAD, STOP
 
 
-def check(engine, model, X, types=None):
-    tree = model.tree
-    expected = predict(tree, X).tolist()
-    segments = segment_numbers(model)[apply(tree, X)].tolist()
-    assert engine.run(model, X, types) == expected
-    assert engine.run(model, X, types, output="segment") == segments
+def check(engine, model, X):
+    tree, exports = model.tree, [{}, {"output": "segment"}]
+    expected = [predict(tree, X).tolist(), segment_numbers(model)[apply(tree, X)].tolist()]
     if tree.schema.classes:
-        shares = engine.run(model, X, types, output="probability", positive=tree.schema.classes[-1])
-        assert shares == pytest.approx(predict_values(tree, X)[:, -1].tolist(), abs=1e-13)
+        exports.append({"output": "probability", "positive": tree.schema.classes[-1]})
+        expected.append(pytest.approx(predict_values(tree, X)[:, -1].tolist(), abs=1e-13))
+    assert engine.run_each(model, X, exports) == expected
 
 
 @cache
@@ -36,7 +35,16 @@ def case(learner, seed):
     return model, edge_rows(model.tree, X, seed)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(
+    ("engine", "seed"),
+    # Spark takes seconds to plan each query.
+    [
+        *product(["python", "sqlite", "duckdb", "postgres", "mysql"], range(6)),
+        ("spark", 1),
+        ("spark", 2),
+    ],
+    indirect=["engine"],
+)
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_generated_tables(engine, learner, seed):
     model, X = case(learner, seed)
@@ -44,12 +52,11 @@ def test_generated_tables(engine, learner, seed):
     check(engine, model, X)
 
 
-@pytest.mark.parametrize("dialect", ["mysql", "spark", "bigquery"])
 @pytest.mark.parametrize("learner", LEARNERS)
-def test_the_other_dialects_parse_and_keep_their_names(dialect, learner):
+def test_bigquery_parses_and_keeps_its_names(learner):
     for seed in (1, 2):
         model, _ = case(learner, seed)
-        [query] = sqlglot.parse(ct.export_sql(model, dialect, table="a.b c"), dialect)
+        [query] = sqlglot.parse(ct.export_sql(model, "bigquery", table="a.b c"), "bigquery")
         names = {column.name for column in query.find_all(sqlglot.exp.Column)}
         schema = model.tree.schema
         assert names & set(schema.names) == {schema.names[at] for at in model.tree.features_used}
@@ -129,3 +136,12 @@ def test_a_test_with_1200_branches(engine):
     root = Split(0, [(1 + code % 2, 2) for code in range(1200)], table={c: c for c in range(1200)})
     model = build([Column("c", Kind.NOMINAL, names)], (0, 1), root)
     check(engine, model, pd.DataFrame({"c": ["v0", "v1199", "new", None]}))
+
+
+def test_a_c45_tree_of_six_classes_fits_in_the_default_memory(engine):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(300, 4)), columns=list("abcd"))
+    X = X.mask(rng.random(X.shape) < 0.05)
+    model = unpruned("c45").fit(X, rng.integers(6, size=300))
+    assert model.get_n_leaves() >= 45
+    assert engine.run(model, X) == model.predict(X).tolist()

@@ -35,7 +35,7 @@ def test_a_select_keeps_the_rows_and_adds_a_column(database):
     database.load(pd.DataFrame({"years": [1, 3]}))
     names = {"class_names": ["young", "old"], "feature_names": {"age": "years"}}
     sql = ct.export_sql(stump(Column("age"), threshold=2), database.name, table="t", **names)
-    assert sorted(database.connection.execute(sql).fetchall()) == [(0, 1, "young"), (1, 3, "old")]
+    assert sorted(database.query(sql)) == [(0, 1, "young"), (1, 3, "old")]
 
 
 def test_float32_and_decimal_columns_are_widened(database):
@@ -54,13 +54,6 @@ def test_dates_and_time_zones(database):
     assert database.run(model, zoned, {"d": "TIMESTAMPTZ"}) == ["left", "right"]
 
 
-@pytest.mark.parametrize("kind", ["TEXT", "INTEGER", "FLOAT8"])
-@pytest.mark.parametrize("categories", [(1, 0), (True, False), (1, "other")])
-def test_a_category_matches_whatever_type_holds_it(database, kind, categories):
-    model = stump(Column("c", Kind.NOMINAL, categories), table={0: 0, 1: 1}, unlisted=1)
-    assert database.run(model, pd.DataFrame({"c": [1, 0]}), {"c": kind}) == ["left", "right"]
-
-
 def test_long_codes_stay_distinct(database):
     codes = (2**60, 2**60 + 1)
     model = stump(Column("c", Kind.NOMINAL, codes), table={0: 0, 1: 1})
@@ -68,7 +61,7 @@ def test_long_codes_stay_distinct(database):
 
 
 def test_a_collation_does_not_merge_categories(database):
-    kind = "TEXT COLLATE NOCASE"
+    kind = "TEXT" if database.name in ("mysql", "spark") else "TEXT COLLATE NOCASE"
     if database.name == "postgres":
         database.connection.execute(
             "CREATE COLLATION pg_temp.nocase "
@@ -89,8 +82,17 @@ def test_sqlite_reads_numbers_that_were_imported_as_text():
     assert found == [("left",), ("right",), ("right",)]
 
 
+def test_spark_fills_in_no_variable(connect):
+    spark, odd = connect("spark"), "${x}'`\\${env:HOME}"
+    spark.load(pd.DataFrame({odd: [odd, ""]}))
+    spark.execute(f"CREATE TEMPORARY VIEW {spark.quoted(odd)} AS SELECT * FROM t")
+    model = stump(Column(odd, Kind.NOMINAL, (odd, "")), table={0: 0, 1: 1})
+    sql = ct.export_sql(model, "spark", table=[odd], class_names=[odd, "$${y}"])
+    assert sorted(spark.query(sql)) == [(0, odd, odd), (1, "", "$${y}")]
+
+
 def test_a_backslash_does_not_depend_on_the_settings():
-    assert DIALECTS["mysql"].string("a\\") == "CONCAT('a', CHAR(92 USING utf8mb4))"
+    assert DIALECTS["mysql"].string("a\\") == "CONCAT('a', CHAR(92 USING ascii))"
     assert DIALECTS["postgres"].string("a\\") == "CONCAT('a', CHR(92))"
 
 

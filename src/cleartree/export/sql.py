@@ -16,6 +16,9 @@ from cleartree.tree.schema import Label
 
 _MOST_BLENDED_CLASSES = 1600
 """A blend takes a column for each class, and PostgreSQL allows 1,664."""
+_LONGEST_COMPILED = 20_000
+"""Characters of Spark SQL. Spark compiles an expression to Java, in memory that grows with its
+square, unless it is inside a function that Spark only interprets, such as zip_with."""
 
 
 def export_sql(
@@ -64,6 +67,8 @@ def export_sql(
         sql = expression(values.tolist(), database.real, blend.total(values) if blend else None)
         sql = f"CAST({sql} AS FLOAT8)" if database.name == "postgres" else sql
 
+    if database.name == "spark" and len(sql) > _LONGEST_COMPILED:
+        sql = f"zip_with(array({sql}), array(0), (answer, unused) -> answer)[0]"
     if table is not None:
         sql = _select(sql, output, table, predicates)
     if len(sql) > database.longest:
@@ -132,5 +137,5 @@ def _select(sql: str, alias: str, table: str | Sequence[str], predicates: Predic
         raise InputError(f"table must be a name such as members or sales.members, not {table!r}.")
     while alias in map(str.lower, predicates.names):
         alias += "_"
-    source = ".".join(predicates.dialect.identifier(str(part)) for part in parts)
+    source = predicates.dialect.identifier(*map(str, parts))
     return f"SELECT *, {sql} AS {alias}\nFROM {source}"

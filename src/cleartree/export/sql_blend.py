@@ -68,6 +68,18 @@ class Blend:
             ]
             return "\n".join(["CASE", *whens, f"ELSE {labels[-1]} END"])
 
+        if dialect.name == "spark":
+            # Spark copies a subquery's columns into every place that names them, but not a
+            # lambda's argument.
+            whens = [
+                f"WHEN shares[{at}] >= array_max(shares) - {tie} THEN {label}"
+                for at, label in enumerate(labels)
+            ]
+            shares = ",\n".join(totals)
+            return "\n".join(
+                [f"transform(array(array({shares})), shares -> CASE", *whens, "END)[0]"]
+            )
+
         stem = "share_"
         while any(name.lower().startswith(stem) for name in self._predicates.names):
             stem += "_"  # or the alias would hide a column

@@ -1,12 +1,12 @@
 """A condition as a SQL predicate."""
 
 import math
-import re
+from collections.abc import Callable
 from dataclasses import replace
 
-from cleartree.data.labels import codes_among
 from cleartree.data.names import quoted
 from cleartree.errors import InputError
+from cleartree.export.sql_columns import Reading, readings
 from cleartree.export.sql_dialects import Dialect
 from cleartree.tree.condition import Condition
 from cleartree.tree.schema import Column, Kind
@@ -20,12 +20,10 @@ class Predicates:
         _refuse_lookalikes(names, tree.features_used, dialect)
         self.dialect = dialect
         self.names = names
-        self._values: dict[int, str] = {}
-        self._literals: dict[int, list[list[str]]] = {}
-        for feature in tree.features_used:
-            column = tree.schema.columns[feature]
-            template, self._literals[feature] = _reading(column, dialect)
-            self._values[feature] = template.format(dialect.identifier(names[feature]))
+        self._readings = {
+            feature: readings(tree.schema.columns[feature], names[feature], dialect)
+            for feature in tree.features_used
+        }
 
     def takes(self, condition: Condition) -> str:
         """The values of the condition, and blanks if it takes them whole."""
@@ -37,15 +35,30 @@ class Predicates:
 
     def blank(self, condition: Condition) -> str:
         """The blanks of the condition's column."""
-        test, column = f"{self._values[condition.feature]} IS NULL", condition.column
-        if column.kind is not Kind.ORDERED:
-            return test
-        unseen = replace(condition, codes=frozenset(range(len(column.categories))), negated=True)
-        return f"({test} OR {self.known(unseen)})"
+        return self._by_type(condition, self._blank)
 
     def known(self, condition: Condition) -> str:
         """The values of the condition, without blanks."""
-        value = self._values[condition.feature]
+        return self._by_type(condition, self._known)
+
+    def _by_type(self, condition: Condition, predicate: Callable[[Condition, Reading], str]) -> str:
+        *guarded, usual = self._readings[condition.feature]
+        otherwise = predicate(condition, usual)
+        tests = {reading.when: predicate(condition, reading) for reading in guarded}
+        if set(tests.values()) <= {otherwise}:
+            return otherwise
+        whens = " ".join(f"WHEN {when} THEN {test}" for when, test in tests.items())
+        return f"CASE {whens} ELSE {otherwise} END"
+
+    def _blank(self, condition: Condition, reading: Reading) -> str:
+        test, column = f"{reading.value} IS NULL", condition.column
+        if column.kind is not Kind.ORDERED:
+            return test
+        unseen = replace(condition, codes=frozenset(range(len(column.categories))), negated=True)
+        return f"({test} OR {self._known(unseen, reading)})"
+
+    def _known(self, condition: Condition, reading: Reading) -> str:
+        value = reading.value
         if condition.takes_no_value:
             return "1 = 0"
         if condition.takes_every_value:
@@ -56,10 +69,14 @@ class Predicates:
                 for sign, bound in ((">", condition.above), ("<=", condition.at_most))
                 if math.isfinite(bound)
             )
-        literals = self._literals[condition.feature]
-        items = [item for code in sorted(condition.codes) for item in literals[code]]
+        items = [item for code in sorted(condition.codes) for item in reading.literals[code]]
+        if not items:
+            return f"{value} IS NOT NULL" if condition.negated else "1 = 0"
         if len(items) == 1:
             return f"{value} {'<>' if condition.negated else '='} {items[0]}"
+        if not reading.takes_list:
+            equal = " OR ".join(f"{value} = {item}" for item in items)
+            return f"NOT ({equal})" if condition.negated else f"({equal})"
         return f"{value} {'NOT IN' if condition.negated else 'IN'} ({', '.join(items)})"
 
     def _bound(self, column: Column, bound: float) -> str:
@@ -68,47 +85,6 @@ class Predicates:
         if column.kind is Kind.DATE:
             return self.dialect.day.format(column.moment(bound).date())
         return self.dialect.moment.format(column.moment(bound).isoformat(" ", "microseconds"))
-
-
-def _reading(column: Column, dialect: Dialect) -> tuple[str, list[list[str]]]:
-    """The template that reads a column, and the literals that stand for each of its categories."""
-    plain = {
-        Kind.NUMBER: dialect.as_number,
-        Kind.DATE: dialect.as_day,
-        Kind.DATETIME: dialect.as_moment,
-    }
-    if column.kind in plain:
-        return plain[column.kind], []
-    categories = column.categories
-    types = set(map(type, categories))
-    if types <= {int, float} and all(float(label) == label for label in categories):
-        exact = types != {int} or max(abs(int(label)) for label in categories) < 2**53
-        # SQLite would cast any word to 0, so there whole numbers are matched as text.
-        if exact and (float in types or dialect.name != "sqlite"):
-            return dialect.as_number, [[dialect.number(float(label))] for label in categories]
-    template = dialect.as_text
-    if str not in types and dialect.name not in ("sqlite", "mysql"):
-        template = f"NULLIF(LOWER({template}), 'nan')"
-    return template, [[*map(dialect.string, texts)] for texts in _spellings(column)]
-
-
-def _spellings(column: Column) -> list[list[str]]:
-    """The texts that each category can become when a database casts it."""
-    texts = {label: code for code, label in enumerate(column.categories) if isinstance(label, str)}
-    others = []
-    for label in column.categories:
-        if isinstance(label, bool):
-            word = str(label)
-            others += [word.lower(), word, word.upper(), str(int(label)), str(float(label))]
-        elif not isinstance(label, str):
-            others += [str(label), f"{label}.0"] if isinstance(label, int) else [repr(label)]
-        elif re.fullmatch(r"\d{4}-\d\d-\d\d", label):  # a date that was made a category
-            texts.setdefault(f"{label} 00:00:00", texts[label])
-    texts |= zip(others, codes_among(column.categories, others), strict=True)
-    spellings: list[list[str]] = [[] for _ in column.categories]
-    for text, code in texts.items():
-        spellings[code].append(text)
-    return spellings
 
 
 def _refuse_lookalikes(names: list[str], used: frozenset[int], dialect: Dialect) -> None:

@@ -9,6 +9,8 @@ from cleartree.data.names import quoted
 from cleartree.errors import InputError
 
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f]"
+# No backslashes, whose meaning depends on a server's settings; no exponent that could overflow.
+_NUMERAL = "'^ *([-+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([eE][-+]?[0-2]?[0-9]?[0-9])?) *$'"
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,11 @@ class Dialect:
     name: str
     as_number: str
     """A float64, and NULL for NaN."""
+    try_number: str
+    """The float64 that a value of any type is or spells; else NULL, with no error or warning."""
+    is_number: str
+    """Whether the column's type is numeric or boolean. Empty if the database can't say."""
+    as_string: str
     as_text: str
     """Text that compares exactly, whatever the column's type and collation."""
     as_day: str
@@ -25,6 +32,8 @@ class Dialect:
     """What `as_day` is at most, up to the end of this day."""
     as_moment: str
     moment: str
+    as_seconds: str = ""
+    """The length of a duration. Empty if the database has no such type."""
     character: str = "CHR({})"
     spelled_out: str = _CONTROLS
     """Characters that an editor, a client or a server's settings could change in a literal."""
@@ -32,14 +41,18 @@ class Dialect:
     deepest_case: int = 32
     longest: float = math.inf
 
-    def identifier(self, name: str) -> str:
+    def identifier(self, *parts: str) -> str:
+        """A quoted name, after those of its schema and catalogue if it has them."""
         from sqlglot import exp
 
-        if re.search(r"[\x00\ud800-\udfff]", name) or not (name or self.name == "sqlite"):
-            raise InputError(f"SQL can't name anything {quoted(name)}: give it another name.")
+        for name in parts:
+            if re.search(r"[\x00\ud800-\udfff]", name) or not (name or self.name == "sqlite"):
+                raise InputError(f"SQL can't name anything {quoted(name)}: give it another name.")
         # SQLite takes an unknown name in double quotes for a string; in backticks it is an error.
         style = "mysql" if self.name == "sqlite" else self.name
-        return exp.to_identifier(name, quoted=True).sql(style)
+        sql = ".".join(exp.to_identifier(name, quoted=True).sql(style) for name in parts)
+        # Spark fills in ${variables} before it parses, and only a string can spell one out.
+        return f"IDENTIFIER({self.string(sql)})" if self.name == "spark" and "${" in sql else sql
 
     def string(self, text: str) -> str:
         from sqlglot import exp
@@ -54,6 +67,14 @@ class Dialect:
         if len(parts) == 1:
             return parts[0]
         return f"({' || '.join(parts)})" if self.name == "sqlite" else f"CONCAT({', '.join(parts)})"
+
+    def category(self, text: str) -> str:
+        """A literal to compare with `as_text`."""
+        literal = self.string(text)
+        # MySQL's `as_text` is UTF-8 bytes, but a string comes in the connection's character set.
+        if self.name == "mysql" and not text.isascii():
+            return f"X'{text.encode().hex().upper()}'"
+        return literal
 
     def real(self, number: float) -> str:
         """A literal that the database reads as this very float64."""
@@ -85,10 +106,20 @@ def _sqlite_real(number: float) -> str:
 _TO_THE_SECOND = "substr({0}, 1, 19) || ltrim(substr({0}, 20), '.0123456789')"
 _FRACTION = "substr(printf('%.6f', '0' || substr({0}, 20, 7)), 2)"
 
+_MYSQL_STRING = "CONVERT({0} USING utf8mb4)"
+# MySQL has no typeof. Cast to a number, an ENUM gives its position; cast to text, a BIT its bytes.
+_MYSQL_IS_NUMBER = (
+    "JSON_TYPE(JSON_EXTRACT(JSON_ARRAY({0}), '$[0]')) "
+    "IN ('BIT', 'INTEGER', 'UNSIGNED INTEGER', 'DECIMAL', 'DOUBLE')"
+)
+
 _DIALECTS = (
     Dialect(
         "sqlite",
         as_number="CAST(NULLIF({}, '') AS REAL)",  # `.import` leaves text, and '' for a blank
+        try_number="CASE WHEN {0} = CAST({0} AS REAL) THEN CAST({0} AS REAL) END",
+        is_number="typeof({}) IN ('integer', 'real')",
+        as_string="{}",
         as_text="CAST({} AS TEXT) COLLATE BINARY",
         as_day=f"date({_TO_THE_SECOND})",
         day="'{}'",
@@ -102,46 +133,66 @@ _DIALECTS = (
     Dialect(
         "duckdb",
         as_number="NULLIF(CAST({} AS DOUBLE), 'NaN')",
+        try_number="NULLIF(TRY_CAST({} AS DOUBLE), 'NaN')",
+        is_number="typeof({}) SIMILAR TO 'BOOLEAN|[A-Z]*INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL.*'",
+        as_string="CAST({} AS TEXT)",
         as_text='CAST({} AS TEXT) COLLATE "binary"',
         as_day="epoch_us({})",
         day="epoch_us(TIMESTAMP '{} 23:59:59.999999')",
         as_moment="epoch_us({})",
         moment="epoch_us(TIMESTAMP '{}')",
+        as_seconds="epoch_us(CAST(CAST({} AS TEXT) AS INTERVAL)) / 1e6",
     ),
     Dialect(
         "postgres",
         as_number="NULLIF(CAST({} AS FLOAT8), 'NaN')",
+        try_number=f'CAST(SUBSTRING(CAST({{}} AS TEXT) COLLATE "C" FROM {_NUMERAL}) AS FLOAT8)',
+        is_number="pg_typeof({}) IN ('bool', 'int2', 'int4', 'int8', 'numeric', 'real', 'float8')",
+        as_string='CAST({} AS TEXT) COLLATE "C"',
         as_text='CAST({} AS TEXT) COLLATE "C"',
         as_day="EXTRACT(EPOCH FROM {})",
         day="EXTRACT(EPOCH FROM TIMESTAMP '{} 23:59:59.999999')",
         as_moment="EXTRACT(EPOCH FROM {})",
         moment="EXTRACT(EPOCH FROM TIMESTAMP '{}')",
+        as_seconds="CAST(EXTRACT(EPOCH FROM CAST(CAST({} AS TEXT) AS INTERVAL)) AS FLOAT8)",
         spelled_out=rf"{_CONTROLS}|\\",
     ),
     Dialect(
         "mysql",
         as_number="CAST({} AS DOUBLE)",
-        as_text="CAST(CONVERT({} USING utf8mb4) AS BINARY)",
+        try_number=f"CASE WHEN {_MYSQL_IS_NUMBER} THEN CAST({{0}} AS DOUBLE) "
+        f"ELSE CAST(REGEXP_SUBSTR({_MYSQL_STRING}, {_NUMERAL}) AS DOUBLE) END",
+        is_number=_MYSQL_IS_NUMBER,
+        as_string=_MYSQL_STRING,
+        as_text=f"CAST({_MYSQL_STRING} AS BINARY)",
         as_day="CAST({} AS DATE)",
         day="DATE '{}'",
         as_moment="CAST({} AS DATETIME(6))",
         moment="TIMESTAMP '{}'",
-        character="CHAR({} USING utf8mb4)",
+        as_seconds="(TIME_TO_SEC({0}) * 1e6 + SIGN({0}) * MICROSECOND({0})) / 1e6",
+        character="CHAR({} USING ascii)",  # which mixes with any connection's collation
         spelled_out=r"[\x00-\x1f\x7f\\]",
     ),
     Dialect(
         "spark",
-        as_number="NULLIF(CAST({} AS DOUBLE), CAST('NaN' AS DOUBLE))",
+        as_number="NANVL(CAST({} AS DOUBLE), NULL)",
+        try_number=f"TRY_CAST(REGEXP_EXTRACT(CAST({{}} AS STRING), {_NUMERAL}) AS DOUBLE)",
+        is_number="typeof({}) RLIKE '^(boolean|[a-z]*int|float|double|decimal.*)$'",
+        as_string="CAST({} AS STRING)",
         as_text="CAST({} AS STRING)",
         as_day="CAST({} AS DATE)",
         day="DATE '{}'",
         as_moment="CAST({} AS TIMESTAMP)",
         moment="TIMESTAMP '{}'",
+        as_seconds="CAST(CAST(CAST({} AS STRING) AS INTERVAL DAY TO SECOND) AS DECIMAL(19, 6))",
         spelled_out=rf"{_CONTROLS}|\$(?=\{{)",  # It fills in ${variables}, even inside strings.
     ),
     Dialect(
         "bigquery",
         as_number="IF(IS_NAN(CAST({0} AS FLOAT64)), NULL, CAST({0} AS FLOAT64))",
+        try_number="SAFE_CAST(NULLIF(LOWER(CAST({} AS STRING)), 'nan') AS FLOAT64)",
+        is_number="",
+        as_string="CAST({} AS STRING)",
         as_text="CAST({} AS STRING)",
         as_day="CAST({} AS DATE)",
         day="DATE '{}'",
