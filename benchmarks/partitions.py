@@ -114,7 +114,7 @@ def resident_bytes(process: psutil.Process) -> int:
 
 def traffic(folder: Path) -> None:
     """Print what the chunks give out in each pass, by the depth of its first node."""
-    from cleartree.cluster.passes import Pass
+    from cleartree.distributed.passes import Pass
 
     sent, calls = Counter(), Counter()
 
@@ -123,7 +123,7 @@ def traffic(folder: Path) -> None:
 
         def watched(one: Pass, *arguments):
             result, depth, node = method(one, *arguments), 0, one.asked[0]
-            parents = np.repeat(np.arange(len(one.crown.nodes)), one.crown.nodes["n_children"])
+            parents = np.repeat(np.arange(len(one.top.nodes)), one.top.nodes["n_children"])
             while node:
                 depth, node = depth + 1, parents[node - 1]
             sent[depth, name] += len(pickle.dumps(result))

@@ -11,13 +11,13 @@ from random_tables import random_table
 
 import cleartree as ct
 from cleartree.data.encode import encode_for
-from cleartree.draw.compose import whole_scene
-from cleartree.draw.subject import Subject
-from cleartree.explain.segments import merged_conditions
-from cleartree.report.findings import findings_of
-from cleartree.report.page.content import content_of
-from cleartree.report.page.pdf import page_scene
+from cleartree.plot.compose import whole_scene
+from cleartree.plot.subject import Subject
+from cleartree.reporting.content import content_of
+from cleartree.reporting.pdf import page_scene
+from cleartree.text.segments import merged_conditions
 from cleartree.tree.model import model_of
+from cleartree.workflow.findings import findings_of
 
 SAVED = Path(__file__).parent / "saved_models"
 

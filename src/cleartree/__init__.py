@@ -4,8 +4,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from cleartree.data.files import read_table as read_table
-    from cleartree.draw.plot import plot_tree as plot_tree
     from cleartree.errors import InputError as InputError
     from cleartree.estimators.c45 import C45Classifier as C45Classifier
     from cleartree.estimators.cart import CARTClassifier as CARTClassifier
@@ -20,13 +18,15 @@ if TYPE_CHECKING:
     from cleartree.export.python import export_python as export_python
     from cleartree.export.rules import export_rules as export_rules
     from cleartree.export.sql import export_sql as export_sql
-    from cleartree.export.steps import steps as steps
     from cleartree.export.text import export_text as export_text
-    from cleartree.learn.working.textbook import entropy as entropy
-    from cleartree.learn.working.textbook import gini as gini
-    from cleartree.learn.working.textbook import split_scores as split_scores
-    from cleartree.report.page.files import report as report
-    from cleartree.report.scoring.evaluating import evaluate as evaluate
+    from cleartree.io import read_table as read_table
+    from cleartree.plot.figures import plot_tree as plot_tree
+    from cleartree.worked_steps.lesson import steps as steps
+    from cleartree.worked_steps.textbook import entropy as entropy
+    from cleartree.worked_steps.textbook import gini as gini
+    from cleartree.worked_steps.textbook import split_scores as split_scores
+    from cleartree.workflow.evaluating import evaluate as evaluate
+    from cleartree.workflow.findings import report as report
 
 # Each name is imported on first use, so that `import cleartree` loads nothing heavy.
 _HOMES = {
@@ -37,7 +37,7 @@ _HOMES = {
     "load": "estimators.saving",
     "save": "estimators.saving",
     "InputError": "errors",
-    "evaluate": "report.scoring.evaluating",
+    "evaluate": "workflow.evaluating",
     "explain": "export.explanations",
     "from_dict": "estimators.written",
     "export_dict": "export.nested",
@@ -46,13 +46,13 @@ _HOMES = {
     "export_rules": "export.rules",
     "export_sql": "export.sql",
     "export_text": "export.text",
-    "entropy": "learn.working.textbook",
-    "gini": "learn.working.textbook",
-    "split_scores": "learn.working.textbook",
-    "steps": "export.steps",
-    "plot_tree": "draw.plot",
-    "read_table": "data.files",
-    "report": "report.page.files",
+    "entropy": "worked_steps.textbook",
+    "gini": "worked_steps.textbook",
+    "split_scores": "worked_steps.textbook",
+    "steps": "worked_steps.lesson",
+    "plot_tree": "plot.figures",
+    "read_table": "io",
+    "report": "workflow.findings",
 }
 __all__ = list(_HOMES)
 

@@ -1,10 +1,47 @@
 """The error raised for anything that the user can put right."""
 
+from collections.abc import Callable, Mapping
 from numbers import Integral
+from typing import Any, NamedTuple
+
+
+class Keyword(NamedTuple):
+    """A keyword argument as part of a message, so that the command line can name its option."""
+
+    name: str
+    value: Any = None
+    """What to pass; `...` for a value that the user must choose."""
+
+    def __str__(self) -> str:
+        if self.value is None:
+            return self.name
+        return f"{self.name}={'' if self.value is ... else repr(self.value)}"
 
 
 class InputError(ValueError):
-    """A file, table, model or parameter can't be used; the message says why and what to do."""
+    """A file, table, model or parameter can't be used; the message says why and what to do.
+
+    The message is its arguments joined: text, and a `Keyword` for each parameter that it names.
+    """
+
+    @property
+    def parameter(self) -> str | None:
+        """The first one that the message names."""
+        return next((part.name for part in self.args if isinstance(part, Keyword)), None)
+
+    def message(self, spell: Callable[[Keyword], str] = str) -> str:
+        return "".join(spell(one) if isinstance(one, Keyword) else str(one) for one in self.args)
+
+    def renamed(self, names: Mapping[str, str]) -> "InputError":
+        """The same error, for a caller whose keywords have other names."""
+        self.args = tuple(
+            one._replace(name=names.get(one.name, one.name)) if isinstance(one, Keyword) else one
+            for one in self.args
+        )
+        return self
+
+    def __str__(self) -> str:
+        return self.message()
 
 
 class InputTypeError(InputError, TypeError):
@@ -15,34 +52,26 @@ class NoRowsError(InputError):
     """A file holds no rows, which is no fault in one of many."""
 
 
+class Row(NamedTuple):
+    """A row of a table as part of a message."""
+
+    number: int
+
+    def __str__(self) -> str:
+        return f"row {self.number} (counting from 0)"
+
+
 class RowError(InputError):
-    """One row holds something that can't be used. The message names it between two parts."""
+    """One row holds something that can't be used. The message has a `Row`."""
 
-    def __init__(self, before: str, row: int, after: str) -> None:
-        super().__init__(before, row, after)
-        self.row = row
+    @property
+    def row(self) -> int:
+        return next(part.number for part in self.args if isinstance(part, Row))
 
-    def at(self, place: str) -> InputError:
+    def at(self, place: Row | str) -> InputError:
         """The same error, with the row called something else: a line of a file, say."""
-        return InputError(f"{self.args[0]} {place}{self.args[2]}")
-
-    def __str__(self) -> str:
-        return str(self.at(f"row {self.row} (counting from 0)"))
-
-
-class ParameterError(InputError):
-    """A parameter can't be used. The message names it between two parts."""
-
-    def __init__(self, before: str, parameter: str, after: str) -> None:
-        super().__init__(before, parameter, after)
-        self.parameter = parameter
-
-    def naming(self, name: str) -> str:
-        """The message, with the parameter called something else: an option, say."""
-        return f"{self.args[0]}{name}{self.args[2]}"
-
-    def __str__(self) -> str:
-        return self.naming(self.parameter)
+        parts = (place if isinstance(part, Row) else part for part in self.args)
+        return (RowError if isinstance(place, Row) else InputError)(*parts)
 
 
 class WriteError(InputError):
@@ -52,7 +81,7 @@ class WriteError(InputError):
         super().__init__(path, reason)
         self.reason = reason
 
-    def __str__(self) -> str:
+    def message(self, spell: Callable[[Keyword], str] = str) -> str:
         return f"Can't write {self.args[0]}: {self.reason}."
 
 
@@ -61,4 +90,4 @@ def check_limit(name: str, limit: int | None, least: int, most: int | None = Non
     if limit is None or (isinstance(limit, Integral) and least <= limit <= (most or limit)):
         return
     end = "up" if most is None else f"to {most}"
-    raise InputError(f"{name} must be a whole number from {least} {end}, not {limit!r}.")
+    raise InputError(Keyword(name), f" must be a whole number from {least} {end}, not {limit!r}.")

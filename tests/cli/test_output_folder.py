@@ -15,9 +15,9 @@ import pytest
 from cleartree import InputError
 from cleartree.atomic import replace_together, replacing
 from cleartree.cli import main
-from cleartree.report import fitting
-from cleartree.report.output_folder import write_folder
-from cleartree.report.summary import OUTPUT_NAMES
+from cleartree.workflow import fitting
+from cleartree.workflow.output_folder import write_folder
+from cleartree.workflow.summary import OUTPUT_NAMES
 
 FIT = ["fit", "t.csv", "--target", "y", "--out", "out"]
 TABLE = "x,y\n1,a\n1,a\n5,b\n"

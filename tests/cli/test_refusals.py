@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from cleartree.report import fitting
-from cleartree.report.summary import OUTPUT_NAMES
+from cleartree.workflow import fitting
+from cleartree.workflow.summary import OUTPUT_NAMES
 
 TABLE = "x,y\n1,a\n1,a\n5,b\n"
 

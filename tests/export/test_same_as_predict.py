@@ -13,8 +13,8 @@ from hostile_tables import edge_rows, hostile_table
 from learners import LEARNERS, unpruned
 
 import cleartree as ct
-from cleartree.explain.segments import segment_numbers
 from cleartree.learn.predict import apply, predict, predict_values
+from cleartree.text.segments import segment_numbers
 from cleartree.tree.schema import Column, Kind
 from cleartree.tree.tree import SPREAD, STOP
 

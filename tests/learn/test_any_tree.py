@@ -14,8 +14,8 @@ from random_jobs import random_job
 from sklearn.base import clone
 
 import cleartree as ct
-from cleartree.cluster import growing
 from cleartree.data.encode import encode_for
+from cleartree.distributed import growing
 from cleartree.tree.observed import Weighted
 from cleartree.tree.tree import SPREAD
 

@@ -11,10 +11,10 @@ from sklearn.model_selection import KFold
 from sklearn.utils.estimator_checks import check_estimator
 
 import cleartree as ct
-from cleartree.learn.lookahead import contest, search
+from cleartree.learn.lookahead import comparison, search
 from cleartree.learn.train import train
-from cleartree.learn.working.regrowth import same_tree
 from cleartree.tree.soundness import check_model
+from cleartree.worked_steps.tracing.regrowth import same_tree
 
 
 def xor(seed, rows=1000):
@@ -24,7 +24,7 @@ def xor(seed, rows=1000):
 
 @pytest.fixture
 def always_searched(monkeypatch):
-    monkeypatch.setattr(contest, "_wins", lambda *_: True)
+    monkeypatch.setattr(comparison, "_wins", lambda *_: True)
 
 
 @pytest.mark.parametrize("seed", range(4))

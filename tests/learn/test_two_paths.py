@@ -7,8 +7,8 @@ from awkward_tables import assert_same_tree, awkward_table
 import cleartree as ct
 from cleartree.kernels.bins import BINS
 from cleartree.kernels.matrix import Matrix
-from cleartree.learn import blocks, fork, grower
-from cleartree.learn.binning import find_bins
+from cleartree.learn.grow import blocks, grower, histogram_node
+from cleartree.learn.grow.binning import find_bins
 from cleartree.learn.workers import ALONE
 
 
@@ -33,11 +33,13 @@ def test_histograms_and_sorting_give_the_same_tree(seed, monkeypatch):
 
     by_sorting = model.fit(X, y, weights).tree_
     decided = []
-    decide = fork.Fork.decide
-    monkeypatch.setattr(fork.Fork, "decide", lambda f: decided.append(decide(f)) or decided[-1])
+    decide = histogram_node.HistogramNode.decide
+    monkeypatch.setattr(
+        histogram_node.HistogramNode, "decide", lambda f: decided.append(decide(f)) or decided[-1]
+    )
     monkeypatch.setattr(grower, "BINNED_CELLS", 0)
-    monkeypatch.setattr(fork, "LARGE_ROWS", 30)
-    monkeypatch.setattr(fork, "MOST_IN_DOUBT", 1.0)
+    monkeypatch.setattr(histogram_node, "LARGE_ROWS", 30)
+    monkeypatch.setattr(histogram_node, "MOST_IN_DOUBT", 1.0)
     monkeypatch.setattr(blocks, "BLOCK_ROWS", 700)
     by_histograms = model.fit(X, y, weights).tree_
 

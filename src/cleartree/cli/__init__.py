@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from cleartree.cli import draw, export, fit, predict, show, steps
+from cleartree.cli import draw, export, fit, options, predict, show, steps
 from cleartree.cli.terminal import set_encodings
 from cleartree.errors import InputError
 
@@ -55,7 +55,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         finally:
             sys.stdout.flush()
     except InputError as error:
-        _fail(str(error))
+        _fail(error.message(options.as_option))
     except MemoryError:
         _fail("There is not enough memory for this table.")
     except KeyboardInterrupt:
@@ -81,7 +81,7 @@ def _tune_own_process() -> None:
 
 
 def _fail(message: str) -> NoReturn:
-    from cleartree.explain.wording import plain
+    from cleartree.text import plain
 
     print(f"Error: {plain(message)}", file=sys.stderr)
     sys.exit(2)

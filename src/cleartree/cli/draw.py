@@ -31,11 +31,11 @@ def draw(
     lang: Annotated[Literal["en", "zh"], Option(help="English or Chinese.")] = "en",
 ) -> None:
     """Draw a saved tree as a picture."""
-    from cleartree.draw.paint import format_of, save_figure
-    from cleartree.draw.plot import tree_figure
-    from cleartree.explain.wording import plain
     from cleartree.export.text import headline
-    from cleartree.report.phrases import tell
+    from cleartree.plot.figures import tree_figure
+    from cleartree.plot.paint import format_of, save_figure
+    from cleartree.text import plain
+    from cleartree.text.phrases.job import tell
     from cleartree.tree.model_file import read_model
 
     format_of(output)

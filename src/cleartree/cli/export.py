@@ -54,8 +54,8 @@ def export(
 ) -> None:
     """Write a saved tree as SQL, Python, rules, DOT, a dict or text."""
     import cleartree
-    from cleartree.explain.wording import plain
-    from cleartree.report.phrases import tell
+    from cleartree.text import plain
+    from cleartree.text.phrases.job import tell
     from cleartree.tree.model_file import read_model
 
     asked = {"dialect": dialect, "table": table, "returns": returns, "positive": positive}
@@ -109,9 +109,9 @@ def _rules_file(rules: Any, path: Path | None, lang: str) -> bytes:
     """A workbook or tab-separated values if the name ends so; otherwise CSV."""
     from io import BytesIO
 
-    from cleartree.data.files import writers
-    from cleartree.data.files.notes import Note, NoteKind
-    from cleartree.explain.file_notes import note_text
+    from cleartree.io import writers
+    from cleartree.io.notes import Note, NoteKind
+    from cleartree.text.phrases.files import note_text
 
     columns = [(name, writers.as_arrow(cells.to_numpy())) for name, cells in rules.items()]
     file, suffix = BytesIO(), path.suffix.lower() if path else None

@@ -63,13 +63,13 @@ def fit(
     from cleartree.cli.inputs import check_test_file, fit_in_pieces, in_pieces
     from cleartree.cli.parameters import fit_settings, naming_options
     from cleartree.cli.progress import showing_progress
-    from cleartree.data.files import read_source
-    from cleartree.explain.wording import plain, say
-    from cleartree.report.fit_result import FitResult
-    from cleartree.report.fitting import fit_source
-    from cleartree.report.output_folder import check_folder
-    from cleartree.report.phrases import tell
-    from cleartree.report.summary import OUTPUT_NAMES, summary_of, write_outputs
+    from cleartree.io import read_source
+    from cleartree.text import plain, say
+    from cleartree.text.phrases.job import tell
+    from cleartree.workflow.fit_result import FitResult
+    from cleartree.workflow.fitting import fit_source
+    from cleartree.workflow.output_folder import check_folder
+    from cleartree.workflow.summary import OUTPUT_NAMES, summary_of, write_outputs
 
     if out is not None and out.exists() and not out.is_dir():
         raise InputError(f"--out names a folder, but {out} is a file.")

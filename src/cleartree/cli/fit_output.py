@@ -7,11 +7,11 @@ from rich.console import Console
 
 from cleartree.cli.what_was_read import what_was_read
 from cleartree.export.text import export_text, headline
-from cleartree.report.findings import Findings
-from cleartree.report.fit_result import FitResult
-from cleartree.report.phrases import tell
-from cleartree.report.scoring.tables import block_text, class_blocks, meaning_lines, score_table
+from cleartree.reporting.findings import Findings
+from cleartree.reporting.score_tables import block_text, class_blocks, meaning_lines, score_table
+from cleartree.text.phrases.job import tell
 from cleartree.tree.model import Model
+from cleartree.workflow.fit_result import FitResult
 
 MOST_LINES = 100
 MOST_CATEGORIES = 12

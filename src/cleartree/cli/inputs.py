@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cleartree.cluster.connecting import running_on
-from cleartree.cluster.files.listing import is_many, is_too_large, list_files
+from cleartree.distributed.connecting import running_on
 from cleartree.errors import InputError
+from cleartree.io.many.listing import is_many, is_too_large, list_files
 
 if TYPE_CHECKING:
-    from cleartree.report.fit_result import FitResult
-    from cleartree.report.settings import FitSettings
+    from cleartree.workflow.fit_result import FitResult
+    from cleartree.workflow.settings import FitSettings
 
 
 def in_pieces(
@@ -57,6 +57,6 @@ def fit_in_pieces(
     regression = settings.parameters.get("criterion") == "squared_error"
     checked_parameters(settings.algorithm, regression, settings.parameters)
     with running_on(scheduler), showing_progress(lang) as progress:
-        from cleartree.report.pieces.fitting import fit_files
+        from cleartree.workflow.pieces.fitting import fit_files
 
         return fit_files(listing, settings, progress)

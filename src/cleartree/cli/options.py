@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from cleartree.errors import InputError
+from cleartree.errors import InputError, Keyword
 
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model.json saved by `fit --out`.")]
 TableFile = Annotated[
@@ -81,6 +81,17 @@ HeaderRow = Annotated[
     int | None, Option(metavar="N", help="The line that names the columns; 0 if none does.")
 ]
 SkipRows = Annotated[str | None, Option(metavar="N,N", help="Lines to leave out.")]
+
+
+def as_option(keyword: Keyword) -> str:
+    """How an error names a keyword here: as the option that works when pasted."""
+    from cleartree.data.names import quoted
+
+    flag, text = "--" + keyword.name.replace("_", "-"), str(keyword.value)
+    if any(keyword.value is bare for bare in (None, ..., True)):
+        return flag
+    bare = text.isalnum() and len(text) <= 60
+    return f"{flag}{'=' if text.startswith('-') else ' '}{text if bare else quoted(text)}"
 
 
 def protect_inputs(output: Path | None, *inputs: Path | None) -> None:

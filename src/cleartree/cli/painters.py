@@ -18,8 +18,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
-    from cleartree.draw.scene import Scene
-    from cleartree.report.page.painting import Painter
+    from cleartree.plot.scene import Scene
+    from cleartree.reporting.painting import Painter
 
 _BACKENDS = {"png": "agg", "pdf": "pdf"}
 
@@ -31,7 +31,7 @@ def painters(wanted: bool) -> Iterator[Painter | None]:
         yield None
         return
     # All three processes need this much, so it is loaded once, before they part.
-    from cleartree.report.page.painting import scene_bytes
+    from cleartree.reporting.painting import scene_bytes
 
     if len(list(Path("/proc/self/task").glob("*"))) != 1:  # Only a lone thread can fork safely.
         yield None
@@ -80,8 +80,8 @@ def _forked(kind: str) -> Iterator[Connection]:
 def _serve(pipe: Connection, kind: str) -> None:
     for stream in (1, 2):  # Whatever goes wrong here is the command's to report.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-    from cleartree.report.page.painting import scene_bytes
+    from cleartree.reporting.painting import scene_bytes
 
-    import_module("cleartree.draw.paint")
+    import_module("cleartree.plot.paint")
     import_module(f"matplotlib.backends.backend_{_BACKENDS[kind]}")
     pipe.send_bytes(scene_bytes(pipe.recv(), kind))

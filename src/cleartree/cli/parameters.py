@@ -5,17 +5,17 @@ from contextlib import contextmanager
 from typing import Any
 
 from cleartree.cli import options
-from cleartree.data.files import ReadOptions
-from cleartree.errors import InputError, ParameterError
-from cleartree.report.settings import FitSettings
+from cleartree.errors import InputError
+from cleartree.io import ReadOptions
+from cleartree.workflow.settings import FitSettings
 
 _OPTIONS = {
-    "criterion": "--criterion",
-    "max_depth": "--max-depth",
-    "max_leaf_nodes": "--max-leaves",
-    "min_samples_leaf": "--min-leaf",
-    "min_cases": "--min-leaf",
-    "ccp_alpha": "--ccp-alpha",
+    "criterion": "criterion",
+    "max_depth": "max_depth",
+    "max_leaf_nodes": "max_leaves",
+    "min_samples_leaf": "min_leaf",
+    "min_cases": "min_leaf",
+    "ccp_alpha": "ccp_alpha",
 }
 
 
@@ -69,8 +69,8 @@ def naming_options() -> Iterator[None]:
     """Reword an error about a parameter with the option that the user typed."""
     try:
         yield
-    except ParameterError as error:
-        raise InputError(error.naming(_OPTIONS.get(error.parameter, error.parameter))) from None
+    except InputError as error:
+        raise error.renamed(_OPTIONS) from None
 
 
 def _alpha(text: str | None) -> float | str | None:

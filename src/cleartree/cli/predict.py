@@ -39,13 +39,13 @@ def predict(
     """Write a table's rows again, with a saved tree's predictions."""
     from cleartree.cli.inputs import in_pieces
     from cleartree.cli.parameters import read_options
-    from cleartree.data.files import read_source, write_predictions
     from cleartree.data.names import quoted
-    from cleartree.explain.file_notes import note_text
-    from cleartree.explain.wording import counted, plain, say
-    from cleartree.report.phrases import tell
-    from cleartree.report.predicting import Unseen, predict_source
+    from cleartree.io import read_source, write_predictions
+    from cleartree.text import counted, plain, say
+    from cleartree.text.phrases.files import note_text
+    from cleartree.text.phrases.job import tell
     from cleartree.tree.model_file import read_model
+    from cleartree.workflow.predicting import Unseen, predict_source
 
     saved = read_model(model)
     tree = saved.tree
@@ -61,17 +61,17 @@ def predict(
         explain_in=lang if explain else None,
     )
     if in_pieces(files, scheduler):
-        from cleartree.cluster.connecting import running_on
-        from cleartree.cluster.files.listing import list_files, protect
-        from cleartree.data.files.write import suffix_of
+        from cleartree.distributed.connecting import running_on
+        from cleartree.io.many.listing import list_files, protect
+        from cleartree.io.write import suffix_of
 
         listing = list_files(files, [column.name for column in columns])
         if output is not None:
             protect(output, files, listing)
             suffix_of(output)
         with running_on(scheduler):
-            from cleartree.cluster.files.opening import open_files
-            from cleartree.cluster.files.writing import write_files
+            from cleartree.io.many.opening import open_files
+            from cleartree.io.many.writing import write_files
 
             with (
                 open_files(listing, reading, columns, to_write=True) as opened,

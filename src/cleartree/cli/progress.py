@@ -8,7 +8,7 @@ from typing import Any
 
 from numba.core import event
 
-from cleartree.report.phrases import tell
+from cleartree.text.phrases.job import tell
 
 PATIENCE = 1.0
 """Seconds before the bar appears. Most fits are over by then."""

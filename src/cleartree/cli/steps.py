@@ -57,11 +57,11 @@ def steps(
     from cleartree.atomic import replacing
     from cleartree.cli.parameters import fit_settings, naming_options
     from cleartree.cli.progress import showing_progress
-    from cleartree.data.files import read_source
-    from cleartree.explain.wording import plain
-    from cleartree.export.steps import steps as work_out
-    from cleartree.report.fitting import fit_source
-    from cleartree.report.phrases import tell
+    from cleartree.io import read_source
+    from cleartree.text import plain
+    from cleartree.text.phrases.job import tell
+    from cleartree.worked_steps.lesson import steps as work_out
+    from cleartree.workflow.fitting import fit_source
 
     chosen = form or ("text" if output is None else _SUFFIXES.get(output.suffix.lower()))
     if chosen is None:

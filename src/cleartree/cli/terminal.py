@@ -44,7 +44,7 @@ class _Screen(io.RawIOBase):
         return True
 
     def write(self, data: Any) -> int:
-        from cleartree.explain.wording import plain
+        from cleartree.text import plain
 
         lines = self._decoder.decode(bytes(data)).split("\n")
         self._terminal.write("\n".join(map(plain, lines)))

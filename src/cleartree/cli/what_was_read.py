@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from rich.cells import cell_len
 
-from cleartree.explain.wording import counted, plain
-from cleartree.report.fit_result import FitResult
-from cleartree.report.notes import DataNote
-from cleartree.report.phrases import tell
+from cleartree.reporting.notes import DataNote
+from cleartree.text import counted, plain
+from cleartree.text.phrases.job import tell
 from cleartree.tree.schema import Column, Kind
+from cleartree.workflow.fit_result import FitResult
 
 MOST_COLUMNS = 40
 MOST_NOTES = 20

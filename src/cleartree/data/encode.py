@@ -11,7 +11,7 @@ from cleartree.data.matching import column_positions, match_columns
 from cleartree.data.names import quoted
 from cleartree.data.quantities import as_moments, as_numbers, holds_durations, natural_kind
 from cleartree.data.raw import Raw, raw_column
-from cleartree.errors import InputError, RowError
+from cleartree.errors import InputError, Row, RowError
 from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix, all_finite
 from cleartree.tree.schema import MICROSECONDS_A_DAY, UNSEEN, Column, Kind, Schema
@@ -58,7 +58,7 @@ def encode_table(
         try:
             return _type_column(names[index], raw.take(rows), index in forced, few_values)
         except RowError as error:
-            raise RowError(error.args[0], int(rows[error.row]), error.args[2]) from None
+            raise error.at(Row(int(rows[error.row]))) from None
 
     columns, arrays = zip(*mapper(encode, range(table.n_columns)), strict=True)
     return columns, _stack(arrays, len(arrays[0]), mapper)

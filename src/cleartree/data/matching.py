@@ -7,7 +7,7 @@ import numpy as np
 
 from cleartree.data.containers import Table
 from cleartree.data.names import listed, nearest_names, quoted, unknown_name
-from cleartree.errors import InputError, RowError
+from cleartree.errors import InputError, Row, RowError
 from cleartree.tree.schema import Schema
 
 
@@ -46,8 +46,8 @@ def match_columns(
     for index in () if used is None else needed:
         if (row := table.first_lacking(places[index] if places else index)) is not None:
             raise RowError(
-                f"The key {quoted(schema.columns[index].name)}, which the model needs, is not in",
-                row,
+                f"The key {quoted(schema.columns[index].name)}, which the model needs, is not in ",
+                Row(row),
                 ". If the value is blank, give None.",
             )
     return places

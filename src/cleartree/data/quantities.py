@@ -11,7 +11,7 @@ from pandas.api.types import infer_dtype
 
 from cleartree.data.names import quoted
 from cleartree.data.raw import Raw
-from cleartree.errors import RowError
+from cleartree.errors import Row, RowError
 from cleartree.kernels.compile import Array
 from cleartree.tree.schema import MICROSECONDS_A_DAY, Kind
 
@@ -43,7 +43,7 @@ def holds_durations(raw: Raw) -> bool:
 def refuse(bad: Array, what: str, problem: str, advice: str) -> NoReturn:
     """Raise for the first row marked in `bad`."""
     raise RowError(
-        f"{what[0].upper()}{what[1:]} has {problem} in", int(bad.argmax()), f". {advice}"
+        f"{what[0].upper()}{what[1:]} has {problem} in ", Row(int(bad.argmax())), f". {advice}"
     )
 
 

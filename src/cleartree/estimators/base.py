@@ -99,7 +99,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
     def _repr_html_inner(self) -> str:
         if not hasattr(self, "model_"):
             return str(super()._repr_html_inner())
-        from cleartree.draw.notebook import notebook_html
+        from cleartree.plot.notebook import notebook_html
 
         return notebook_html(self.model_)
 
@@ -111,7 +111,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
     def _answer(self, answer: Callable[..., Array], X: Any, name: str) -> Array:
         if not is_dask(X):
             return answer(self.tree_, X, self.n_jobs)
-        from cleartree.cluster.predict import answer_lazily
+        from cleartree.distributed.predict import answer_lazily
 
         return cast(Array, answer_lazily(answer, self.tree_, X, name))
 
@@ -122,7 +122,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         return encode_held_out(self.tree_.schema, y, sample_weight, None, n_rows)
 
     def _score_partitions(self, X: Any, y: Any, sample_weight: Any) -> float:
-        from cleartree.report.scoring.evaluating import plain_score
+        from cleartree.workflow.evaluating import plain_score
 
         return plain_score(self._fitted(), X, y, sample_weight)
 
@@ -135,7 +135,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
     def _fit(self, X: Any, y: Any, **data: Any) -> Self:
         learn: Callable[..., Model] = train
         if is_dask(X):
-            from cleartree.cluster.train import train_on_dask as learn
+            from cleartree.distributed.train import train_on_dask as learn
         elif getattr(y, "shape", ())[1:] == (1,):
             warnings.warn(
                 "A column-vector y was passed when a 1d array was expected.",

@@ -9,8 +9,8 @@ from sklearn.utils import Bunch
 from cleartree.data.containers import is_dask
 from cleartree.errors import InputError
 from cleartree.estimators.base import TreeClassifier, TreeEstimator
-from cleartree.learn.cost_complexity import node_alphas, pruning_path
 from cleartree.learn.parameters import fixed_alpha
+from cleartree.learn.prune.cost_complexity import node_alphas, pruning_path
 from cleartree.learn.train import train
 from cleartree.tree.model import SizeCurve
 

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from cleartree.errors import InputError
-from cleartree.explain.wording import value_text
+from cleartree.text import value_text
 from cleartree.tree.condition import Condition
 from cleartree.tree.schema import EPOCH, Kind, Label, label_order
 from cleartree.tree.tree import SPREAD, STOP

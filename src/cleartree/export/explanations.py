@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from cleartree.data.encode import encode_for
-from cleartree.explain.paths import Paths
-from cleartree.explain.segments import segment_numbers
-from cleartree.explain.wording import (
+from cleartree.learn.predict import predict_values
+from cleartree.text import (
     Names,
     amount_text,
     class_texts,
@@ -16,8 +15,9 @@ from cleartree.explain.wording import (
     say,
     share_text,
 )
-from cleartree.explain.wording.answers import rate_text
-from cleartree.learn.predict import predict_values
+from cleartree.text.answers import rate_text
+from cleartree.text.paths import Paths
+from cleartree.text.segments import segment_numbers
 from cleartree.tree.model import Fitted, Model, model_of
 from cleartree.tree.schema import Kind
 from cleartree.tree.tree import Floats, Tree, top_class

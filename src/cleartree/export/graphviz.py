@@ -4,10 +4,8 @@ import textwrap
 from typing import Any
 
 from cleartree.errors import check_limit
-from cleartree.explain.categories import worded_branches
-from cleartree.explain.colours import INK, LINE, MUTED, PAPER, Palette
-from cleartree.explain.segments import positive_class, segment_numbers
-from cleartree.explain.wording import (
+from cleartree.plot.colours import INK, LINE, MUTED, PAPER, Palette
+from cleartree.text import (
     Names,
     class_texts,
     column_names,
@@ -17,7 +15,9 @@ from cleartree.explain.wording import (
     route_notes,
     say,
 )
-from cleartree.explain.wording.answers import prediction_text, support_text, weight_notes
+from cleartree.text.answers import prediction_text, support_text, weight_notes
+from cleartree.text.categories import worded_branches
+from cleartree.text.segments import positive_class, segment_numbers
 from cleartree.tree.model import Fitted, Model, model_of
 
 LINE_LENGTH = 40

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from cleartree.explain.wording import Names, class_labels, column_names
 from cleartree.export.dict_keys import write_keys
+from cleartree.text import Names, class_labels, column_names
 from cleartree.tree.condition import branches
 from cleartree.tree.model import Fitted, Model, model_of
 

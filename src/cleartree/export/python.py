@@ -7,18 +7,18 @@ from typing import Any
 
 from cleartree.data.names import quoted
 from cleartree.errors import InputError
-from cleartree.explain.segments import can_stop, segment_numbers
-from cleartree.explain.wording import (
+from cleartree.export.branching import Forks, Output, Way, wanted_class
+from cleartree.export.python_helpers import HELPERS
+from cleartree.export.text import headline
+from cleartree.text import (
     Names,
     class_labels,
     column_names,
     number_text,
     value_text,
 )
-from cleartree.explain.wording.answers import rows_text, support_text
-from cleartree.export.forks import Forks, Output, Way, wanted_class
-from cleartree.export.python_helpers import HELPERS
-from cleartree.export.text import headline
+from cleartree.text.answers import rows_text, support_text
+from cleartree.text.segments import can_stop, segment_numbers
 from cleartree.tree.condition import Condition
 from cleartree.tree.model import Fitted, Model, model_of
 from cleartree.tree.schema import Column, Kind, Label

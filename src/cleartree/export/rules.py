@@ -6,9 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from cleartree.explain.categories import worded_branches
-from cleartree.explain.segments import positive_class, segment_numbers, stop_condition
-from cleartree.explain.wording import (
+from cleartree.text import (
     Names,
     class_labels,
     column_names,
@@ -17,6 +15,8 @@ from cleartree.explain.wording import (
     say,
     share_text,
 )
+from cleartree.text.categories import worded_branches
+from cleartree.text.segments import positive_class, segment_numbers, stop_condition
 from cleartree.tree.condition import Branch, Condition
 from cleartree.tree.model import Fitted, Model, model_of
 from cleartree.tree.observed import Weighted

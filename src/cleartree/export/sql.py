@@ -5,12 +5,12 @@ from functools import cache
 from typing import Any
 
 from cleartree.errors import InputError
-from cleartree.explain.segments import segment_numbers
-from cleartree.explain.wording import Names, class_labels, column_names
-from cleartree.export.forks import Forks, Output, Way, wanted_class
+from cleartree.export.branching import Forks, Output, Way, wanted_class
 from cleartree.export.sql_blend import Blend
 from cleartree.export.sql_conditions import Predicates
 from cleartree.export.sql_dialects import Dialect, find_dialect
+from cleartree.text import Names, class_labels, column_names
+from cleartree.text.segments import segment_numbers
 from cleartree.tree.model import Fitted, Model, model_of
 from cleartree.tree.schema import Label
 

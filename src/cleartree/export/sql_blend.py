@@ -1,8 +1,8 @@
 """SQL for a row that blanks spread over several leaves: sums of share x subtree."""
 
-from cleartree.explain.segments import can_stop, stop_condition
-from cleartree.export.forks import Forks
+from cleartree.export.branching import Forks
 from cleartree.export.sql_conditions import Predicates
+from cleartree.text.segments import can_stop, stop_condition
 from cleartree.tree.condition import Condition
 from cleartree.tree.tree import CLASS_TIE, Floats, Tree
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from cleartree.errors import check_limit
-from cleartree.explain.categories import worded_branches
-from cleartree.explain.wording import (
+from cleartree.text import (
     Names,
     class_texts,
     column_names,
@@ -14,7 +13,8 @@ from cleartree.explain.wording import (
     route_notes,
     say,
 )
-from cleartree.explain.wording.answers import prediction_text, support_text, weight_notes
+from cleartree.text.answers import prediction_text, support_text, weight_notes
+from cleartree.text.categories import worded_branches
 from cleartree.tree.condition import Branch
 from cleartree.tree.model import ALGORITHMS, Fitted, Model, model_of
 from cleartree.tree.tree import Tree

@@ -21,30 +21,30 @@ from cleartree.kernels.criteria import (
     split_gain,
 )
 from cleartree.kernels.ordering import sort_with_ties
-from cleartree.kernels.records import Bench
+from cleartree.kernels.records import SplitWorkspace
 
 EXHAUSTIVE_CATEGORIES = 12
 _STARTS = 8
 """Above that many categories, the search starts from each of this many classes."""
 
 CODE, ORDER, SIDE = range(3)
-"""The rows of `Bench.items`."""
+"""The rows of `SplitWorkspace.items`."""
 
 
 @pasted
-def _tally_of(bench: Bench, item: int, width: int) -> Array:
-    return bench.tallies[item * width : (item + 1) * width]
+def _tally_of(workspace: SplitWorkspace, item: int, width: int) -> Array:
+    return workspace.tallies[item * width : (item + 1) * width]
 
 
 @step
-def tally(cells: Array, targets: Array, bench: Bench, width: int) -> int:
+def tally(cells: Array, targets: Array, workspace: SplitWorkspace, width: int) -> int:
     """Sum up each category present, blank last; return how many there are."""
     count, code = signed(0), -1
-    sums = _tally_of(bench, count, width)
+    sums = _tally_of(workspace, count, width)
     for cell in cells:
         if cell >> ROW_BITS != code:
-            bench.items[CODE, count] = code = cell >> ROW_BITS
-            sums = _tally_of(bench, count, width)
+            workspace.items[CODE, count] = code = cell >> ROW_BITS
+            sums = _tally_of(workspace, count, width)
             clear(sums)
             count += 1
         add_row(sums, targets[cell & ROW])
@@ -52,11 +52,13 @@ def tally(cells: Array, targets: Array, bench: Bench, width: int) -> int:
 
 
 @step
-def score_multiway(count: int, bench: Bench, width: int, goal: Record, best: Record) -> None:
+def score_multiway(
+    count: int, workspace: SplitWorkspace, width: int, goal: Record, best: Record
+) -> None:
     """Score a branch for each of the tallied categories."""
     gain, spread, large, fewest, lightest = -goal.base, 0.0, 0, np.inf, np.inf
     for item in range(count):
-        sums = _tally_of(bench, item, width)
+        sums = _tally_of(workspace, item, width)
         gain += purity_of(sums, goal.criterion)
         spread += n_log_n(sums[WEIGHT])
         large += is_enough(sums[ROWS], sums[WEIGHT], goal)
@@ -68,21 +70,23 @@ def score_multiway(count: int, bench: Bench, width: int, goal: Record, best: Rec
 
 
 @step
-def _best_prefix(count: int, bench: Bench, total: Array, goal: Record, best: Record) -> bool:
-    """Order the categories by `bench.keys` and try each head of that order as one side.
+def _best_prefix(
+    count: int, workspace: SplitWorkspace, total: Array, goal: Record, best: Record
+) -> bool:
+    """Order the categories by `workspace.keys` and try each head of that order as one side.
 
     Returns whether a head that was too small, or left too little, would have done better.
     """
-    order, left = bench.items[ORDER, :count], bench.sums[0, : len(total)]
+    order, left = workspace.items[ORDER, :count], workspace.sums[0, : len(total)]
     for item in range(count):
         order[item] = item
     # Equal means differ in their last bits, by the order of the rows and the scale of the weights.
     # The margin is TIE x the weight, and for regression x the variance too.
-    sort_with_ties(bench.keys[:count], order, math.sqrt(TIE * goal.margin / total[WEIGHT]))
+    sort_with_ties(workspace.keys[:count], order, math.sqrt(TIE * goal.margin / total[WEIGHT]))
     clear(left)
     size, refused = 0, -np.inf
     for place in range(count - 1):
-        add_sums(left, _tally_of(bench, order[place], len(total)), 1.0)
+        add_sums(left, _tally_of(workspace, order[place], len(total)), 1.0)
         gain = split_gain(left, total, goal)
         if not both_enough(left, total, goal):
             refused = max(refused, gain)
@@ -90,14 +94,16 @@ def _best_prefix(count: int, bench: Bench, total: Array, goal: Record, best: Rec
             best.gain, size = gain, place + 1
     if size:
         for place in range(count):
-            bench.items[SIDE, order[place]] = place >= size
+            workspace.items[SIDE, order[place]] = place >= size
     return bool(refused > best.gain + goal.margin)
 
 
 @inlined
-def _best_of_all(count: int, bench: Bench, total: Array, goal: Record, best: Record) -> None:
+def _best_of_all(
+    count: int, workspace: SplitWorkspace, total: Array, goal: Record, best: Record
+) -> None:
     """Try every subset, in an order that moves one category at a time (a Gray code)."""
-    left = bench.sums[0, : len(total)]
+    left = workspace.sums[0, : len(total)]
     clear(left)
     subset = chosen = 0
     for number in range(1, 1 << count - 1):
@@ -105,29 +111,31 @@ def _best_of_all(count: int, bench: Bench, total: Array, goal: Record, best: Rec
         while not number >> item & 1:
             item += 1
         subset ^= 1 << item
-        add_sums(left, _tally_of(bench, item, len(total)), 1.0 if subset >> item & 1 else -1.0)
+        add_sums(left, _tally_of(workspace, item, len(total)), 1.0 if subset >> item & 1 else -1.0)
         if both_enough(left, total, goal):
             gain = split_gain(left, total, goal)
             if gain > best.gain + goal.margin:
                 best.gain, chosen = gain, subset
     if chosen:
         for place in range(count):
-            bench.items[SIDE, place] = chosen >> place & 1
+            workspace.items[SIDE, place] = chosen >> place & 1
 
 
 @inlined
-def _sum_first_side(count: int, bench: Bench, left: Array) -> None:
+def _sum_first_side(count: int, workspace: SplitWorkspace, left: Array) -> None:
     clear(left)
     for item in range(count):
-        add_sums(left, _tally_of(bench, item, len(left)), 1.0 - bench.items[SIDE, item])
+        add_sums(left, _tally_of(workspace, item, len(left)), 1.0 - workspace.items[SIDE, item])
 
 
 @inlined
-def _best_by_climbing(count: int, bench: Bench, total: Array, goal: Record, best: Record) -> None:
+def _best_by_climbing(
+    count: int, workspace: SplitWorkspace, total: Array, goal: Record, best: Record
+) -> None:
     """Order by the share of each of the largest classes in turn; then, while that helps, by how
     much more a category resembles one side of the best split than the other."""
     width = len(total)
-    direction, used = bench.sums[1, :width], bench.sums[2, :width]
+    direction, used = workspace.sums[1, :width], workspace.sums[2, :width]
     clear(used)
     starts = min(_STARTS, width - SLOTS)
     for attempt in range(starts + 20):
@@ -139,17 +147,17 @@ def _best_by_climbing(count: int, bench: Bench, total: Array, goal: Record, best
             clear(direction)
             used[largest] = direction[largest] = 1.0
         else:
-            _sum_first_side(count, bench, direction)
+            _sum_first_side(count, workspace, direction)
             for slot in range(SLOTS, width):
                 direction[slot] -= total[slot] * direction[WEIGHT] / total[WEIGHT]
                 direction[slot] /= total[WEIGHT]
         for item in range(count):
-            sums, key = _tally_of(bench, item, width), 0.0
+            sums, key = _tally_of(workspace, item, width), 0.0
             for slot in range(SLOTS, width):
                 key += direction[slot] * sums[slot]
-            bench.keys[item] = key / sums[WEIGHT]
+            workspace.keys[item] = key / sums[WEIGHT]
         before = best.gain
-        _best_prefix(count, bench, total, goal, best)
+        _best_prefix(count, workspace, total, goal, best)
         if attempt >= starts - 1 and (
             best.gain == -np.inf or (attempt >= starts and best.gain == before)
         ):
@@ -158,36 +166,36 @@ def _best_by_climbing(count: int, bench: Bench, total: Array, goal: Record, best
 
 @step
 def score_subsets(
-    count: int, bench: Bench, total: Array, goal: Record, best: Record, trusted: bool
+    count: int, workspace: SplitWorkspace, total: Array, goal: Record, best: Record, trusted: bool
 ) -> None:
-    """Part the tallied categories in two. `bench.items[SIDE]` gets the branch of each.
+    """Part the tallied categories in two. `workspace.items[SIDE]` gets the branch of each.
 
     Categories that aren't `trusted` stay together, and can only be parted from the blanks.
     """
-    width, sides = len(total), bench.items[SIDE]
-    has_blank = bench.items[CODE, count - 1] == BLANK_RANK
+    width, sides = len(total), workspace.items[SIDE]
+    has_blank = workspace.items[CODE, count - 1] == BLANK_RANK
     few = count - has_blank <= EXHAUSTIVE_CATEGORIES
     unsure = trusted and width > SLOTS + 2
     if not trusted:
-        blanks = _tally_of(bench, count - 1, width)
+        blanks = _tally_of(workspace, count - 1, width)
         if has_blank and both_enough(blanks, total, goal):
             clear(sides[:count])
             sides[count - 1], best.gain = 1, split_gain(blanks, total, goal)
     elif not unsure:
         # The best subset is a head of the order by mean, unless a size limit rules that one out.
         for item in range(count):
-            sums = _tally_of(bench, item, width)
-            bench.keys[item] = sums[-1] / sums[WEIGHT]
-        unsure = _best_prefix(count, bench, total, goal, best)
+            sums = _tally_of(workspace, item, width)
+            workspace.keys[item] = sums[-1] / sums[WEIGHT]
+        unsure = _best_prefix(count, workspace, total, goal, best)
     elif not few:
-        _best_by_climbing(count, bench, total, goal, best)
+        _best_by_climbing(count, workspace, total, goal, best)
     if unsure and few:
-        _best_of_all(count, bench, total, goal, best)
+        _best_of_all(count, workspace, total, goal, best)
     if best.gain > -np.inf:
         flip = sides[0]  # the first category takes the first branch
         for item in range(count):
             sides[item] ^= flip
-        left = bench.sums[0, :width]
-        _sum_first_side(count, bench, left)
+        left = workspace.sums[0, :width]
+        _sum_first_side(count, workspace, left)
         best.left_weight = left[WEIGHT]
         best.missing = sides[count - 1] if has_blank else -1

@@ -9,7 +9,7 @@ import math
 from cleartree.kernels.cells import ROW, ROW_BITS
 from cleartree.kernels.compile import Array, Record, step
 from cleartree.kernels.criteria import ROWS, SLOTS, TIE, WEIGHT, add_row, clear, purity_of
-from cleartree.kernels.records import SQUARED, Bench
+from cleartree.kernels.records import SQUARED, SplitWorkspace
 
 _STANDARD_DEVIATIONS = 3.0
 _LEAST_REAL_SHARE = 0.25
@@ -17,13 +17,19 @@ _LEAST_REAL_SHARE = 0.25
 
 
 @step
-def real_share(cells: Array, targets: Array, width: int, node: Record, bench: Bench) -> float:
+def real_share(
+    cells: Array, targets: Array, width: int, node: Record, workspace: SplitWorkspace
+) -> float:
     """The share of what the categories explain that chance doesn't; 0 if it is too little.
 
     `cells` are the known ones: that blanks differ from the rest says nothing for the categories.
     """
     classes = width > SLOTS + 1
-    category, scale, whole = bench.sums[0, :width], bench.sums[1, :width], bench.sums[2, :width]
+    category, scale, whole = (
+        workspace.sums[0, :width],
+        workspace.sums[1, :width],
+        workspace.sums[2, :width],
+    )
     # Each class is scaled to weigh its number of rows, since class weights are no evidence.
     clear(scale)
     clear(whole)

@@ -25,18 +25,18 @@ from cleartree.kernels.partition import (
     part_in_many,
     part_in_two,
 )
-from cleartree.kernels.records import Bench, Multiway
+from cleartree.kernels.records import Multiway, SplitWorkspace
 from cleartree.kernels.search import find_split
 from cleartree.kernels.summary import may_split, summarise
 from cleartree.tree.tree import LEAF
 
 
-class Sapling(NamedTuple):
+class NodeBuffer(NamedTuple):
     """A tree while it grows. The first four arrays have a place per node."""
 
     nodes: Array
     values: Array
-    tasks: Array
+    states: Array
     stack: Array
     """The nodes waiting to be opened."""
     table: Array
@@ -96,34 +96,34 @@ def _all_alike(listing: Array, targets: Array) -> bool:
 
 
 @inlined
-def _halve(sample: Sample, task: Record, children: Array, rules: Record) -> None:
+def _halve(sample: Sample, state: Record, children: Array, params: Record) -> None:
     """Part a node's cells between two children."""
-    listing = sample.cells[-1, task.start : task.stop]
+    listing = sample.cells[-1, state.start : state.stop]
     n_left = part_in_two(listing, sample.marks, sample.spare)
-    children[0].start, children[1].stop = task.start, task.stop
-    children[0].stop = children[1].start = task.start + n_left
+    children[0].start, children[1].stop = state.start, state.stop
+    children[0].stop = children[1].start = state.start + n_left
     for child in children:
         child.blank_start = child.blank_stop = 0
-        child.free = task.free
-    if task.depth + 1 == rules.max_depth or (
+        child.free = state.free
+    if state.depth + 1 == params.max_depth or (
         _all_alike(listing[:n_left], sample.targets)
         and _all_alike(listing[n_left:], sample.targets)
     ):
         return
     for column in range(len(sample.cells) - 1):
-        cells = sample.cells[column, task.start : task.stop]
+        cells = sample.cells[column, state.start : state.stop]
         if differ(cells[0], cells[-1]):  # a constant column is never read again
             part_in_two(cells, sample.marks, sample.spare)
 
 
 @step
-def _divide(sample: Sample, task: Record, children: Array, bench: Bench) -> int:
+def _divide(sample: Sample, state: Record, children: Array, workspace: SplitWorkspace) -> int:
     """Part a node's cells among any number of children, spread cells last; return the largest."""
-    starts, ends = bench.items[0, : len(children) + 1], bench.items[1, : len(children) + 1]
-    weights = bench.keys[: len(children) + 1]
+    starts, ends = workspace.items[0, : len(children) + 1], workspace.items[1, : len(children) + 1]
+    weights = workspace.keys[: len(children) + 1]
     clear(ends)
     clear(weights)
-    for row in sample.cells[-1, task.start : task.stop]:
+    for row in sample.cells[-1, state.start : state.stop]:
         ends[sample.marks[row]] += 1
         weights[sample.marks[row]] += sample.targets[row].weight
     starts[0], known, largest = 0, 0.0, 0
@@ -133,14 +133,14 @@ def _divide(sample: Sample, task: Record, children: Array, bench: Bench) -> int:
         largest = branch if ends[branch] > ends[largest] else largest
     for branch in range(len(children)):
         child = children[branch]
-        child.start, child.stop = task.start + starts[branch], task.start + starts[branch + 1]
-        child.blank_start, child.blank_stop = task.start + starts[-1], task.stop
-        child.share, child.home, child.free = weights[branch] / known, task.start, task.free
+        child.start, child.stop = state.start + starts[branch], state.start + starts[branch + 1]
+        child.blank_start, child.blank_stop = state.start + starts[-1], state.stop
+        child.share, child.home, child.free = weights[branch] / known, state.start, state.free
         if branch != largest and child.blank_start < child.blank_stop:
-            child.home = task.free
+            child.home = state.free
             child.free += child.stop - child.start + child.blank_stop - child.blank_start
     for column in range(len(sample.cells)):
-        cells = sample.cells[column, task.start : task.stop]
+        cells = sample.cells[column, state.start : state.stop]
         if column == len(sample.cells) - 1 or differ(cells[0], cells[-1]):
             part_in_many(cells, sample.marks, sample.spare, starts, ends)
     return largest
@@ -149,32 +149,32 @@ def _divide(sample: Sample, task: Record, children: Array, bench: Bench) -> int:
 @inlined
 def branch_out(
     sample: Sample,
-    tree: Sapling,
+    tree: NodeBuffer,
     index: int,
     kind: Record,
-    rules: Record,
-    bench: Bench,
+    params: Record,
+    workspace: SplitWorkspace,
     multiway: Multiway,
 ) -> None:
     """Carry out the split that was found for a node."""
-    node, task, used = tree.nodes[index], tree.tasks[index], tree.used
-    tested = sample.cells[node.feature, task.start : task.stop]
-    mark_branches(tested, sample.marks, node, task.low, tree.table[used[ENTRIES] :], kind.nominal)
+    node, state, used = tree.nodes[index], tree.states[index], tree.used
+    tested = sample.cells[node.feature, state.start : state.stop]
+    mark_branches(tested, sample.marks, node, state.low, tree.table[used[ENTRIES] :], kind.nominal)
     if not kind.nominal:  # from here on they are rows of the table
-        task.low = sample.origins[task.low & ROW]
-        task.high = sample.origins[task.high & ROW]
+        state.low = sample.origins[state.low & ROW]
+        state.high = sample.origins[state.high & ROW]
     node.first_child, node.table_start = used[NODES], used[ENTRIES]
     used[NODES] += node.n_children
     used[ENTRIES] += node.table_size
-    children = tree.tasks[node.first_child : used[NODES]]
+    children = tree.states[node.first_child : used[NODES]]
     last = 0
     if multiway is not None and (node.n_children > 2 or tested[-1] >= FIRST_BLANK):
-        last = _divide(sample, task, children, bench)
+        last = _divide(sample, state, children, workspace)
     else:
-        _halve(sample, task, children, rules)
+        _halve(sample, state, children, params)
     for branch in range(len(children)):
-        pass_down(task, children[branch], branch, signed(kind.direction))
-        if rules.one_level:
+        pass_down(state, children[branch], branch, signed(kind.direction))
+        if params.one_level:
             tree.nodes[node.first_child + branch].feature = LEAF
         else:  # `last` goes on first, so that it comes off last
             tree.stack[used[WAITING]] = node.first_child + (last + branch) % node.n_children
@@ -184,56 +184,56 @@ def branch_out(
 @kernel
 def grow(
     sample: Sample,
-    tree: Sapling,
+    tree: NodeBuffer,
     total: Array,
     columns: Array,
-    rules: Record,
-    bench: Bench,
+    params: Record,
+    workspace: SplitWorkspace,
     multiway: Multiway,
 ) -> int:
     """Open waiting nodes until none is left, room runs out, or it is time to let Python run."""
     flat, used, budget = sample.cells.reshape(-1), tree.used, _CELLS_PER_CALL
     for column in range(len(columns)):
-        bench.spans[column, 0] = bench.spans[column, 1] = column * len(sample.targets)
+        workspace.spans[column, 0] = workspace.spans[column, 1] = column * len(sample.targets)
     while used[WAITING] > 0:
         index = tree.stack[used[WAITING] - 1]
-        node, task = tree.nodes[index], tree.tasks[index]
-        if used[NODES] + len(bench.keys) > len(tree.nodes):
+        node, state = tree.nodes[index], tree.states[index]
+        if used[NODES] + len(workspace.keys) > len(tree.nodes):
             return NEEDS_NODES
-        if used[ENTRIES] + len(bench.keys) > len(tree.table):
+        if used[ENTRIES] + len(workspace.keys) > len(tree.table):
             return NEEDS_ENTRIES
-        if task.free > len(sample.targets):
+        if state.free > len(sample.targets):
             return NEEDS_ROWS
         if budget < 0:
             return PAUSED
         used[WAITING] -= 1
 
-        start, stop, n_spread = task.start, task.stop, task.blank_stop - task.blank_start
+        start, stop, n_spread = state.start, state.stop, state.blank_stop - state.blank_start
         if multiway is not None and n_spread:
-            adopt_rows(sample, task)
-            start, stop = task.home, task.home + stop - start + n_spread
+            adopt_rows(sample, state)
+            start, stop = state.home, state.home + stop - start + n_spread
         listing = sample.cells[-1, start:stop]
-        width = summarise(listing, sample.targets, total, node, task, tree.values[index], rules)
-        budget -= len(listing) + rules.n_classes
-        if not may_split(node, task, rules):
+        width = summarise(listing, sample.targets, total, node, state, tree.values[index], params)
+        budget -= len(listing) + params.n_classes
+        if not may_split(node, state, params):
             continue
         if multiway is not None and n_spread:
-            merge_columns(sample, task)
-            task.start, task.stop = start, stop
-        budget -= (len(listing) + 8) * len(columns) * (1 if width <= 4 else 4) + len(bench.keys)
+            merge_columns(sample, state)
+            state.start, state.stop = start, stop
+        budget -= (len(listing) + 8) * len(columns) * (1 if width <= 4 else 4) + len(workspace.keys)
         entries = tree.table[used[ENTRIES] :]
         find_split(
             flat,
             sample.targets,
             total[:width],
             node,
-            task,
+            state,
             columns,
-            rules,
-            bench,
+            params,
+            workspace,
             entries,
             multiway,
         )
         if node.feature != LEAF:
-            branch_out(sample, tree, index, columns[node.feature], rules, bench, multiway)
+            branch_out(sample, tree, index, columns[node.feature], params, workspace, multiway)
     return FINISHED

@@ -79,35 +79,35 @@ def part_in_many(cells: Array, marks: Array, spare: Array, starts: Array, ends: 
 
 
 @step
-def adopt_rows(sample: Sample, task: Record) -> None:
-    """Give a child its own rows and its share of the parent's spread ones, at `task.home`.
+def adopt_rows(sample: Sample, state: Record) -> None:
+    """Give a child its own rows and its share of the parent's spread ones, at `state.home`.
 
     The last child takes over the parent's place and rows; the others work on copies.
     """
     listing, targets = sample.cells[-1], sample.targets
-    in_place = task.home <= task.start
-    n_known = task.stop - task.start
-    for at in range(n_known + task.blank_stop - task.blank_start):
-        row = listing[task.start + at if at < n_known else task.blank_start + at - n_known]
-        copy = row if in_place else task.home + at
-        sample.marks[row] = listing[task.home + at] = copy
+    in_place = state.home <= state.start
+    n_known = state.stop - state.start
+    for at in range(n_known + state.blank_stop - state.blank_start):
+        row = listing[state.start + at if at < n_known else state.blank_start + at - n_known]
+        copy = row if in_place else state.home + at
+        sample.marks[row] = listing[state.home + at] = copy
         sample.origins[copy], targets[copy] = sample.origins[row], targets[row]
         if at >= n_known:
-            targets[copy].weight *= task.share
+            targets[copy].weight *= state.share
             targets[copy].rows = 0
 
 
 @step
-def merge_columns(sample: Sample, task: Record) -> None:
+def merge_columns(sample: Sample, state: Record) -> None:
     """After `adopt_rows`, merge the child's own and spread cells of each column likewise."""
     for column in range(len(sample.cells) - 1):
         cells = sample.cells[column]
-        own, blank = task.start, task.blank_start
-        merged = sample.spare[: task.stop - own + task.blank_stop - blank]
+        own, blank = state.start, state.blank_start
+        merged = sample.spare[: state.stop - own + state.blank_stop - blank]
         for at in range(len(merged)):
-            if blank == task.blank_stop or (own < task.stop and cells[own] < cells[blank]):
+            if blank == state.blank_stop or (own < state.stop and cells[own] < cells[blank]):
                 cell, own = cells[own], own + 1
             else:
                 cell, blank = cells[blank], blank + 1
             merged[at] = cell & ~ROW | sample.marks[cell & ROW]
-        _copy(merged, cells[task.home :])
+        _copy(merged, cells[state.home :])

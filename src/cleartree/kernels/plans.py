@@ -8,10 +8,10 @@ from cleartree.kernels.cells import FIRST_BLANK, ROW, ROW_BITS, differ
 from cleartree.kernels.compile import Array, Record, inlined, kernel, signed, step
 from cleartree.kernels.criteria import SLOTS, add_row, both_enough, clear
 from cleartree.kernels.cuts import consider
-from cleartree.kernels.growth import ENTRIES, NODES, Sapling, branch_out
+from cleartree.kernels.growth import ENTRIES, NODES, NodeBuffer, branch_out
 from cleartree.kernels.matrix import Matrix, value_at
 from cleartree.kernels.partition import Sample
-from cleartree.kernels.records import Bench
+from cleartree.kernels.records import SplitWorkspace
 from cleartree.kernels.refit import LEAF_SLOTS, Prospects, refit
 from cleartree.kernels.routing import route
 from cleartree.kernels.search import find_split, note_routes, set_goal, shuffle
@@ -79,10 +79,10 @@ def _foresee(
 
 
 @inlined
-def _is_drawn(feature: int, bench: Bench, rules: Record) -> bool:
+def _is_drawn(feature: int, workspace: SplitWorkspace, params: Record) -> bool:
     drawn = False
-    for visit in range(rules.max_features):
-        drawn |= bench.visits[visit] == feature
+    for visit in range(params.max_features):
+        drawn |= workspace.visits[visit] == feature
     return drawn
 
 
@@ -93,7 +93,7 @@ def _take_test(
     total: Array,
     node: Record,
     nominal: bool,
-    bench: Bench,
+    workspace: SplitWorkspace,
     best: Record,
     entries: Array,
 ) -> None:
@@ -101,7 +101,11 @@ def _take_test(
 
     The first cell takes the first branch. The gain is -inf if the rules forbid the test.
     """
-    left, goal, first = bench.sums[0, : len(total)], bench.goal[0], sample.marks[cells[0] & ROW]
+    left, goal, first = (
+        workspace.sums[0, : len(total)],
+        workspace.goal[0],
+        sample.marks[cells[0] & ROW],
+    )
     clear(left)
     best.gain, best.missing, node.table_size, last = -np.inf, -1, 0, 0
     for at in range(len(cells)):
@@ -124,37 +128,37 @@ def _take_test(
 @inlined
 def _follow(
     sample: Sample,
-    tree: Sapling,
+    tree: NodeBuffer,
     index: int,
     total: Array,
     plan: Plan,
     ahead: Prospects,
     refitting: bool,
     columns: Array,
-    rules: Record,
-    bench: Bench,
+    params: Record,
+    workspace: SplitWorkspace,
 ) -> None:
     """Give a node its planned test, or a better one, unless the rules forbid it."""
-    node, task, goal = tree.nodes[index], tree.tasks[index], bench.goal[0]
-    listing, entries = sample.cells[-1, task.start : task.stop], tree.table[tree.used[ENTRIES] :]
-    if rules.max_features < len(columns):
-        shuffle(bench.visits, task.seed)
+    node, state, goal = tree.nodes[index], tree.states[index], workspace.goal[0]
+    listing, entries = sample.cells[-1, state.start : state.stop], tree.table[tree.used[ENTRIES] :]
+    if params.max_features < len(columns):
+        shuffle(workspace.visits, state.seed)
     for changing in range(refitting, -1, -1):
-        guide = _mark_as_planned(listing, sample, plan, plan.guides[index], rules.min_rows)
+        guide = _mark_as_planned(listing, sample, plan, plan.guides[index], params.min_rows)
         if guide == UNPLANNED:
             break
-        set_goal(goal, total, node, task, rules)
+        set_goal(goal, total, node, state, params)
         feature, goal.every_cut = signed(plan.nodes[guide].feature), False
         if changing:
             n_sums = _foresee(listing, sample, plan, guide, len(total), ahead)
-            left = bench.sums[0, : len(total)]
-            feature = refit(sample, task, feature, ahead, n_sums, left, columns, rules, bench)
-        cells, best = sample.cells[feature, task.start : task.stop], bench.candidates[feature]
+            left = workspace.sums[0, : len(total)]
+            feature = refit(sample, state, feature, ahead, n_sums, left, columns, params, workspace)
+        cells, best = sample.cells[feature, state.start : state.stop], workspace.candidates[feature]
         goal.direction = columns[feature].direction
-        _take_test(cells, sample, total, node, columns[feature].nominal, bench, best, entries)
-        if best.gain + goal.margin >= rules.min_gain and _is_drawn(feature, bench, rules):
-            node.feature, task.middle = feature, task.centre + best.middle
-            task.gain, task.low, task.high = np.inf, best.low, best.high
+        _take_test(cells, sample, total, node, columns[feature].nominal, workspace, best, entries)
+        if best.gain + goal.margin >= params.min_gain and _is_drawn(feature, workspace, params):
+            node.feature, state.middle = feature, state.centre + best.middle
+            state.gain, state.low, state.high = np.inf, best.low, best.high
             note_routes(node, best, entries)
             for branch in range(2):
                 side = branch ^ sample.marks[cells[0] & ROW]
@@ -164,28 +168,28 @@ def _follow(
 
 
 @inlined
-def _take_best(tree: Sapling) -> int:
+def _take_best(tree: NodeBuffer) -> int:
     """The first child of the waiting split that gains most; 0 if none waits."""
     chosen, most = 0, -np.inf
     for index in range(tree.used[NODES]):
-        if tree.nodes[index].feature != LEAF and tree.tasks[index].gain > most:
-            chosen, most = index, tree.tasks[index].gain
-    tree.tasks[chosen].gain = -np.inf
+        if tree.nodes[index].feature != LEAF and tree.states[index].gain > most:
+            chosen, most = index, tree.states[index].gain
+    tree.states[chosen].gain = -np.inf
     return signed(tree.nodes[chosen].first_child if most > -np.inf else 0)
 
 
 @kernel
 def grow_as_planned(
     sample: Sample,
-    tree: Sapling,
+    tree: NodeBuffer,
     total: Array,
     plan: Plan,
     ahead: Prospects,
     refitting: bool,
     n_leaves: int,
     columns: Array,
-    rules: Record,
-    bench: Bench,
+    params: Record,
+    workspace: SplitWorkspace,
 ) -> int:
     """Follow the plan, go on best first to `n_leaves`, and then split each leaf once more.
 
@@ -193,24 +197,28 @@ def grow_as_planned(
     """
     flat, used = sample.cells.reshape(-1), tree.used
     for column in range(len(columns)):
-        bench.spans[column, 0] = bench.spans[column, 1] = column * len(sample.targets)
+        workspace.spans[column, 0] = workspace.spans[column, 1] = column * len(sample.targets)
     used[NODES], used[ENTRIES], plan.guides[0] = 1, 0, 0
     first, leaves, searched = signed(0), 1, 0
     while first or leaves == 1:
         for index in range(first, first + min(leaves, 2)):
-            node, task = tree.nodes[index], tree.tasks[index]
-            listing = sample.cells[-1, task.start : task.stop]
-            width = summarise(listing, sample.targets, total, node, task, tree.values[index], rules)
-            if leaves > n_leaves or not may_split(node, task, rules):
+            node, state = tree.nodes[index], tree.states[index]
+            listing = sample.cells[-1, state.start : state.stop]
+            width = summarise(
+                listing, sample.targets, total, node, state, tree.values[index], params
+            )
+            if leaves > n_leaves or not may_split(node, state, params):
                 continue
             sums, entries = total[:width], tree.table[used[ENTRIES] :]
             plan.guides[used[NODES]] = plan.guides[used[NODES] + 1] = UNPLANNED
-            _follow(sample, tree, index, sums, plan, ahead, refitting, columns, rules, bench)
+            _follow(sample, tree, index, sums, plan, ahead, refitting, columns, params, workspace)
             searched += len(listing) * (1 + 2 * (refitting and node.feature != LEAF))
             if node.feature == LEAF:
                 targets = sample.targets
-                find_split(flat, targets, sums, node, task, columns, rules, bench, entries, None)
+                find_split(
+                    flat, targets, sums, node, state, columns, params, workspace, entries, None
+                )
             if node.feature != LEAF:
-                branch_out(sample, tree, index, columns[node.feature], rules, bench, None)
+                branch_out(sample, tree, index, columns[node.feature], params, workspace, None)
         first, leaves = _take_best(tree), leaves + 1
     return searched

@@ -21,7 +21,7 @@ Multiway = Literal[True] | None
 Numba drops the code behind a test for None, so each algorithm compiles only what it uses.
 """
 
-RULES = _record(
+GROWTH_PARAMS = _record(
     criterion=np.int32,
     n_classes=np.int32,  # 0 for regression
     gain_ratio=np.bool_,  # C4.5's way to admit cuts and pick a winner
@@ -52,7 +52,7 @@ TARGET = _record(
     rows=np.int32,  # the whole rows that this stands for: 0 once it has been spread
 )
 
-TASK = _record(
+NODE_STATE = _record(
     depth=np.int64,
     seed=np.uint64,
     lower=np.float64,  # the values that monotonic constraints leave open
@@ -101,7 +101,7 @@ GOAL = _record(
 """What a split must achieve in the column being searched."""
 
 
-class Bench(NamedTuple):
+class SplitWorkspace(NamedTuple):
     """Room for the search at one node."""
 
     goal: Array
@@ -119,9 +119,9 @@ class Bench(NamedTuple):
     keys: Array
 
 
-def new_bench(n_columns: int, n_slots: int, n_categories: int) -> Bench:
+def new_workspace(n_columns: int, n_slots: int, n_categories: int) -> SplitWorkspace:
     n_items = n_categories + 1  # blank is one more
-    return Bench(
+    return SplitWorkspace(
         goal=np.empty(1, GOAL),
         candidates=np.empty(n_columns, CANDIDATE),
         spans=np.empty((n_columns, 2), np.int64),

@@ -15,7 +15,7 @@ from cleartree.kernels.criteria import ROWS, clear, purity, term
 from cleartree.kernels.cuts import admitted_cells
 from cleartree.kernels.ordering import sort_by
 from cleartree.kernels.partition import Sample
-from cleartree.kernels.records import Bench
+from cleartree.kernels.records import SplitWorkspace
 
 _WEIGHT, _TERMS, _LARGEST, _MERIT, LEAF_SLOTS = range(5)
 """The sums of a leaf. Its slots come last."""
@@ -38,11 +38,11 @@ class Prospects(NamedTuple):
 
 @step
 def _accumulate(
-    line: Array, side: int, targets: Array, ahead: Prospects, n_sums: int, rules: Record
+    line: Array, side: int, targets: Array, ahead: Prospects, n_sums: int, params: Record
 ) -> None:
     """Hand the rows to one side, from its end of the line, and note the merit after each."""
     sums, leaves, merits = ahead.sums, ahead.leaves[side], ahead.merits[side]
-    criterion, classes, reward, merit = rules.criterion, rules.n_classes > 0, ahead.reward, 0.0
+    criterion, classes, reward, merit = params.criterion, params.n_classes > 0, ahead.reward, 0.0
     clear(sums[:n_sums])
     for turn in range(len(line)):
         at = unsigned(len(line) - 1 - turn if side else turn)
@@ -76,18 +76,20 @@ def _line_up_values(cells: Array, leaning: Array, line: Array) -> None:
 
 
 @step
-def _line_up_categories(cells: Array, sample: Sample, leaning: Array, bench: Bench) -> None:
+def _line_up_categories(
+    cells: Array, sample: Sample, leaning: Array, workspace: SplitWorkspace
+) -> None:
     """The categories in the order of their rows' mean leaning."""
-    starts, stops, order = bench.items[CODE], bench.items[SIDE], bench.items[ORDER]
+    starts, stops, order = workspace.items[CODE], workspace.items[SIDE], workspace.items[ORDER]
     count, start, lean, weight = 0, 0, 0.0, 0.0
     for at in range(len(cells)):
         lean += leaning[cells[at] & ROW]
         weight += sample.targets[cells[at] & ROW].weight
         if at + 1 == len(cells) or differ(cells[at], cells[at + 1]):
             starts[count], stops[count], order[count] = start, at + 1, count
-            bench.keys[count] = -lean / weight
+            workspace.keys[count] = -lean / weight
             count, start, lean, weight = count + 1, at + 1, 0.0, 0.0
-    sort_by(bench.keys[:count], order[:count])
+    sort_by(workspace.keys[:count], order[:count])
     place = 0
     for item in order[:count]:
         for at in range(starts[item], stops[item]):
@@ -106,30 +108,30 @@ def _line_up_as_marked(listing: Array, marks: Array, line: Array) -> None:
 @step
 def refit(
     sample: Sample,
-    task: Record,
+    state: Record,
     feature: int,
     ahead: Prospects,
     n_sums: int,
     left: Array,
     columns: Array,
-    rules: Record,
-    bench: Bench,
+    params: Record,
+    workspace: SplitWorkspace,
 ) -> int:
     """Improve on the test on `feature` whose sides are in `sample.marks`; return its column."""
-    line, goal, bar = sample.spare[: task.stop - task.start], bench.goal[0], -np.inf
-    for visit in range(-1, rules.max_features):  # the test as it stands comes first
-        column = bench.visits[visit] if visit >= 0 else -1
-        cells = sample.cells[column, task.start : task.stop]
+    line, goal, bar = sample.spare[: state.stop - state.start], workspace.goal[0], -np.inf
+    for visit in range(-1, params.max_features):  # the test as it stands comes first
+        column = workspace.visits[visit] if visit >= 0 else -1
+        cells = sample.cells[column, state.start : state.stop]
         if visit < 0:
             _line_up_as_marked(cells, sample.marks, line)
         elif columns[column].many_valued or not differ(cells[0], cells[-1]):
             continue
         elif columns[column].nominal:
-            _line_up_categories(cells, sample, ahead.leaning, bench)
+            _line_up_categories(cells, sample, ahead.leaning, workspace)
         else:
             _line_up_values(cells, ahead.leaning, line)
         for side in range(2):
-            _accumulate(line, side, sample.targets, ahead, n_sums, rules)
+            _accumulate(line, side, sample.targets, ahead, n_sums, params)
         clear(left)
         admitted = len(admitted_cells(line, sample.targets, left, goal))
         highest, cut = -np.inf, 0

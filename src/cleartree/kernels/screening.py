@@ -22,7 +22,7 @@ from cleartree.kernels.criteria import (
     term,
 )
 from cleartree.kernels.histograms import REGRESSION_LANES
-from cleartree.kernels.records import ENTROPY, Bench
+from cleartree.kernels.records import ENTROPY, SplitWorkspace
 from cleartree.kernels.search import set_goal
 
 _SLACK = 16
@@ -109,16 +109,16 @@ def screen_bins(
     classes: Array,
     total: Array,
     node: Record,
-    task: Record,
+    state: Record,
     columns: Array,
-    rules: Record,
-    bench: Bench,
+    params: Record,
+    workspace: SplitWorkspace,
     bounds: Array,
 ) -> float:
     """Bound the gain in each bin, and return the gain under which a bin is decided."""
-    goal, floor = bench.goal[0], -np.inf
-    left, own = bench.sums[0, : len(total)], bench.sums[1, : len(total)]
-    set_goal(goal, total, node, task, rules)
+    goal, floor = workspace.goal[0], -np.inf
+    left, own = workspace.sums[0, : len(total)], workspace.sums[1, : len(total)]
+    set_goal(goal, total, node, state, params)
     for column in range(len(columns)):
         bins, goal.direction = histogram[column], columns[column].direction
         for code in range(BINS):

@@ -19,7 +19,7 @@ from cleartree.kernels.criteria import (
 )
 from cleartree.kernels.cuts import admitted_cells, scan_many_sums, scan_one_sum
 from cleartree.kernels.matrix import scramble
-from cleartree.kernels.records import Bench, Multiway
+from cleartree.kernels.records import Multiway, SplitWorkspace
 from cleartree.tree.tree import LEAF, SPREAD, STOP
 
 C45_SLACK = 1e-6
@@ -28,13 +28,13 @@ C45_AVERAGE_SLACK = 1e-3
 
 
 @inlined
-def set_goal(goal: Record, total: Array, node: Record, task: Record, rules: Record) -> None:
-    goal.criterion, goal.bar, goal.direction = rules.criterion, -np.inf, 0
+def set_goal(goal: Record, total: Array, node: Record, state: Record, params: Record) -> None:
+    goal.criterion, goal.bar, goal.direction = params.criterion, -np.inf, 0
     goal.base = purity_of(total, goal.criterion)
-    goal.margin = node.weight * (TIE if rules.n_classes else TIE * node.impurity)
-    goal.min_rows, goal.min_weight = rules.min_rows, rules.min_weight
-    goal.lower, goal.upper = task.lower - task.centre, task.upper - task.centre
-    if rules.gain_ratio:
+    goal.margin = node.weight * (TIE if params.n_classes else TIE * node.impurity)
+    goal.min_rows, goal.min_weight = params.min_rows, params.min_weight
+    goal.lower, goal.upper = state.lower - state.centre, state.upper - state.centre
+    if params.gain_ratio:
         goal.margin = node.weight * C45_SLACK
         goal.min_weight -= C45_SLACK
 
@@ -122,31 +122,33 @@ def find_split(
     targets: Array,
     total: Array,
     node: Record,
-    task: Record,
+    state: Record,
     columns: Array,
-    rules: Record,
-    bench: Bench,
+    params: Record,
+    workspace: SplitWorkspace,
     entries: Array,
     multiway: Multiway,
 ) -> None:
-    """Write the winning test to `node` and `task`, and a subset test's table to `entries`.
+    """Write the winning test to `node` and `state`, and a subset test's table to `entries`.
 
     A later column or cut wins only if it beats the best so far by more than the tie margin.
     """
-    goal, width = bench.goal[0], len(total)
-    left, known_total = bench.sums[0, :width], bench.sums[1, :width]
-    set_goal(goal, total, node, task, rules)
-    base, min_weight, bar, winner = goal.base, goal.min_weight, task.floor, LEAF
-    goal.every_cut = multiway is None and rules.min_rows == 1 and rules.min_weight == 0
-    if rules.max_features < len(columns):
-        shuffle(bench.visits, task.seed)
+    goal, width = workspace.goal[0], len(total)
+    left, known_total = workspace.sums[0, :width], workspace.sums[1, :width]
+    set_goal(goal, total, node, state, params)
+    base, min_weight, bar, winner = goal.base, goal.min_weight, state.floor, LEAF
+    goal.every_cut = multiway is None and params.min_rows == 1 and params.min_weight == 0
+    if params.max_features < len(columns):
+        shuffle(workspace.visits, state.seed)
     for visit in range(len(columns)):
-        if bar > task.ceiling or (visit >= rules.max_features and winner != LEAF):
+        if bar > state.ceiling or (visit >= params.max_features and winner != LEAF):
             break
-        column = bench.visits[visit]
-        kind, best = columns[column], bench.candidates[column]
+        column = workspace.visits[visit]
+        kind, best = columns[column], workspace.candidates[column]
         best.gain, best.missing, best.cuts = -np.inf, -1, 0
-        own = cells[bench.spans[column, 0] + task.start : bench.spans[column, 1] + task.stop]
+        own = cells[
+            workspace.spans[column, 0] + state.start : workspace.spans[column, 1] + state.stop
+        ]
         if not differ(own[0], own[-1]):
             continue
         known, sums = count_known(own), total
@@ -160,43 +162,43 @@ def find_split(
 
         count, share = signed(0), 1.0
         if not kind.nominal:
-            if rules.gain_ratio:
-                tenth = 0.1 * sums[WEIGHT] / rules.declared_classes
-                if tenth > rules.min_weight + C45_SLACK:
+            if params.gain_ratio:
+                tenth = 0.1 * sums[WEIGHT] / params.declared_classes
+                if tenth > params.min_weight + C45_SLACK:
                     goal.min_weight = min(tenth, 25.0) - C45_SLACK
                 goal.bar = goal.margin
             _search_cuts(own, known, targets, left, sums, goal, best)
-            if multiway is not None and rules.gain_ratio and best.gain > -np.inf:
+            if multiway is not None and params.gain_ratio and best.gain > -np.inf:
                 _charge_for_cuts(own, targets, left, goal, best)
                 right_weight = sums[WEIGHT] - best.left_weight
                 best.split_information = -n_log_n(best.left_weight) - n_log_n(right_weight)
         elif multiway is not None:
-            score_multiway(tally(own, targets, bench, width), bench, width, goal, best)
+            score_multiway(tally(own, targets, workspace, width), workspace, width, goal, best)
         if multiway is None and kind.nominal:
             if kind.many_valued and len(columns) > 1:
-                share = real_share(own[:known], targets, width, node, bench)
-            count = tally(own, targets, bench, width)
-            score_subsets(count, bench, total, goal, best, share > 0)
+                share = real_share(own[:known], targets, width, node, workspace)
+            count = tally(own, targets, workspace, width)
+            score_subsets(count, workspace, total, goal, best, share > 0)
 
         # Chance both flatters the gain and puts categories on the wrong side: hence the square.
         credit = best.gain * share**2 if share else best.gain
-        if rules.gain_ratio:
+        if params.gain_ratio:
             best.split_information += n_log_n(node.weight) - n_log_n(node.weight - sums[WEIGHT])
         elif credit > bar:
             winner, bar = column, credit + goal.margin
             node.table_size = count - (count > 0 and best.missing >= 0)
             for item in range(node.table_size):
-                entries[item].category = bench.items[CODE, item]
-                entries[item].branch = bench.items[SIDE, item]
+                entries[item].category = workspace.items[CODE, item]
+                entries[item].branch = workspace.items[SIDE, item]
 
-    if multiway is not None and rules.gain_ratio:
-        winner = _highest_ratio(bench.candidates, columns, node.weight)
-    if winner == LEAF or bench.candidates[winner].gain + goal.margin < rules.min_gain:
+    if multiway is not None and params.gain_ratio:
+        winner = _highest_ratio(workspace.candidates, columns, node.weight)
+    if winner == LEAF or workspace.candidates[winner].gain + goal.margin < params.min_gain:
         node.table_size = 0
         return
-    best = bench.candidates[winner]
-    node.feature, task.gain, task.middle = winner, best.gain, task.centre + best.middle
-    task.low, task.high = best.low, best.high
+    best = workspace.candidates[winner]
+    node.feature, state.gain, state.middle = winner, best.gain, state.centre + best.middle
+    state.low, state.high = best.low, best.high
     if multiway is not None:
         node.missing, node.unlisted = SPREAD, STOP
     else:

@@ -12,12 +12,12 @@ _FEW_ROWS = 8
 
 @step
 def describe(
-    total: Array, squares: float, node: Record, task: Record, value: Array, rules: Record
+    total: Array, squares: float, node: Record, state: Record, value: Array, params: Record
 ) -> None:
     """Make `node` a leaf with these sums.
 
     For classes, `value` comes in holding their weights. For regression, `squares` is the weighted
-    sum of squares around `task.centre`.
+    sum of squares around `state.centre`.
     """
     weight = total[WEIGHT]
     node.rows, node.weight, node.threshold = total[ROWS], weight, float("nan")
@@ -25,16 +25,16 @@ def describe(
     node.first_child = node.n_children = node.table_start = node.table_size = 0
     node.missing = node.unlisted = 0
     impurity = 0.0
-    if rules.n_classes == 0:
+    if params.n_classes == 0:
         offset = total[SLOTS] / weight
-        value[0], impurity = task.centre + offset, squares / weight - offset * offset
-    for label in range(rules.n_classes):
+        value[0], impurity = state.centre + offset, squares / weight - offset * offset
+    for label in range(params.n_classes):
         if value[label] > 0.0:
             value[label] = share = value[label] / weight
-            impurity += -n_log_n(share) if rules.criterion == ENTROPY else share * (1.0 - share)
+            impurity += -n_log_n(share) if params.criterion == ENTROPY else share * (1.0 - share)
     node.impurity = max(impurity, 0.0)
-    task.ceiling = weight * node.impurity
-    allowed = min(max(value[-1], task.lower), task.upper)
+    state.ceiling = weight * node.impurity
+    allowed = min(max(value[-1], state.lower), state.upper)
     if allowed != value[-1]:
         value[0] = 1.0 - allowed  # monotonic constraints allow two classes at most
         value[-1] = allowed
@@ -62,9 +62,9 @@ def summarise(
     targets: Array,
     total: Array,
     node: Record,
-    task: Record,
+    state: Record,
     value: Array,
-    rules: Record,
+    params: Record,
 ) -> int:
     """Describe the node that has the listed rows, and ready their targets for its search.
 
@@ -76,15 +76,15 @@ def summarise(
     for row in listing:
         target = targets[row]
         rows += target.rows
-        if rules.n_classes:
+        if params.n_classes:
             value[int(target.y)] += target.weight
         else:
             weight += target.weight
             amount += target.weight * (target.y - first)
     width = SLOTS + 1
-    if rules.n_classes:
+    if params.n_classes:
         width = SLOTS
-        for label in range(rules.n_classes):
+        for label in range(params.n_classes):
             if value[label] > 0.0:
                 weight += value[label]
                 total[width], value[label] = value[label], width  # for now, where its sum is
@@ -93,32 +93,32 @@ def summarise(
             target = targets[row]
             target.slot = max(value[int(target.y)] - SLOTS, 0)
             target.amount = target.weight * target.slot
-        for label in range(rules.n_classes):
+        for label in range(params.n_classes):
             if value[label] > 0.0:
                 value[label] = total[int(value[label])]
     else:
-        task.centre, amount = first + amount / weight, 0.0
+        state.centre, amount = first + amount / weight, 0.0
         for row in listing:
             target = targets[row]
-            target.slot, target.amount = 0, target.weight * (target.y - task.centre)
+            target.slot, target.amount = 0, target.weight * (target.y - state.centre)
             amount += target.amount
-            squares += target.amount * (target.y - task.centre)
+            squares += target.amount * (target.y - state.centre)
         total[SLOTS] = amount
     total[ROWS], total[WEIGHT] = rows, weight
-    describe(total, squares, node, task, value, rules)
-    if rules.n_classes == 0 and 2 < len(listing) <= _FEW_ROWS:
-        task.ceiling = _gain_of_target(listing, targets, total)
+    describe(total, squares, node, state, value, params)
+    if params.n_classes == 0 and 2 < len(listing) <= _FEW_ROWS:
+        state.ceiling = _gain_of_target(listing, targets, total)
     return width
 
 
 @inlined
-def may_split(node: Record, task: Record, rules: Record) -> bool:
-    slack = C45_SLACK if rules.gain_ratio else 0.0
+def may_split(node: Record, state: Record, params: Record) -> bool:
+    slack = C45_SLACK if params.gain_ratio else 0.0
     return bool(
         (node.impurity > 0.0)
-        & (task.depth < rules.max_depth)
-        & (node.rows >= rules.min_split_rows)
-        & (node.weight + slack >= 2 * rules.min_weight)
+        & (state.depth < params.max_depth)
+        & (node.rows >= params.min_split_rows)
+        & (node.weight + slack >= 2 * params.min_weight)
     )
 
 
@@ -128,9 +128,9 @@ def describe_histogram(
     total: Array,
     classes: Array,
     node: Record,
-    task: Record,
+    state: Record,
     value: Array,
-    rules: Record,
+    params: Record,
 ) -> tuple[int, float, bool]:
     """Describe a node from the bins of any one column, and list the `classes` present in it.
 
@@ -149,7 +149,7 @@ def describe_histogram(
         if rows:
             total[ROWS] += rows
             total[WEIGHT] += weight
-            total[SLOTS + count], classes[count] = weight if rules.n_classes else amount, label
+            total[SLOTS + count], classes[count] = weight if params.n_classes else amount, label
             count += 1
-    describe(total, squares, node, task, value, rules)
-    return count, squares, may_split(node, task, rules)
+    describe(total, squares, node, state, value, params)
+    return count, squares, may_split(node, state, params)

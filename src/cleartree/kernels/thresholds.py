@@ -33,12 +33,12 @@ def shortest_decimal(middle: float, reach: float, noise: float) -> float:
 
 
 @inlined
-def _between(low: float, high: float, kind: Record, rules: Record) -> float:
+def _between(low: float, high: float, kind: Record, params: Record) -> float:
     if high != high:
         return np.inf
     middle, reach = low / 2 + high / 2, high / 4 - low / 4  # halved first, so as not to overflow
     noise = min(max(abs(low), abs(high)) * 1e-15, reach / 8)
-    if rules.gain_ratio:  # C4.5 goes on to look for a value at or below the midpoint
+    if params.gain_ratio:  # C4.5 goes on to look for a value at or below the midpoint
         threshold = middle + noise
     elif kind.clock:
         threshold = _round_moment(middle, reach)
@@ -61,15 +61,15 @@ def _round_moment(middle: float, reach: float) -> float:
 
 @kernel
 def place_thresholds(
-    matrix: Matrix, nodes: Array, tasks: Array, columns: Array, rules: Record
+    matrix: Matrix, nodes: Array, states: Array, columns: Array, params: Record
 ) -> None:
     """Give each cut a threshold in the gap between the rows on either side of it."""
     for index in range(len(nodes)):
-        node, task, later = nodes[index], tasks[index], min(index + 16, len(nodes) - 1)
-        for cell in (tasks[later].low, tasks[later].high):
+        node, state, later = nodes[index], states[index], min(index + 16, len(nodes) - 1)
+        for cell in (states[later].low, states[later].high):
             prefetch_value(matrix, cell & ROW, signed(nodes[later].feature))
         column = signed(node.feature)
         if column != LEAF and not columns[column].nominal:
-            low = value_at(matrix, task.low & ROW, column)
-            high = value_at(matrix, task.high & ROW, column)
-            node.threshold = _between(low, high, columns[column], rules)
+            low = value_at(matrix, state.low & ROW, column)
+            high = value_at(matrix, state.high & ROW, column)
+            node.threshold = _between(low, high, columns[column], params)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cleartree.errors import InputError, ParameterError
+from cleartree.errors import InputError, Keyword
 from cleartree.tree.model import ALGORITHMS
 
 _COMMON = {"max_depth": None, "class_weight": None, "categorical_features": "auto", "n_jobs": -1}
@@ -127,15 +127,15 @@ def checked_parameters(
     criteria = ("squared_error",) if regression else ("gini", "entropy", "log_loss")
     for name, value in given.items():
         if name not in defaults or (regression and name == "class_weight"):
-            raise ParameterError(
-                f"{ALGORITHMS[algorithm]} has no parameter ", name, " for this task."
+            raise InputError(
+                f"{ALGORITHMS[algorithm]} has no parameter ", Keyword(name), " for this task."
             )
         if name == "criterion" and not _word(value, *criteria):
-            raise ParameterError(
-                "", name, f" must be {' or '.join(map(repr, criteria))}, not {value!r}."
+            raise InputError(
+                Keyword(name), f" must be {' or '.join(map(repr, criteria))}, not {value!r}."
             )
         if value is not defaults[name] and name in _ALLOWED and not _ALLOWED[name][1](value):
-            raise ParameterError("", name, f" must be {_ALLOWED[name][0]}, not {value!r}.")
+            raise InputError(Keyword(name), f" must be {_ALLOWED[name][0]}, not {value!r}.")
     return defaults | dict(given)
 
 

@@ -1,4 +1,4 @@
-"""From the user's table, target and weights to a `Training`."""
+"""From the user's table, target and weights to a `TrainingData`."""
 
 import math
 from collections.abc import Mapping
@@ -13,8 +13,8 @@ from cleartree.data.target import encode_target, encode_weights
 from cleartree.errors import InputError
 from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix, strike_fractional
-from cleartree.learn.recipes import ID3_NOMINAL_VALUES, describe_columns, make_rules
-from cleartree.learn.training import Training
+from cleartree.learn.recipes import ID3_NOMINAL_VALUES, describe_columns, growth_params
+from cleartree.learn.training_data import TrainingData
 from cleartree.learn.workers import Workers
 from cleartree.tree.schema import Column, Kind, Schema
 
@@ -32,7 +32,7 @@ def prepare(
     regression: bool,
     parameters: Mapping[str, Any],
     workers: Workers,
-) -> Training:
+) -> TrainingData:
     target = encode_target(y, table.n_rows, regression=regression)
     weights, by_class = encode_weights(
         sample_weight, parameters["class_weight"], target, as_rows=algorithm == "c45"
@@ -54,9 +54,9 @@ def prepare(
     weights, weight_unit = _rescale_weights(weights, algorithm)
     y_unit = _y_unit(values) if regression else 1.0
     weight = float(weights.sum()) if len(weights) else matrix.n_rows
-    rules = make_rules(algorithm, parameters, schema, matrix.n_rows, weight, y_unit)
-    rules["declared_classes"] = target.declared_classes
-    return Training(
+    params = growth_params(algorithm, parameters, schema, matrix.n_rows, weight, y_unit)
+    params["declared_classes"] = target.declared_classes
+    return TrainingData(
         schema=schema,
         matrix=matrix,
         y=values if y_unit == 1 else values / y_unit,
@@ -64,7 +64,7 @@ def prepare(
         sample_weighted=sample_weight is not None,
         class_weights=by_class,
         columns=describe_columns(algorithm, parameters, schema, weight),
-        rules=rules,
+        params=params,
         multiway=None if algorithm == "cart" else True,
         workers=workers,
         most_categories=max(len(column.categories) for column in columns),

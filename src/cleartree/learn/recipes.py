@@ -11,7 +11,7 @@ from cleartree.data.matching import column_positions
 from cleartree.data.names import quoted
 from cleartree.errors import InputError
 from cleartree.kernels.compile import Array, Record
-from cleartree.kernels.records import COLUMN, ENTROPY, RULES, SQUARED
+from cleartree.kernels.records import COLUMN, ENTROPY, GROWTH_PARAMS, SQUARED
 from cleartree.tree.schema import Kind, Schema
 
 ID3_NOMINAL_VALUES = 10
@@ -20,7 +20,7 @@ _C45_MANY_VALUES = 0.3
 _NO_LIMIT = 1 << 40
 
 
-def make_rules(
+def growth_params(
     algorithm: str,
     parameters: Mapping[str, Any],
     schema: Schema,
@@ -29,22 +29,22 @@ def make_rules(
     y_unit: float,
 ) -> Record:
     """`weight` is that of all the rows."""
-    rules = np.zeros(1, RULES)[0]
-    rules["n_classes"] = len(schema.classes or ())
+    params = np.zeros(1, GROWTH_PARAMS)[0]
+    params["n_classes"] = len(schema.classes or ())
     squared = parameters.get("criterion") in ("gini", "squared_error")
-    rules["criterion"] = SQUARED if squared else ENTROPY
-    rules["max_depth"] = min(parameters["max_depth"] or _NO_LIMIT, _NO_LIMIT)
-    rules["max_features"] = count_features(parameters.get("max_features"), len(schema.columns))
+    params["criterion"] = SQUARED if squared else ENTROPY
+    params["max_depth"] = min(parameters["max_depth"] or _NO_LIMIT, _NO_LIMIT)
+    params["max_features"] = count_features(parameters.get("max_features"), len(schema.columns))
     if algorithm == "c45":
-        rules["gain_ratio"], rules["min_weight"] = True, parameters["min_cases"]
-        return rules
-    rules["one_level"] = parameters.get("max_leaf_nodes") is not None
-    rules["min_rows"] = min_rows = _count_rows(parameters["min_samples_leaf"], n_rows)
+        params["gain_ratio"], params["min_weight"] = True, parameters["min_cases"]
+        return params
+    params["one_level"] = parameters.get("max_leaf_nodes") is not None
+    params["min_rows"] = min_rows = _count_rows(parameters["min_samples_leaf"], n_rows)
     min_split_rows = _count_rows(parameters["min_samples_split"], n_rows)
-    rules["min_split_rows"] = max(min_split_rows, 2 * min_rows)
-    rules["min_weight"] = parameters.get("min_weight_fraction_leaf", 0) * weight * (1 - 1e-12)
-    rules["min_gain"] = parameters["min_impurity_decrease"] * weight / y_unit / y_unit
-    return rules
+    params["min_split_rows"] = max(min_split_rows, 2 * min_rows)
+    params["min_weight"] = parameters.get("min_weight_fraction_leaf", 0) * weight * (1 - 1e-12)
+    params["min_gain"] = parameters["min_impurity_decrease"] * weight / y_unit / y_unit
+    return params
 
 
 def describe_columns(

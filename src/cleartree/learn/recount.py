@@ -7,13 +7,13 @@ import numpy as np
 
 from cleartree.kernels.compile import Array
 from cleartree.kernels.routing import count_arrivals
-from cleartree.learn.training import Training
+from cleartree.learn.training_data import TrainingData
 from cleartree.tree.observed import Observed, Weighted
 from cleartree.tree.tree import Tree
 
 
 def with_real_counts(
-    tree: Tree, training: Training, count: Callable[[Tree], Array] | None = None
+    tree: Tree, training: TrainingData, count: Callable[[Tree], Array] | None = None
 ) -> Tree:
     """`count` stands in for `count_rows` if the rows are not in `training`."""
     by_class, sample_weighted = training.class_weights, training.sample_weighted
@@ -35,7 +35,7 @@ def with_real_counts(
     return replace(tree, recount=Observed(rows, rows, value))
 
 
-def count_rows(tree: Tree, training: Training) -> Array:
+def count_rows(tree: Tree, training: TrainingData) -> Array:
     """What ends at each node, as `count_arrivals` lays it out and in the units of `training`."""
     size, weights = len(tree.nodes), training.weights_of(training.all_rows())
     counts, room = (

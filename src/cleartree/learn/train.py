@@ -11,13 +11,10 @@ from cleartree.data.containers import open_table
 from cleartree.data.encode import encode_for
 from cleartree.data.target import encode_held_out
 from cleartree.errors import InputError
-from cleartree.learn.c45_pruning import Pruner, collapse
-from cleartree.learn.c45_thresholds import on_training_values
 from cleartree.learn.category_rows import count_categories, with_category_rows
-from cleartree.learn.cost_complexity import pruned_at
-from cleartree.learn.folds import make_folds
-from cleartree.learn.grower import Grower
-from cleartree.learn.lookahead.contest import (
+from cleartree.learn.grow.c45_thresholds import on_training_values
+from cleartree.learn.grow.grower import Grower
+from cleartree.learn.lookahead.comparison import (
     N_FOLDS,
     Sized,
     challenge_on_folds,
@@ -26,8 +23,11 @@ from cleartree.learn.lookahead.contest import (
 )
 from cleartree.learn.parameters import checked_parameters, fixed_alpha
 from cleartree.learn.preparing import prepare
+from cleartree.learn.prune.c45 import Pruner, collapse
+from cleartree.learn.prune.cost_complexity import pruned_at
+from cleartree.learn.prune.folds import make_folds
+from cleartree.learn.prune.sizing import HeldOut, size_by_folds, size_by_validation
 from cleartree.learn.recount import with_real_counts
-from cleartree.learn.sizing import HeldOut, size_by_folds, size_by_validation
 from cleartree.learn.workers import Workers
 from cleartree.tree.model import Model
 from cleartree.tree.schema import UNSEEN

@@ -5,30 +5,30 @@ from collections.abc import Iterator
 import numpy as np
 
 from cleartree.kernels.compile import Array
-from cleartree.learn.lookahead.patch import Patch
+from cleartree.learn.lookahead.plan_builder import PlanBuilder
 from cleartree.learn.lookahead.plans import cut_at, lone_test, no_plan
-from cleartree.learn.trimming import arranged
+from cleartree.learn.subtrees import arranged
 from cleartree.tree.tree import Tree
 
 _BEST_CUTS = 4
 """So many columns also offer their best cut."""
 
 
-def candidates(patch: Patch, best: Tree) -> Iterator[Tree]:
+def candidates(planner: PlanBuilder, best: Tree) -> Iterator[Tree]:
     """Plans of one test, the likeliest first. `best` is the best tree so far."""
-    training = patch.training
+    training = planner.training
     for child in best.children(0):
         if best.children(child):
             yield lone_test(best, child)
-    nodes, values, _, _, table, _ = patch.follow(no_plan(training), 1)
+    nodes, values, _, _, table, _ = planner.follow(no_plan(training), 1)
     greedy = arranged(training.schema, nodes, values, table)
-    columns, seen = patch.survey(greedy), set()
+    columns, seen = planner.survey(greedy), set()
     for share in (0.5, 0.25, 0.75):
         for rank, (feature, best_cut) in enumerate(columns):
-            cells = training.matrix.values[patch.rows, feature]
+            cells = training.matrix.values[planner.rows, feature]
             known = ~np.isnan(cells)
             if training.columns["nominal"][feature]:
-                y = training.y[patch.rows[known]]
+                y = training.y[planner.rows[known]]
                 y = y == greedy.majority[0] if training.schema.classes else y
                 codes = _first_categories(cells[known].astype(np.intp), y, share)
                 plans = {codes.tobytes(): cut_at(training, feature, np.nan, codes)}

@@ -6,18 +6,18 @@ import numpy as np
 
 from cleartree.kernels.compile import Record
 from cleartree.kernels.plans import UNPLANNED
-from cleartree.learn.fork import Bud
-from cleartree.learn.lookahead.patch import Patch, excerpt
+from cleartree.learn.grow.histogram_node import OpenNode
+from cleartree.learn.grow.sorting import Sorter
+from cleartree.learn.lookahead.plan_builder import PlanBuilder, excerpt
 from cleartree.learn.lookahead.plans import lone_test
 from cleartree.learn.predict import resting_nodes
-from cleartree.learn.sorting import Sorter
-from cleartree.learn.training import Training
-from cleartree.learn.trimming import arranged
+from cleartree.learn.subtrees import arranged
+from cleartree.learn.training_data import TrainingData
 from cleartree.tree.tree import LEAF, Tree
 
 
 @dataclass(kw_only=True)
-class PlannedBud(Bud):
+class PlannedNode(OpenNode):
     plan: Tree
     guide: int = 0
     """Its node in the plan."""
@@ -25,51 +25,51 @@ class PlannedBud(Bud):
     """Whether the plan's leaves stay leaves. Otherwise greedy growth goes on from them."""
 
 
-class Planned:
+class PlannedSplit:
     """Has the `nodes`, `values` and `table` of a subtree of one node."""
 
-    def __init__(self, training: Training, bud: PlannedBud) -> None:
-        self._training, self._bud = training, bud
+    def __init__(self, training: TrainingData, opened: PlannedNode) -> None:
+        self._training, self._opened = training, opened
 
     def decide(self) -> bool:
         """Describe the node and fit its test to its rows. False if the plan has none for it."""
-        bud = self._bud
-        feature = int(bud.plan.feature[bud.guide])
-        if feature == LEAF and not bud.whole:
+        opened = self._opened
+        feature = int(opened.plan.feature[opened.guide])
+        if feature == LEAF and not opened.whole:
             return False
-        depth = bud.task["depth"][0] + (feature != LEAF)
-        column = excerpt(self._training, bud.rows, max(feature, 0))
-        column = column.with_rules(max_depth=depth, max_features=1)
-        patch = Patch(column, Sorter(column), column.all_rows(), bud.task)
-        grown = patch.follow(lone_test(bud.plan, bud.guide, min(feature, 0)), 1)
+        depth = opened.state["depth"][0] + (feature != LEAF)
+        column = excerpt(self._training, opened.rows, max(feature, 0))
+        column = column.with_params(max_depth=depth, max_features=1)
+        planner = PlanBuilder(column, Sorter(column), column.all_rows(), opened.state)
+        grown = planner.follow(lone_test(opened.plan, opened.guide, min(feature, 0)), 1)
         self.nodes, self.values = grown.nodes[:1].copy(), grown.values[:1].copy()
-        self.table, self._tasks = grown.table.copy(), grown.tasks[:3].copy()
+        self.table, self._states = grown.table.copy(), grown.states[:3].copy()
         if feature == LEAF:
             return True
-        self._guides = patch.guides()
+        self._guides = planner.guides()
         if len(grown.nodes) == 1 or UNPLANNED in self._guides:  # the rules forbid the test here
             return False
         stump = arranged(column.schema, grown.nodes, grown.values, grown.table)
         self._sides = resting_nodes(stump, column.matrix)
-        self.nodes["feature"], self._tasks["gain"][0] = feature, np.inf  # its turn comes first
+        self.nodes["feature"], self._states["gain"][0] = feature, np.inf  # its turn comes first
         return True
 
     def node(self, index: int) -> tuple[Record, Record]:
-        return self.nodes[0], self._tasks[0]
+        return self.nodes[0], self._states[0]
 
-    def divide(self) -> list[Bud]:
-        bud = self._bud
-        children = bud.plan.children(bud.guide)
+    def divide(self) -> list[OpenNode]:
+        opened = self._opened
+        children = opened.plan.children(opened.guide)
         return [
-            PlannedBud(
-                bud.rows[self._sides == child],
-                self._tasks[child : child + 1].copy(),
-                plan=bud.plan,
+            PlannedNode(
+                opened.rows[self._sides == child],
+                self._states[child : child + 1].copy(),
+                plan=opened.plan,
                 guide=children[guide - 1],
-                whole=bud.whole,
+                whole=opened.whole,
             )
             for child, guide in enumerate(self._guides, 1)
         ]
 
     def finish(self) -> None:
-        del self._bud
+        del self._opened

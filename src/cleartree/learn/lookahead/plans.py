@@ -3,8 +3,8 @@
 import numpy as np
 
 from cleartree.kernels.compile import Array
-from cleartree.learn.training import Training
-from cleartree.learn.trimming import arranged
+from cleartree.learn.subtrees import arranged
+from cleartree.learn.training_data import TrainingData
 from cleartree.tree.tree import ENTRY, LEAF, NODE, Tree
 
 _LEAVES = np.zeros(3, NODE)
@@ -12,11 +12,13 @@ _LEAVES["feature"] = LEAF
 _NO_CODES = np.empty(0, np.intp)
 
 
-def no_plan(training: Training) -> Tree:
+def no_plan(training: TrainingData) -> Tree:
     return cut_at(training, LEAF, np.nan)
 
 
-def cut_at(training: Training, feature: int, threshold: float, codes: Array = _NO_CODES) -> Tree:
+def cut_at(
+    training: TrainingData, feature: int, threshold: float, codes: Array = _NO_CODES
+) -> Tree:
     """One test: a threshold or, if that is NaN, the sorted `codes` against all else."""
     nodes, table = _LEAVES.copy(), np.zeros(len(codes), ENTRY)
     root, table["category"] = nodes[0], codes

@@ -7,14 +7,14 @@ from itertools import islice
 import numpy as np
 
 from cleartree.kernels.compile import Array
+from cleartree.learn.grow.sorting import Sorter
 from cleartree.learn.lookahead.candidates import candidates
-from cleartree.learn.lookahead.patch import MOST_LEAVES, Patch, Trial, excerpt
+from cleartree.learn.lookahead.plan_builder import MOST_LEAVES, PlanBuilder, Trial, excerpt
 from cleartree.learn.lookahead.plans import no_plan, subtree, with_subtree
-from cleartree.learn.lookahead.smoothing import smoothed
+from cleartree.learn.lookahead.synthetic_rows import smoothed
 from cleartree.learn.predict import resting_nodes
-from cleartree.learn.sorting import Sorter
-from cleartree.learn.training import Training
-from cleartree.learn.trimming import trimmed
+from cleartree.learn.subtrees import trimmed
+from cleartree.learn.training_data import TrainingData
 from cleartree.tree.tree import Tree
 
 EFFORT = 90_000_000
@@ -40,36 +40,36 @@ _NUMBER_PRICE = 10.0
 """What a leaf must gain, as a multiple of a row's variance: about what chance can."""
 
 
-def most_leaves(training: Training, depth: int = 0) -> int:
+def most_leaves(training: TrainingData, depth: int = 0) -> int:
     """What the size limits allow under a node; if that is very many, some large number."""
-    by_depth = 1 << min(int(training.rules["max_depth"]) - depth, 30)
+    by_depth = 1 << min(int(training.params["max_depth"]) - depth, 30)
     return min(training.max_leaves or by_depth, by_depth)
 
 
-def search(training: Training, rows: Array, effort: float = EFFORT) -> Tree:
+def search(training: TrainingData, rows: Array, effort: float = EFFORT) -> Tree:
     """A plan for these rows. It doesn't depend on `random_state`, but through `max_features`."""
     n_leaves, n_columns = min(most_leaves(training), MOST_LEAVES), len(training.columns)
     size = int(np.clip(_SEARCHED_CELLS // n_columns, *_SEARCHED_ROWS))
-    patch = _sampled(training, rows, size)
+    planner = _sampled(training, rows, size)
     made_up = min(max(3 * len(rows), _LEAST_MADE_UP), size - len(rows))
     if made_up < len(rows) / 4 or not _gains_from_a_vote(training, n_leaves):
-        best, price = _search(patch, n_leaves, effort, _CANDIDATES_AT_ROOT)
+        best, price = _search(planner, n_leaves, effort, _CANDIDATES_AT_ROOT)
         plan = best.tree
-        if len(patch.rows) < min(len(rows), _REFITTED_CELLS // n_columns):
-            patch = _sampled(training, rows, _REFITTED_CELLS // n_columns)
+        if len(planner.rows) < min(len(rows), _REFITTED_CELLS // n_columns):
+            planner = _sampled(training, rows, _REFITTED_CELLS // n_columns)
             for _ in range(_REFITS - 1):
-                plan = patch.trial(plan, n_leaves, price, refit=True).tree
+                plan = planner.trial(plan, n_leaves, price, refit=True).tree
         return plan
-    best, price = _search(patch, n_leaves, effort / 4, _CANDIDATES_AT_ROOT)
-    larger, loss_of_vote = smoothed(patch.training, made_up)
+    best, price = _search(planner, n_leaves, effort / 4, _CANDIDATES_AT_ROOT)
+    larger, loss_of_vote = smoothed(planner.training, made_up)
     if best.loss + 5 * price * best.tree.n_leaves < loss_of_vote:
         return best.tree  # a sharp rule, such as XOR, that the vote would blur
     larger = _with_limits_scaled(larger, larger.matrix.n_rows / len(rows))
     best, _ = _search(_patch_of(larger), n_leaves, effort * 3 / 4, 2 * _CANDIDATES_BELOW)
-    return patch.allowed_part(best.tree)
+    return planner.allowed_part(best.tree)
 
 
-def _gains_from_a_vote(training: Training, n_leaves: int) -> bool:
+def _gains_from_a_vote(training: TrainingData, n_leaves: int) -> bool:
     if training.matrix.n_rows >= _AMPLE_ROWS_PER_LEAF * n_leaves:
         return False
     if not training.schema.classes:
@@ -78,34 +78,36 @@ def _gains_from_a_vote(training: Training, n_leaves: int) -> bool:
     return bool(weights.max() <= _MOST_OF_ONE_CLASS * weights.sum())
 
 
-def _search(patch: Patch, n_leaves: int, effort: float, breadth: int) -> tuple[Trial, float]:
+def _search(
+    planner: PlanBuilder, n_leaves: int, effort: float, breadth: int
+) -> tuple[Trial, float]:
     """The best tree found, and what it paid for each leaf."""
-    greedy = patch.trial(no_plan(patch.training), n_leaves, 0.0).tree
-    node = _Node(patch, n_leaves, _leaf_price(greedy), effort)
+    greedy = planner.trial(no_plan(planner.training), n_leaves, 0.0).tree
+    node = _Node(planner, n_leaves, _leaf_price(greedy), effort)
     return node.improve(node.refit(node.trial(greedy)), breadth), node.price
 
 
-def _sampled(training: Training, rows: Array, size: int) -> Patch:
+def _sampled(training: TrainingData, rows: Array, size: int) -> PlanBuilder:
     if size < len(rows):
         # Limits shrink a little less than the table, so that a plan still meets them on all of it.
         training = _with_limits_scaled(training, min(1.2 * size / len(rows), 1.0))
         rows = rows[np.sort(np.random.default_rng(0).choice(len(rows), size, replace=False))]
     sample = excerpt(training, rows)
     if not sample.schema.classes:
-        sample = sample.with_rules(min_rows=max(sample.rules["min_rows"], _LEAST_ROWS_FOR_A_MEAN))
+        sample = sample.with_params(min_rows=max(sample.params["min_rows"], _LEAST_ROWS_FOR_A_MEAN))
     return _patch_of(sample)
 
 
-def _with_limits_scaled(training: Training, factor: float) -> Training:
-    rules = training.rules
-    return training.with_rules(
-        **{name: math.ceil(rules[name] * factor) for name in ("min_rows", "min_split_rows")},
-        **{name: rules[name] * factor for name in ("min_weight", "min_gain")},
+def _with_limits_scaled(training: TrainingData, factor: float) -> TrainingData:
+    params = training.params
+    return training.with_params(
+        **{name: math.ceil(params[name] * factor) for name in ("min_rows", "min_split_rows")},
+        **{name: params[name] * factor for name in ("min_weight", "min_gain")},
     )
 
 
-def _patch_of(sample: Training) -> Patch:
-    return Patch(sample, Sorter(sample, often=True), sample.all_rows(), sample.root_task())
+def _patch_of(sample: TrainingData) -> PlanBuilder:
+    return PlanBuilder(sample, Sorter(sample, often=True), sample.all_rows(), sample.root_state())
 
 
 def _leaf_price(greedy: Tree) -> float:
@@ -120,13 +122,13 @@ def _leaf_price(greedy: Tree) -> float:
 class _Node:
     """The search for the subtree under one node."""
 
-    patch: Patch
+    planner: PlanBuilder
     n_leaves: int
     price: float
     effort: float
 
     def trial(self, plan: Tree, *, refit: bool = False) -> Trial:
-        return self.patch.trial(plan, self.n_leaves, self.price, refit=refit)
+        return self.planner.trial(plan, self.n_leaves, self.price, refit=refit)
 
     def refit(self, best: Trial, share: float = 1.0) -> Trial:
         """Refit every test, for as long as that helps and the `share` of the effort lasts."""
@@ -144,7 +146,7 @@ class _Node:
         # A level costs in proportion to the levels under it, and the last needs no search.
         share = 2 / max(math.log2(self.n_leaves), 2)
         trials: dict[float, Trial] = {}
-        for plan in islice(candidates(self.patch, best.tree), breadth * self._within(share)):
+        for plan in islice(candidates(self.planner, best.tree), breadth * self._within(share)):
             trial = self.trial(plan)
             trials.setdefault(trial.loss, trial)
             if not self._within(0.65 * share):
@@ -156,24 +158,27 @@ class _Node:
         return _better(best, self.trial(self._with_better_subtrees(best), refit=True))
 
     def _with_better_subtrees(self, best: Trial) -> Tree:
-        patch, training, plan = self.patch, self.patch.training, best.tree
+        planner, training, plan = self.planner, self.planner.training, best.tree
         stump = trimmed(plan, np.arange(len(plan.nodes)) == 0)
-        sides, waiting = resting_nodes(stump, training.matrix)[patch.rows], len(patch.rows)
+        sides, waiting = resting_nodes(stump, training.matrix)[planner.rows], len(planner.rows)
         for child in (1, 2):
-            below, task = subtree(plan, child), best.tasks[child - 1 : child]
-            rows, spare = patch.rows[sides == child], self.n_leaves - plan.n_leaves
-            n_leaves = min(below.n_leaves + spare, most_leaves(training, int(task["depth"][0])))
-            effort, waiting = (self.effort - patch.spent) * len(rows) / waiting, waiting - len(rows)
+            below, state = subtree(plan, child), best.states[child - 1 : child]
+            rows, spare = planner.rows[sides == child], self.n_leaves - plan.n_leaves
+            n_leaves = min(below.n_leaves + spare, most_leaves(training, int(state["depth"][0])))
+            effort, waiting = (
+                (self.effort - planner.spent) * len(rows) / waiting,
+                waiting - len(rows),
+            )
             loss = below.weight[0] * below.impurity[0]
             if n_leaves > 2 and loss > self.price / 2 and effort > 0:
-                half = Patch(training, patch.sorter, rows, task)
+                half = PlanBuilder(training, planner.sorter, rows, state)
                 node = _Node(half, n_leaves, self.price, effort)
                 plan = with_subtree(plan, child, node.improve(node.trial(below)).tree)
-                patch.spent += half.spent
+                planner.spent += half.spent
         return plan
 
     def _within(self, share: float) -> bool:
-        return self.patch.spent < share * self.effort
+        return self.planner.spent < share * self.effort
 
 
 def _better(best: Trial, trial: Trial) -> Trial:

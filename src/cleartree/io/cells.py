@@ -1,0 +1,157 @@
+"""Cells before they are typed: what text files and workbooks both turn into."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from cleartree.io.options import ReadOptions
+
+Arrow = Any
+"""An Arrow array, chunked or not."""
+Mask = NDArray[np.bool_]
+Rows = NDArray[np.int64]
+
+ERRORS = frozenset(
+    {
+        *("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!"),
+        # Excel saves them in the language of Windows.
+        *("#nv", "#wert!", "#bezug!", "#zahl!", "#valeur!", "#nom?", "#nombre!", "#n/d", "#n/b"),
+        *("#¡valor!", "#¡div/0!", "#¡ref!", "#valor!", "#valore!", "#rif!", "#waarde!", "#deel/0!"),
+    }
+)
+ALWAYS_BLANK = ERRORS | {"", "?", "？"}
+BLANK_AMONG_VALUES = ALWAYS_BLANK | {
+    *("na", "n/a", "n.a.", "k.a.", "nan", "nat", "<na>", "null", "none", "\\n"),
+    *("-", "--", "---", "–", "—", "——", "－", "/", ".", "..", "...", "…"),
+}
+UNKNOWN_WORDS = frozenset({"unknown", "missing", "tbd", "未知", "不详", "缺失", "暂无", "无"})
+"""Likely blanks, but only the user can say so."""
+
+_SPACES = " \t\r\n\v\f\xa0\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+_MAY_CHANGE = r"[^\x00-\x7fÀ-ÿ\x{4e00}-\x{9fff}]"
+"""Normalizing leaves ASCII, Western letters and common Chinese characters as they are."""
+_VALUE = re.compile(
+    r"[-+−(（$€£¥￥\s]*[.,]?\d(?:[-\d\s.,．:/'%％)）+eETZ年月日$€£元]*|[\d.,]* [^\W\d]{1,3})"
+)
+
+
+@dataclass
+class Grid:
+    """The rows from a header down. A column is text with "" for empty, or float64 with nulls."""
+
+    headings: list[str]
+    header_line: int
+    """0 if there is no header."""
+    columns: list[Arrow]
+    lines: Rows
+    originals: Callable[[], list[Any]]
+    """The same columns just as the file has them."""
+    delimiter: str = ","
+    widths: Rows | None = None
+    """How many cells each row of a text file has."""
+    decimal: str | None = None
+    """The decimal mark of a text file's float64 columns."""
+    stored_numbers: dict[int, frozenset[str]] = field(default_factory=dict)
+    """In each column of mixed cells, the spellings of those that a workbook stores as numbers."""
+    uncalculated: list[tuple[int, int, str]] = field(default_factory=list)
+    """The line, column and name of each formula that a workbook holds no result for."""
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What the caller knows of the table."""
+
+    options: ReadOptions
+    model_names: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.model_names or ((self.options.target,) if self.options.target else ())
+
+
+def cell_text(value: object) -> str:
+    """A workbook's value as a CSV file saved from it would spell it."""
+    if value is None:
+        return ""
+    if isinstance(value, bool | np.bool_):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, float):
+        return "" if value != value else str(value).removesuffix(".0")
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+    return str(value)
+
+
+def tidy_name(heading: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", heading).strip(_SPACES).split())
+
+
+def looks_like_value(text: str) -> bool:
+    """A loose test for a number or a date, enough to tell data from headings."""
+    return _VALUE.fullmatch(text) is not None
+
+
+def is_word(text: str) -> bool:
+    return text.lower() not in BLANK_AMONG_VALUES and not looks_like_value(text)
+
+
+def is_text(column: Arrow) -> bool:
+    return bool(pa.types.is_string(column.type) or pa.types.is_large_string(column.type))
+
+
+def trimmed(texts: Arrow) -> Arrow:
+    return pc.utf8_trim(texts, _SPACES)
+
+
+def as_mask(flags: Arrow) -> Mask:
+    return np.array(flags.fill_null(False) if flags.null_count else flags, dtype=bool)
+
+
+def filled(column: Arrow) -> Mask:
+    return as_mask(pc.not_equal(trimmed(column), "") if is_text(column) else pc.is_valid(column))
+
+
+def matches(texts: Arrow, pattern: str) -> Mask:
+    return as_mask(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
+
+
+def may_hold(texts: Arrow, pattern: str) -> bool:
+    """False if no cell holds the pattern. One search of all their bytes beats one for each cell."""
+    for chunk in texts.chunks if isinstance(texts, pa.ChunkedArray) else [texts]:
+        if (joined := chunk.buffers()[2]) is not None:
+            ends = pa.py_buffer(np.array([0, joined.size], np.int64))
+            whole = pa.Array.from_buffers(pa.large_string(), 1, [None, ends, joined])
+            if pc.match_substring_regex(whole, pattern)[0].as_py():
+                return True
+    return False
+
+
+def parts(texts: Arrow, pattern: str) -> tuple[Mask, dict[str, Arrow]]:
+    """Which texts match, and the named groups of those. Matching first is much the quicker."""
+    matched = as_mask(pc.match_substring_regex(texts, pattern))
+    found = pc.extract_regex(texts.filter(matched).cast(pa.string()), pattern)
+    return matched, {group.name: found.field(group.name) for group in found.type}
+
+
+def among(texts: Arrow, words: frozenset[str]) -> Mask:
+    return as_mask(pc.is_in(texts, pa.array(list(words), texts.type)))
+
+
+def normalized(texts: Arrow, form: Any = "NFKC") -> Arrow:
+    """NFKC turns full-width digits and letters, and odd spaces, into the usual ones."""
+    if not may_hold(texts, _MAY_CHANGE):
+        return texts
+    odd = as_mask(pc.match_substring_regex(texts, _MAY_CHANGE))
+    changed = [unicodedata.normalize(form, text) for text in texts.filter(odd).to_pylist()]
+    return pc.replace_with_mask(texts, pa.array(odd), pa.array(changed, texts.type))

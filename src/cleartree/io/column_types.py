@@ -1,0 +1,151 @@
+"""Choosing a column's type: by a quick way, by the model's schema, or by its spellings."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from cleartree.io import cells
+from cleartree.io.categories import commonest_spellings, known_categories
+from cleartree.io.cells import Mask, among, cell_text, matches
+from cleartree.io.dates import iso_moments, parse_dates
+from cleartree.io.long_text import TEXT, as_keys, is_plain_text
+from cleartree.io.notes import Note, NoteKind
+from cleartree.io.numbers import CODE, narrowed, parse_numbers, whole_numbers
+from cleartree.io.readings import (
+    FALSE,
+    TRUE,
+    as_booleans,
+    as_dates,
+    as_numbers,
+    numbers_and_units,
+)
+from cleartree.io.spellings import Context, Spellings, Untyped
+from cleartree.tree.schema import Column, Kind
+
+_FEW = 10
+
+
+def type_column(column: Untyped, context: Context) -> tuple[Any, list[Note]]:
+    """The column's values, ready for a DataFrame, and what was done to them."""
+    kind = column.model.kind if column.model else None
+    raw, missing = column.cells, context.options.missing
+    if not column.categorical and kind in (None, Kind.NUMBER):
+        values: Any = whole_numbers(raw) if cells.is_text(raw) else np.array(raw)
+        if values is not None:
+            if missing:
+                values = np.where(np.isin(values, context.missing_numbers()), np.nan, values)
+            return narrowed(values) if values.dtype.kind == "f" else values, []
+    if not cells.is_text(raw):
+        raw = pa.array([cell_text(value) for value in raw.to_pylist()], pa.large_string())
+        column = Untyped(
+            column.name, raw, column.model, column.categorical, frozenset(raw.to_pylist())
+        )
+    elif not (kind or column.categorical or missing) and (moments := iso_moments(raw)) is not None:
+        return moments, []
+    plain = not kind and is_plain_text(raw)
+    if plain and not missing and (keys := as_keys(raw)) is not None:
+        return keys, []
+    spellings = Spellings(column, context)
+    if column.model:
+        typed = _by_model(spellings, column.model)
+    else:
+        typed = _as_text(spellings) if column.categorical or plain else _guess(spellings)
+    return typed, spellings.notes
+
+
+def _guess(spellings: Spellings) -> Any:
+    present = ~spellings.no_value
+    if not present.any():
+        return spellings.spread(np.full(len(present), np.nan))
+    if (booleans := as_booleans(spellings)) is not None:
+        return booleans
+    if (code := matches(spellings.lower, CODE) & present).any():
+        stored = among(spellings.texts, spellings.column.stored_numbers)
+        fractions = matches(spellings.lower, r"-?\d+[.,]\d+") & present
+        if (code & ~stored).any() and spellings.count(fractions) * 2 < spellings.count(present):
+            spellings.note(NoteKind.CODES, code)
+            return _as_text(spellings)
+    numbers = parse_numbers(spellings.lower)
+    numeric = ~(np.isnan(numbers.values["."]) & np.isnan(numbers.values[","])) & present
+    if numeric.any() and _mostly(spellings, numeric):
+        return spellings.spread(narrowed(as_numbers(spellings)))
+    readings = parse_dates(spellings.lower)
+    dated = np.any([~np.isnat(reading) for reading in readings.values()], axis=0) & present
+    if dated.any() and _mostly(spellings, dated):
+        return spellings.spread(as_dates(spellings))
+    if spellings.count(numeric) * 2 > spellings.count(present):
+        spellings.note(NoteKind.MIXED, present & ~numeric)
+    return _as_text(spellings)
+
+
+def _mostly(spellings: Spellings, values: Mask) -> bool:
+    """Whether this is a column of such values, so that any word in it needs explaining."""
+    words = ~values & ~spellings.no_value
+    if not words.any() or among(spellings.lower.filter(words), cells.UNKNOWN_WORDS).all():
+        return True
+    texts, word_cells, value_cells = (
+        spellings.lower.filter(words),
+        *map(spellings.count, (words, values)),
+    )
+    if values.sum() <= _FEW and matches(texts, r"[<>≤≥]=? ?\d+|\d+ ?[\pL+][\pL ]*").all():
+        return False  # 0, 1, 2, 3+
+    if len(texts) > 2 * _FEW and matches(texts, r"\pL.*\d.*").all():
+        return False  # 536365, C536379
+    rare = word_cells * 20 <= value_cells or (word_cells == 1 and value_cells > 2)
+    remarks = word_cells < value_cells and not matches(texts, r"(?s).*\d.*").any()
+    return rare or (int(values.sum()) > _FEW and (remarks or len(texts) * 2 <= _FEW))
+
+
+def _by_model(spellings: Spellings, model: Column) -> Any:
+    if model.kind is Kind.NUMBER:
+        if (booleans := as_booleans(spellings)) is not None:
+            return booleans
+        return spellings.spread(narrowed(as_numbers(spellings)))
+    if model.kind in (Kind.DATE, Kind.DATETIME):
+        return spellings.spread(as_dates(spellings))
+    labels = model.categories
+    found = known_categories(spellings.texts, labels)
+    worded = any(isinstance(label, str) and cells.is_word(label) for label in labels)
+    values = np.array(spellings.texts.to_pylist(), dtype=object)
+    if labels and not any(isinstance(label, str) for label in labels):
+        # Categories that are numbers or booleans match by value: 1, 1.0 and TRUE.
+        by_value = {label: place for place, label in enumerate(labels)}
+        numbers = np.where(matches(spellings.texts, FALSE), 0, numbers_and_units(spellings)[0])
+        numbers[matches(spellings.texts, TRUE)] = 1
+        found = np.where(found < 0, [by_value.get(n, -1) for n in numbers.tolist()], found)
+        values = np.where(np.isnan(numbers), values, numbers)
+    values[found >= 0] = [labels[place] for place in found[found >= 0]]
+    values[(spellings.blank if worded else spellings.no_value) & (found < 0)] = None
+    if all(isinstance(label, str) for label in labels):
+        return pd.array(pa.array(values, pa.large_string()).take(spellings.codes), dtype=TEXT)
+    return pd.Series(values[spellings.codes]).infer_objects().array
+
+
+def _as_text(spellings: Spellings) -> Any:
+    blank = spellings.blank
+    if spellings.context.options.missing:
+        blank = blank | np.isin(
+            parse_numbers(spellings.lower).values["."], spellings.context.missing_numbers()
+        )
+    values = spellings.lower.filter(~spellings.no_value)
+    if all(matches(part, r"-?\d+(\.\d+)?").all() for part in (values[:100], values)):
+        blank = blank | spellings.no_value
+    spellings.note(NoteKind.BLANKS, blank & cells.filled(spellings.texts))
+    present = np.flatnonzero(~blank)
+    leaders = np.arange(len(blank))
+    leaders[present] = present[
+        commonest_spellings(spellings.texts.take(present), spellings.counts[present])
+    ]
+    merged: dict[int, list[int]] = {}
+    for i in np.flatnonzero(leaders != np.arange(len(blank))):
+        merged.setdefault(leaders[i], []).append(int(i))
+    for leader, others in merged.items():
+        written = tuple(spellings.texts.take([leader, *others]).to_pylist())
+        count = int(spellings.counts[others].sum())
+        spellings.notes.append(Note(NoteKind.MERGED, spellings.column.name, count, written))
+    if spellings.untouched and not merged and not blank.any():
+        return pd.array(spellings.column.cells.cast(pa.large_string()), dtype=TEXT)
+    texts = spellings.texts.take(pa.array(leaders, mask=blank))
+    return pd.array(texts.take(spellings.codes), dtype=TEXT)

@@ -1,0 +1,105 @@
+"""A file's bytes, and its text."""
+
+import codecs
+import gzip
+import io
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO
+
+import pyarrow as pa
+
+from cleartree.data.names import quoted
+from cleartree.errors import InputError
+from cleartree.io.limits import GZIP_ALLOWANCE, GZIP_RATIO
+from cleartree.io.line_error import LineError
+from cleartree.io.notes import Note, NoteKind
+from cleartree.io.options import option
+
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
+
+
+def load_bytes(path: Path | None) -> bytes:
+    """The content of a file or of standard input, unpacked if it is gzipped."""
+    try:
+        data = sys.stdin.buffer.read() if path is None else path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{error.strerror or error}.") from None
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    return b"".join(unpack(io.BytesIO(data), len(data)))
+
+
+def unpack(packed: BinaryIO, size: int) -> Iterator[bytes]:
+    """The content of a gzip file of this size, block by block."""
+    limit = max(GZIP_ALLOWANCE, GZIP_RATIO * size)
+    try:
+        with gzip.open(packed) as stream:
+            while block := stream.read(2**22):
+                if stream.tell() > limit:
+                    raise InputError(f"It unpacks to over {limit:,} bytes. Unpack it first.")
+                yield block
+    except (OSError, EOFError, zlib.error):
+        raise InputError("It is a gzip file that is damaged or cut short.") from None
+
+
+def as_utf8(data: bytes, encoding: str | None, notes: list[Note]) -> bytes:
+    """Text in UTF-8, with no byte-order mark."""
+    name = encoding or detect_encoding(data)
+    try:
+        if name in ("utf-8", "utf-8-sig") and _is_utf8(data):
+            data = data.removeprefix(codecs.BOM_UTF8)
+        elif name != "ascii" or encoding:
+            data = data.decode(name).removeprefix("\ufeff").encode()
+    except LookupError:
+        raise InputError(f"{option('encoding')} names no encoding: {quoted(name)}.") from None
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise LineError(
+            line,
+            f"isn't {name} text. Save the file as CSV UTF-8, or name its encoding "
+            f"with {option('encoding')}, such as gbk or cp1252.",
+        ) from None
+    if b"\0" in data:
+        line = data.count(b"\n", 0, data.index(b"\0")) + 1
+        raise LineError(line, "has a zero byte: the file is damaged, or isn't text.")
+    if not encoding and not name.lower().startswith(("ascii", "utf")):
+        notes.append(Note(NoteKind.ENCODING, values=(name,)))
+    return data
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Several times quicker than decoding it."""
+    ends = pa.array([0, len(data)], pa.int64()).buffers()[1]
+    try:
+        pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(data)]).validate(
+            full=True
+        )
+    except pa.ArrowInvalid:
+        return False
+    return True
+
+
+def detect_encoding(data: bytes) -> str:
+    sample = _telling_bytes(data)
+    if not sample:
+        return "ascii"
+    import chardet
+
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="gb18030")
+    return found["encoding"] or "utf-8"
+
+
+def _telling_bytes(data: bytes) -> bytes:
+    """The distinct words that aren't ASCII: in a table, digits and repeats would drown them."""
+    if b"\0" in data[:4096]:
+        return data[:4096]  # UTF-16 can't be cut into words byte by byte.
+    if data.isascii():
+        return b""
+    lines = islice((line for line in io.BytesIO(data) if not line.isascii()), 5000)
+    words = dict.fromkeys(re.findall(rb"[0-9@-\xff]+", b"".join(lines)))
+    return b"".join(word + b" " for word in words if not word.isascii())

@@ -1,0 +1,162 @@
+"""Tables from the formats that declare their own types: ARFF and Parquet."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cleartree.data.names import quoted
+from cleartree.errors import InputError
+from cleartree.io.arff import Attribute, parse_arff
+from cleartree.io.cells import Arrow, Rows, as_mask, cell_text, is_text
+from cleartree.io.column_types import type_column
+from cleartree.io.columns import with_roles
+from cleartree.io.limits import check_columns
+from cleartree.io.long_text import TEXT
+from cleartree.io.options import ReadOptions
+from cleartree.io.spellings import Context, Untyped
+from cleartree.tree.schema import Column, Kind
+
+Declared = tuple[dict[str, Any], list[tuple[str, Arrow]], Rows]
+"""The typed columns, the file's own columns, and each row's line."""
+
+
+def read_arff(text: str, options: ReadOptions, model: Sequence[Column]) -> Declared:
+    attributes, rows, numbers = parse_arff(text, set(options.skip_rows))
+    _check_shape([attribute.name for attribute in attributes], len(rows))
+    own = [
+        (attribute.name, pa.array(cells, pa.large_string()))
+        for attribute, cells in zip(attributes, zip(*rows, strict=True), strict=True)
+    ]
+    lines = np.array(numbers)
+    columns = with_roles([Untyped(*column) for column in own], options, model)
+    table = {}
+    for attribute, column in zip(attributes, columns, strict=True):
+        order = options.date_order or attribute.date_order
+        context = Context(replace(options, decimal=".", date_order=order), lines, complete=True)
+        table[column.name] = _arff_column(attribute, column, context)
+    return table, own, lines
+
+
+def _arff_column(attribute: Attribute, column: Untyped, context: Context) -> Any:
+    cells = column.cells
+    if attribute.kind == "nominal":
+        codes = pc.index_in(cells, pa.array(attribute.categories, cells.type))
+        if codes.null_count > cells.null_count:
+            row = pc.index(pc.and_(codes.is_null(), cells.is_valid()), True).as_py()
+            raise InputError(
+                f"Line {context.lines[row]} has {quoted(cells[row])} in column "
+                f"{quoted(column.name)}, which the header doesn't declare."
+            )
+        if not column.model:
+            values = pd.Categorical.from_codes(codes.fill_null(-1), list(attribute.categories))
+            return values.remove_categories(set(context.options.missing) & {*attribute.categories})
+    elif attribute.kind == "string" and not column.model:
+        return pd.array(cells, dtype=TEXT)
+    elif not column.model and not column.categorical:
+        kind = Kind.NUMBER if attribute.kind == "numeric" else Kind.DATETIME
+        column = replace(column, model=Column(column.name, kind))
+    return _retyped(column, context)
+
+
+def read_parquet(data: bytes, options: ReadOptions, model: Sequence[Column]) -> Declared:
+    from pyarrow import parquet
+
+    with refusing_damage():
+        file = parquet.ParquetFile(pa.BufferReader(data))
+        _check_shape(file.schema_arrow.names, file.metadata.num_rows)
+        stored, lines = rows_to_read(file.read(), options)
+    return from_arrow(stored, lines, options, model)
+
+
+@contextmanager
+def refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError):
+        raise InputError("It is a Parquet file that is damaged or cut short.") from None
+
+
+def rows_to_read(stored: Any, options: ReadOptions, rows_before: int = 0) -> tuple[Any, Rows]:
+    """Those that are not to be skipped, and their numbers."""
+    stored.validate(full=True)
+    lines = np.arange(len(stored)) + 1 + rows_before
+    if options.skip_rows:
+        lines = np.setdiff1d(lines, options.skip_rows)
+        stored = stored.take(lines - 1 - rows_before)
+    return stored, lines
+
+
+def from_arrow(stored: Any, lines: Rows, options: ReadOptions, model: Sequence[Column]) -> Declared:
+    with refusing_damage():
+        own = [
+            (name, column)
+            for name, column in zip(stored.column_names, stored.columns, strict=True)
+            if not name.startswith("__index_level_")
+        ]
+        kept = [_as_stored(column) for _, column in own]
+    context = Context(options, lines, complete=True)
+    columns = with_roles([Untyped(*column) for column in own], options, model)
+    table = {}
+    for column, values in zip(columns, kept, strict=True):
+        worded = is_text(column.cells) or pa.types.is_dictionary(column.cells.type)
+        listed = column.model is not None and bool(column.model.categories)
+        if listed or (worded and column.model) or (column.categorical and not worded):
+            values = _retyped(replace(column, cells=_spelled(column, values)), context)
+        elif options.missing:
+            values = values.mask(values.map(cell_text).isin(options.missing))
+        table[column.name] = values
+    return table, own, context.lines
+
+
+def _as_stored(column: Arrow) -> pd.Series:
+    if pa.types.is_decimal(column.type) and column.type.precision <= 15:
+        column = column.cast(pa.string()).cast(pa.float64())
+    types = {pa.string(): TEXT, pa.large_string(): TEXT}
+    if column.null_count:
+        types[pa.bool_()] = pd.BooleanDtype()
+        if pa.types.is_integer(column.type):
+            ends = pc.min_max(column).as_py().values()
+            if any(abs(end or 0) > 2**53 for end in ends):
+                types |= {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
+    return column.to_pandas(date_as_object=False, types_mapper=types.get)
+
+
+def _spelled(column: Untyped, stored: pd.Series) -> Arrow:
+    """The values as text. One that is a category of the model is spelled as that category."""
+    if is_text(column.cells):
+        return column.cells
+    from cleartree.data.labels import as_label  # Loads Numba.
+
+    known = set(column.model.categories if column.model else ())
+    # A fit learns from `stored`, unless it was told to take the column as text.
+    pairs = zip(map(as_label, stored), column.cells.to_pylist(), strict=True)
+    texts = [cell_text(label if label in known else value) for label, value in pairs]
+    return pa.array(texts, pa.large_string(), mask=stored.isna().to_numpy())
+
+
+def _retyped(column: Untyped, context: Context) -> Any:
+    cells = column.cells
+    values, _ = type_column(replace(column, cells=cells.fill_null("")), context)
+    # Empty text may be one of the model's categories, but a null never is.
+    return pd.Series(values).mask(as_mask(cells.is_null())) if cells.null_count else values
+
+
+def check_names(names: list[str]) -> None:
+    check_columns(len(names))
+    if len(set(names)) < len(names):
+        repeated = pd.Index(names)[pd.Index(names).duplicated()][0]
+        raise InputError(f"Two columns have the name {quoted(repeated)}. Rename one.")
+
+
+def _check_shape(names: list[str], rows: int) -> None:
+    check_names(names)
+    if not rows:
+        raise InputError("It has column names but no rows.")

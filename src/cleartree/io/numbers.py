@@ -1,0 +1,127 @@
+"""Numbers as people write them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from cleartree.io.cells import Arrow, as_mask, matches, may_hold, parts
+
+Floats = NDArray[np.float64]
+
+CODE = r"0\d+|\d{16,}"
+"""Digits that a number would not keep: leading zeros, or more than a float holds."""
+
+_CURRENCY = r"[$€£¥₹]|us\$|r\$|usd|eur|gbp|cny|rmb|chf|pln|zł|czk|kč|huf|sek|dkk|nok|kr\.?"
+# A lone letter counts only after a space: 5G and 3M are names.
+_UNIT = (
+    rf"{_CURRENCY}|%|[km]g|lbs?|[kcm]m|ml|kwh?|min|ms|°[cf]?|km/h|mph|m2|years|months|days|hours"
+    r"| [ghlmst]|万?元|岁|天|人|个|次|件|米|厘米|公里|千克|公斤|克|小时|分钟"
+)
+_PARTS = (
+    rf"^(?P<open>\(?)(?P<sign>[-+−–]?) ?(?P<before>(?:{_CURRENCY})?) ?(?P<late>[-−]?)"
+    rf"(?P<digits>[.,]?\d(?:[\d.,'’ ]*[\d.])?)(?P<power>(?:e[-+]?\d+)?)"
+    rf" ?(?P<after>(?:{_UNIT})?)(?P<close>[-)]?)$"
+)
+_PLAIN = r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?inf(inity)?"
+_SHORTHAND = {
+    r"(\d),[-–]+( ?\D*)$": r"\1,00\2",  # 12,- and 12.- are whole prices.
+    r"(\d)\.[-–]+( ?\D*)$": r"\1.00\2",
+    r"^([$€£¥]) *[-–]$|^[-–] +([$€£¥])$": r"\1\2 0",  # Zero in Excel's accounting format.
+    r"(\d) ?万$": r"\1e4",
+    r"(\d) ?亿$": r"\1e8",
+    r"(\d) ?‰$": r"\1e-3",
+}
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: dict[str, Floats]
+    """Each text's value under each decimal mark; NaN where it is no number."""
+    units: Arrow
+    """Each text's unit, or ""."""
+
+
+def parse_numbers(texts: Arrow) -> Numbers:
+    """Read trimmed, lower-case texts both ways: with a decimal point and with a decimal comma."""
+    texts = _spelled_out(texts)
+    plain = matches(texts, _PLAIN)
+    point = np.full(len(texts), np.nan)
+    point[plain] = pc.cast(texts.filter(plain), pa.float64())
+    comma = np.where(as_mask(pc.match_substring(texts, ".")), np.nan, point)
+    values = {".": point, ",": comma}
+    rest = ~plain | matches(texts, r"[-+]?[1-9]\d{0,2}\.\d{3}")
+    matched, part = parts(texts.filter(rest), _PARTS)
+    rest[rest.copy()] = matched
+    unit = pc.utf8_trim_whitespace(pc.binary_join_element_wise(part["before"], part["after"], ""))
+    signs = pc.binary_join_element_wise(*(part[n] for n in ("open", "sign", "late", "close")), "")
+    factor = np.select([matches(signs, r"\+?"), matches(signs, r"[-−–]|\(\)")], [1, -1], np.nan)
+    # An exponent keeps 12.3% exactly 0.123, which dividing would not.
+    percent = pc.and_(pc.equal(unit, "%"), pc.equal(part["power"], ""))
+    power = pc.if_else(percent, "e-2", part["power"])
+    factor[as_mask(pc.equal(unit, "%")) & ~as_mask(percent)] /= 100
+    for mark, other in (".", ","), (",", "."):
+        grouped = rf"[1-9]\d{{0,2}}([{other} '’]\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}}"
+        valid = matches(part["digits"], rf"(\d+|{grouped})([{mark}]\d*)?|[{mark}]\d+")
+        if mark == ",":
+            valid &= ~matches(part["digits"], ".*,.*,.*")
+        digits = pc.replace_substring_regex(part["digits"], f"[{other} '’]", "")
+        spelled = pc.binary_join_element_wise(pc.replace_substring(digits, ",", "."), power, "")
+        read = np.full(len(valid), np.nan)
+        read[valid] = pc.cast(spelled.filter(valid), pa.float64())
+        values[mark][rest] = read * factor
+    return Numbers(values, pc.replace_with_mask(pa.repeat("", len(texts)), pa.array(rest), unit))
+
+
+def _spelled_out(texts: Arrow) -> Arrow:
+    if may_hold(texts, r"[.,][-–]|[-–] |[$€£¥] *[-–]|万|亿|‰"):
+        for short, full in _SHORTHAND.items():
+            texts = pc.replace_substring_regex(texts, short, full)
+    return texts
+
+
+def either_way(texts: Arrow) -> Floats:
+    """Each text's value with a decimal point, or failing that with a decimal comma."""
+    readings = parse_numbers(texts).values
+    return np.where(np.isnan(readings["."]), readings[","], readings["."])
+
+
+def whole_numbers(column: Arrow) -> Floats | NDArray[np.int64] | None:
+    """The quick way for a column of nothing but plain whole numbers and empty cells."""
+    if not matches(column[:100], r"(-?\d{1,15})?").all():
+        return None
+    lengths = np.asarray(pc.binary_length(column))
+    if (present := lengths > 0).all():
+        return _integers(column, int(lengths.sum()))
+    known = _integers(column.filter(present), int(lengths.sum())) if present.any() else None
+    if known is None:
+        return None
+    values = np.full(len(column), np.nan)
+    values[present] = known
+    return values
+
+
+def _integers(column: Arrow, characters: int) -> NDArray[np.int64] | None:
+    try:
+        values = np.array(pc.cast(column, pa.int64()))
+    except pa.ArrowInvalid:
+        return None
+    least, most = values.min(), values.max()
+    if max(-int(least), most) >= 10**15:
+        return None
+    # Arrow also takes 007 and 0x1F, which are longer than the numbers that they stand for.
+    sizes = np.abs(values) if least < 0 else values
+    tens = (10**power for power in range(1, len(str(max(-least, most)))))
+    length = len(values) + sum(np.count_nonzero(sizes >= ten) for ten in tens)
+    length += np.count_nonzero(values < 0) if least < 0 else 0
+    return values if length == characters else None
+
+
+def narrowed(values: Floats) -> Floats | NDArray[np.int64]:
+    """Whole numbers as integers, however they were spelled: a workbook can't tell 1 from 1.0."""
+    for part in values[:100], values:
+        if not ((np.abs(part) <= 2**53) & (part == np.rint(part))).all():
+            return values
+    return values.astype(np.int64)

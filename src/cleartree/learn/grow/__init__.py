@@ -1,0 +1,1 @@
+"""Growing a tree: large nodes from histograms, small ones from sorted rows."""

@@ -1,0 +1,71 @@
+"""Everything that growing a tree reads."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from cleartree.kernels.compile import Array, Record
+from cleartree.kernels.matrix import Matrix
+from cleartree.kernels.records import NODE_STATE, Multiway, SplitWorkspace, new_workspace
+from cleartree.learn.workers import Workers
+from cleartree.tree.schema import Schema
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    schema: Schema
+    matrix: Matrix
+    y: Array
+    """float64: the number, or the position of the class."""
+    weights: Array
+    """Positive; empty if they are all one."""
+    sample_weighted: bool
+    class_weights: Array | None
+    """One for each class. `weights` includes them."""
+    columns: Array
+    """A `COLUMN` each."""
+    params: Record
+    multiway: Multiway
+    workers: Workers
+    most_categories: int
+    seed: int
+    max_leaves: int | None
+    weight_unit: float
+    """What one unit of `weights` is in the user's weights."""
+    y_unit: float
+    kept: Array | None
+    """Which of the user's rows these are, if those of no weight were dropped."""
+
+    @property
+    def uneven(self) -> bool:
+        """Whether rows of one class may differ in weight."""
+        return self.sample_weighted and len(self.weights) > 0
+
+    @property
+    def n_values(self) -> int:
+        """How many numbers a node's value has."""
+        return len(self.schema.classes or ()) or 1
+
+    def all_rows(self) -> Array:
+        return np.arange(self.matrix.n_rows, dtype=np.int32)
+
+    def weights_of(self, rows: Array) -> Array:
+        return self.weights[rows] if len(self.weights) else np.ones(len(rows))
+
+    def workspace(self, n_rows: int) -> SplitWorkspace:
+        """Room to search a node of this size."""
+        most = max(min(self.most_categories, n_rows), 2)
+        return new_workspace(self.matrix.n_columns, self.n_values, most)
+
+    def with_params(self, **changes: Any) -> Self:
+        params = np.array([self.params])[0]
+        for name, value in changes.items():
+            params[name] = value
+        return replace(self, params=params)
+
+    def root_state(self) -> Array:
+        state = np.zeros(1, NODE_STATE)
+        state["seed"], state["lower"], state["upper"] = self.seed, -np.inf, np.inf
+        state["floor"] = -np.inf
+        return state

@@ -1,0 +1,124 @@
+"""What scoring keeps of a set of rows. The tallies of a table's parts add up to the table's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cleartree.data.labels import codes_among
+from cleartree.data.target import encode_target, read_weights
+from cleartree.learn.predict import answers
+from cleartree.metrics.intervals import Evidence
+from cleartree.metrics.moments import Moments
+from cleartree.metrics.node_counts import NodeCounts
+from cleartree.metrics.scores import cross_table
+from cleartree.text.segments import positive_class
+from cleartree.tree.model import Model
+from cleartree.tree.schema import UNSEEN, Label, label_order
+from cleartree.tree.tree import Flags, Floats, Ints, top_class
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """Classes go by their place among the model's, which are followed by `new_labels`."""
+
+    new_labels: list[Label]
+    occurs: Flags
+    """A row for the true classes and one for the predicted: which any row has, even weightless."""
+    confusion: Floats
+    shares: Floats
+    """The tree's answers, a row each."""
+    by_answer: Floats
+    """For each answer, the weight of each of the model's classes, and last that of new ones."""
+    unweighted: bool
+
+    @classmethod
+    def merged(cls, parts: Sequence["Outcomes"]) -> "Outcomes":
+        known = parts[0].shares.shape[1]
+        labels = [label for part in parts for label in part.new_labels]
+        labels.sort(key=label_order)
+        labels = list({str(label): label for label in labels}.values())
+        size = known + len(labels)
+        occurs, confusion = np.zeros((2, size), bool), np.zeros((size, size))
+        for part in parts:
+            places = [*range(known), *(known + at for at in codes_among(labels, part.new_labels))]
+            occurs[:, places] |= part.occurs
+            confusion[np.ix_(places, places)] += part.confusion
+        given = np.concatenate([part.shares for part in parts])
+        shares, same = np.unique(given, axis=0, return_inverse=True)
+        by_answer = np.zeros((len(shares), known + 1))
+        np.add.at(by_answer, same.ravel(), np.concatenate([part.by_answer for part in parts]))
+        unweighted = all(part.unweighted for part in parts)
+        return cls(labels, occurs, confusion, shares, by_answer, unweighted)
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    rows: int
+    counts: NodeCounts
+    evidence: Evidence
+    results: Outcomes | Moments
+
+
+def tally_rows(
+    model: Model,
+    X: Any,
+    y: Any,
+    sample_weight: Any = None,
+    groups: Ints | None = None,
+    n_jobs: int = -1,
+) -> Tally | None:
+    """None for no rows. `groups` marks the rows that are copies of each other."""
+    tree, classes = model.tree, model.tree.schema.classes
+    ends, places, values = answers(tree, X, n_jobs)
+    if not len(ends):
+        return None
+    target = encode_target(y, len(ends), regression=classes is None)
+    weights = (
+        np.ones(len(ends)) if sample_weight is None else read_weights(sample_weight, len(ends))
+    )
+    if classes is None:
+        counts = NodeCounts.of_rows(tree, ends, target.values, weights)
+        moments = Moments.of_rows(target.values, values[places, 0], weights)
+        return Tally(len(ends), counts, Evidence.of_rows(weights, groups), moments)
+
+    found, known = target.classes or (), len(classes)
+    codes = np.array(codes_among(classes, found))
+    new = np.flatnonzero(codes == UNSEEN)
+    codes[new] = known + np.arange(len(new))
+    truth, predicted = codes[target.values.astype(np.intp)], top_class(values)[places]
+    size = known + len(new)
+    occurs = np.zeros((2, size), bool)
+    occurs[0, codes] = occurs[1, predicted] = True
+    # Rows with one answer are summed first, so only the answers need be sorted.
+    by_answer = cross_table(places, np.minimum(truth, known), weights, (len(values), known + 1))
+    given = by_answer.any(axis=1)
+    outcomes = Outcomes(
+        [found[at] for at in new],
+        occurs,
+        cross_table(truth, predicted, weights, (size, size)),
+        values[given],
+        by_answer[given],
+        bool((weights == 1).all()),
+    )
+    counts = NodeCounts.of_rows(tree, ends, np.where(truth < known, truth, UNSEEN), weights)
+    positive = positive_class(model)
+    sides = None if positive is None else (truth == positive, predicted == positive)
+    return Tally(len(ends), counts, Evidence.of_rows(weights, groups, sides), outcomes)
+
+
+def merge_tallies(tallies: Sequence[Tally | None]) -> Tally | None:
+    parts = [tally for tally in tallies if tally is not None]
+    if not parts:
+        return None
+    results: list[Any] = [part.results for part in parts]
+    counts = [part.counts for part in parts]
+    return Tally(
+        sum(part.rows for part in parts),
+        NodeCounts(
+            np.sum([one.rows for one in counts], 0), np.sum([one.sums for one in counts], 0)
+        ),
+        Evidence.merged([part.evidence for part in parts]),
+        results[0].merged(results),
+    )

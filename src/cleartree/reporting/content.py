@@ -1,0 +1,170 @@
+"""What both forms of the report say, as plain text."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from cleartree.export.text import headline as tree_title
+from cleartree.io.notes import NoteKind
+from cleartree.metrics.node_counts import NodeCounts
+from cleartree.plot.subject import Subject, percent
+from cleartree.reporting.evaluation import Evaluation
+from cleartree.reporting.findings import Findings
+from cleartree.reporting.headline import brief, lead_of
+from cleartree.reporting.notes import DataNote
+from cleartree.reporting.score_tables import interval_text, score_text
+from cleartree.reporting.segments import SegmentTable, top_segments
+from cleartree.text import counted, label_text, plain, say, share_text, weight_text
+from cleartree.text.phrases.job import tell
+from cleartree.text.phrases.page import word
+
+MOST_NAMED = 6
+OVERFIT = 0.1
+"""A training score this far above the held-out interval is pointed out."""
+# These change how the scores are to be read, so they stand above them.
+_CAUTIONS = ("nothing held out", "too few rows", "only validation")
+
+
+class Tile(NamedTuple):
+    name: str
+    value: str
+    lines: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Content:
+    findings: Findings
+    subject: Subject
+    headline: str
+    subtitle: str
+    warnings: list[str]
+    tiles: list[Tile]
+    tree_title: str
+    segments: SegmentTable
+    listed: list[int]
+    """The nodes of those segments, which a picture folds last."""
+    notes: list[str]
+    """The most important first."""
+    key: list[str]
+    """How to read the segments."""
+
+    @property
+    def held_out(self) -> NodeCounts | None:
+        """The counts that a picture may call held out."""
+        return self.findings.counts if self.findings.part == "test" else None
+
+
+def content_of(findings: Findings, lang: str) -> Content:
+    worth = findings.scored.worth
+    subject = Subject(findings.model, lang=lang)
+    tree, lead = subject.tree, lead_of(findings, subject, worth)
+    basis = word(f"{findings.part}: basis", lang, rows=counted(findings.scored.rows, "row", lang))
+    title = tree_title(findings.model, lang)
+    if tree.counted:
+        title = word(
+            "learned from", lang, tree=title, rows=counted(tree.nodes["rows"][0], "row", lang)
+        )
+    notes = [note for note in findings.notes if not _quotes_cells(note)]
+    urgent = [note for note in notes if note.is_warning or note.kind in _CAUTIONS]
+    others = sorted((note for note in notes if note not in urgent), key=lambda n: n.kind == "file")
+    key = ["lift means"] * bool(subject.classes) + ["not causes"] if lead.segments else []
+    return Content(
+        findings,
+        subject,
+        lead.headline,
+        f"{plain(findings.file)} · {basis}" if findings.file else capital(basis),
+        [note.text(lang) for note in urgent] + _size_warnings(findings, subject),
+        _tiles(findings, subject),
+        title,
+        top_segments(findings, subject, lead, worth),
+        lead.segments,
+        [note.text(lang) for note in others] + _column_notes(subject, findings.blanks),
+        [word(phrase, lang) for phrase in key],
+    )
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def score_name(name: str, lang: str) -> str:
+    return "R²" if name == "r2" else tell(name, lang)
+
+
+def _quotes_cells(note: DataNote) -> bool:
+    """The reader's notes on a column give examples of its values, which must not be handed on."""
+    if note.kind != "file":
+        return False
+    return bool(note.facts["note"].column) and note.facts["note"].kind is not NoteKind.BLANKS
+
+
+def _size_warnings(findings: Findings, subject: Subject) -> list[str]:
+    lang, name = subject.lang, "accuracy" if subject.classes else "r2"
+    if len(subject.tree.nodes) == 1:
+        return [word("why no split", lang)]
+    if findings.part != "test" or name not in findings.scored.intervals:
+        return []
+    scores = {part: findings.parts[part].scores[name] for part in ("train", "test")}
+    if scores["train"] <= findings.scored.intervals[name][1] + OVERFIT:
+        return []
+    texts = {part: score_text(name, score) for part, score in scores.items()}
+    return [word("overfit", lang, score=score_name(name, lang), **texts)]
+
+
+def _tiles(findings: Findings, subject: Subject) -> list[Tile]:
+    lang, scored, tiles = subject.lang, findings.scored, []
+    for name, meaning in _meanings(scored, subject).items():
+        # Around a training score, an interval would seem to promise something for new rows.
+        span = "" if findings.part == "train" else interval_text(scored, name, lang)
+        lines = [meaning, word("interval", lang, range=span)] if span else [meaning]
+        value = score_text(name, scored.scores[name])
+        if name == "precision" and not _flags_any(scored, subject):
+            value, lines = "–", [word("flags none", lang)]
+        tiles.append(Tile(capital(score_name(name, lang)), value, lines))
+    return tiles
+
+
+def _flags_any(scored: Evaluation, subject: Subject) -> bool:
+    matrix, positive = scored.confusion_matrix, subject.positive
+    return matrix is None or positive is None or bool(matrix[:, positive].any())
+
+
+def _meanings(scored: Evaluation, subject: Subject) -> dict[str, str]:
+    """The scores to show, in order, each with what it comes to in plain words."""
+    lang, matrix, positive = subject.lang, scored.confusion_matrix, subject.positive
+    if matrix is None:
+        guess = score_text("rmse", scored.baseline)
+        return {name: word(name, lang, guess=guess) for name in ("r2", "mae", "rmse")}
+    actual, claimed = matrix.sum(axis=1), matrix.sum(axis=0)
+    commonest = brief(label_text(scored.labels[int(actual.argmax())]))
+    accuracy = word("accuracy", lang, name=commonest, guess=share_text(scored.baseline))
+    if positive is None:
+        classes = counted(int(np.count_nonzero(actual + claimed)), "class", lang)
+        mean = word("mean over", lang, classes=classes)
+        return {"accuracy": accuracy, "recall": mean, "precision": mean, "f1": mean}
+    hits, cases, flagged = matrix[positive, positive], actual[positive], claimed[positive]
+    return {
+        "recall": word("recall", lang, part=weight_text(hits), whole=weight_text(cases)),
+        "precision": word("precision", lang, part=weight_text(hits), whole=weight_text(flagged)),
+        "accuracy": accuracy,
+        "f1": word("f1", lang, missed=weight_text(cases - hits), false=weight_text(flagged - hits)),
+    }
+
+
+def _column_notes(subject: Subject, blanks: Mapping[str, float]) -> list[str]:
+    lang, used = subject.lang, subject.tree.features_used
+    emptiest = sorted(filter(blanks.get, blanks), key=lambda name: -blanks[name])
+    lists = {
+        "blanks": [f"{brief(name)} {percent(blanks[name])}" for name in emptiest],
+        "untested": [brief(name) for at, name in enumerate(subject.columns) if at not in used],
+    }
+    notes = []
+    for phrase, items in lists.items():
+        text = say("comma", lang).join(items[:MOST_NAMED])
+        if len(items) > MOST_NAMED:
+            text = say("and more", lang, items=text, count=len(items) - MOST_NAMED)
+        if items:
+            notes.append(word(phrase, lang, columns=text))
+    return notes

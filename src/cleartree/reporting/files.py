@@ -1,0 +1,33 @@
+"""The report's files."""
+
+from functools import cache
+
+from cleartree.plot.compose import whole_scene
+from cleartree.reporting.content import Content, content_of
+from cleartree.reporting.findings import Findings
+from cleartree.reporting.html import Picture, html_bytes
+from cleartree.reporting.painting import Painter, paint_here, scene_bytes
+from cleartree.reporting.pdf import page_scene
+
+
+def report_file(findings: Findings, suffix: str, lang: str) -> bytes:
+    """The report as a PDF if `suffix` is ".pdf", or else as HTML."""
+    content = content_of(findings, lang)
+    if suffix == ".pdf":
+        return scene_bytes(page_scene(content), "pdf")
+    return html_bytes(content, _picture(content, paint_here))
+
+
+def report_files(content: Content, painter: Painter = paint_here) -> dict[str, bytes]:
+    """Both forms of the report and the picture, by file name."""
+    picture, pdf = _picture(content, painter), painter(page_scene(content), "pdf")
+    html = html_bytes(content, picture)
+    return {"report.html": html, "report.pdf": pdf(), "tree.png": picture.png()}
+
+
+def _picture(content: Content, painter: Painter) -> Picture:
+    subject, title = content.subject, content.tree_title
+    scene = whole_scene(
+        subject, "table", title=title, held_out=content.held_out, keep=content.listed
+    )
+    return Picture(cache(painter(scene, "png")), scene.width)

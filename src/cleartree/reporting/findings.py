@@ -1,0 +1,44 @@
+"""Everything that a page says about a tree. It holds no rows."""
+
+from dataclasses import dataclass, field
+
+from cleartree.metrics.node_counts import NodeCounts
+from cleartree.reporting.evaluation import Evaluation
+from cleartree.reporting.notes import DataNote
+from cleartree.text.segments import positive_class
+from cleartree.tree.model import Model
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    model: Model
+    """The very tree that was scored. It carries the positive class and the class names."""
+    parts: dict[str, Evaluation]
+    """The most honest first: "test", "validation", "train"; or "given", rows of unknown origin."""
+    notes: list[DataNote]
+    """Warnings first."""
+    file: str | None = None
+    blanks: dict[str, float] = field(default_factory=dict)
+    """For each column, the share of the table's rows that are blank, if that is known."""
+
+    @property
+    def part(self) -> str:
+        """The part to lead with. `tell(part, lang)` is its title."""
+        return next(iter(self.parts))
+
+    @property
+    def scored(self) -> Evaluation:
+        return self.parts[self.part]
+
+    @property
+    def counts(self) -> NodeCounts:
+        """What the rows of that part bring to each node."""
+        return self.scored.counts
+
+    @property
+    def positive(self) -> int | None:
+        return positive_class(self.model)
+
+    @property
+    def warnings(self) -> list[DataNote]:
+        return [note for note in self.notes if note.is_warning]

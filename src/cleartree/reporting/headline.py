@@ -1,0 +1,116 @@
+"""The finding that a report leads with, and the segments behind it.
+
+Segments are picked by their training rows alone and only then measured on the scored rows, so
+that picking can't flatter the figures. A claim is made only if the 95% intervals bear it out.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cleartree.metrics.intervals import wilson
+from cleartree.plot.font import shorten
+from cleartree.plot.subject import Subject, percent
+from cleartree.reporting.findings import Findings
+from cleartree.text.phrases.page import word
+from cleartree.tree.tree import Floats, Ints
+
+FEWEST_LISTED = 3
+MOST_LISTED = 5
+ENOUGH = 0.8
+"""A few segments that have this share of all the cases above the base rate tell the story."""
+TOO_LITTLE = 0.5
+NOTABLE = 0.1
+"""A segment with less than this share of the best one's excess cases is not listed."""
+LONGEST_NAME = 30.0
+"""In multiples of the type size."""
+
+
+class Lead(NamedTuple):
+    headline: str
+    segments: list[int]
+    """The nodes of the top segments, by segment number."""
+    confirmed: bool
+
+
+def lead_of(findings: Findings, subject: Subject, worth: float) -> Lead:
+    """`worth` is what a scored row counts for in an interval: under 1 if some are copies."""
+    lang = subject.lang
+    target = brief(subject.target) or word("target" if subject.classes else "number target", lang)
+    if len(subject.tree.nodes) == 1:
+        return Lead(word("no split", lang, target=target), [], False)
+    if subject.positive is not None:
+        headline, top, confirmed = _of_one_class(findings, subject, subject.positive, worth)
+    elif subject.classes:
+        headline, top, confirmed = _of_all_classes(findings, subject, target)
+    else:
+        headline, top, confirmed = _of_numbers(findings, subject, target)
+    if findings.part in ("train", "validation"):
+        headline = word(f"{findings.part}: finding", lang, finding=headline)
+    return Lead(headline, sorted(top, key=lambda node: subject.numbers[node]), confirmed)
+
+
+def brief(name: str) -> str:
+    """A name short enough for a sentence."""
+    return shorten(name, LONGEST_NAME, 1.0)
+
+
+def _of_one_class(findings: Findings, subject: Subject, positive: int, worth: float) -> Lead:
+    real, lang, name = subject.tree.observed, subject.lang, brief(subject.class_in_full(positive))
+    gap = np.round(real.value[:, positive] - real.value[0, positive], 12)
+    excess = real.weight / real.weight[0] * gap
+    ranked = _leaves_by(excess, subject)
+    reached = np.cumsum(excess[ranked]) / excess[ranked].sum() if len(ranked) else np.ones(1)
+    notable = ranked[excess[ranked] >= NOTABLE * excess[ranked].max(initial=0)][:MOST_LISTED]
+    count = min(int(np.searchsorted(reached, ENOUGH)) + 1, len(notable))
+    listed = notable[: max(count, FEWEST_LISTED)].tolist()
+    chosen = ranked[:count] if reached[count - 1] >= TOO_LITTLE else ranked
+
+    rows, cases = findings.counts.rows, findings.counts.sums[:, positive]
+    inside, hits = float(rows[chosen].sum()), float(cases[chosen].sum())
+    outside, missed = float(rows[0]) - inside, float(cases[0]) - hits
+    if not hits or outside <= 0:
+        return Lead(word("no segment", lang, name=name), listed, False)
+    lowest, others = hits / inside, missed / outside
+    if findings.part != "train":
+        lowest, others = wilson(lowest, inside * worth)[0], wilson(others, outside * worth)[1]
+    shares = {"rows": percent(inside / rows[0]), "cases": percent(hits / cases[0])}
+    if lowest <= others or shares["rows"] == shares["cases"]:
+        return Lead(word("no segment", lang, name=name), listed, False)
+    numbers = subject.numbers[chosen]
+    phrase = {1: "one holds", 2: "two hold"}.get(len(chosen), "several hold")
+    names = {"first": f"#{numbers.min()}", "last": f"#{numbers.max()}", "name": name}
+    return Lead(word(phrase, lang, count=len(chosen), **names, **shares), listed, True)
+
+
+def _of_all_classes(findings: Findings, subject: Subject, target: str) -> Lead:
+    scored = findings.scored
+    top = _leaves_by(1 / np.maximum(subject.numbers, 1), subject)[:MOST_LISTED].tolist()
+    if _at_least(findings, "accuracy") <= scored.baseline + 0.01:
+        return Lead(word("no better than majority", subject.lang, target=target), top, False)
+    shares = {"score": percent(scored.accuracy), "guess": percent(scored.baseline)}
+    return Lead(word("names right", subject.lang, target=target, **shares), top, True)
+
+
+def _of_numbers(findings: Findings, subject: Subject, target: str) -> Lead:
+    real = subject.tree.observed
+    pull = np.sqrt(real.weight / real.weight[0]) * np.abs(real.value[:, 0] - real.value[0, 0])
+    top = _leaves_by(pull, subject)[:MOST_LISTED].tolist()
+    if _at_least(findings, "r2") <= 0 or not findings.scored.baseline:
+        return Lead(word("no better than mean", subject.lang, target=target), top, False)
+    share = percent(findings.scored.r2)
+    return Lead(word("explains", subject.lang, target=target, share=share), top, True)
+
+
+def _at_least(findings: Findings, name: str) -> float:
+    """The low end of a score. One from training only describes those rows, and has none."""
+    score = findings.scored.scores[name]
+    if findings.part == "train":
+        return score
+    return findings.scored.intervals.get(name, (score, score))[0]
+
+
+def _leaves_by(merit: Floats, subject: Subject) -> Ints:
+    """The leaves that have any merit, best first."""
+    leaves = np.flatnonzero(subject.tree.is_leaf & (merit > 0))
+    return leaves[np.lexsort((subject.numbers[leaves], -merit[leaves]))]

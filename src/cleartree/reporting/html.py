@@ -1,0 +1,114 @@
+"""The report as one HTML file, which needs nothing else and can ask for nothing else."""
+
+import json
+from base64 import b64encode
+from collections.abc import Callable
+from hashlib import sha256
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, StrictUndefined
+
+from cleartree.plot import colours
+from cleartree.plot.subject import Subject, widest
+from cleartree.reporting.content import Content, capital, score_name
+from cleartree.reporting.details import all_rules, confusion_of, curve_of, importances_of
+from cleartree.reporting.headline import brief
+from cleartree.reporting.score_tables import meaning_lines, score_table
+from cleartree.reporting.tree_data import bar_length, fields_and_nodes, first_open
+from cleartree.reporting.web_font import with_chinese_font
+from cleartree.text import route_notes
+from cleartree.text.answers import has_weights, rate_text, weight_notes
+from cleartree.text.phrases.job import tell
+from cleartree.text.phrases.page import word
+from cleartree.text.phrases.pictures import phrase
+from cleartree.tree.tree import CLASS_TIE
+
+FIRST_RULES = 25
+_SCRIPTS = ("walk.js", "outline.js", "form.js", "rules.js", "start.js")
+
+
+class Picture(NamedTuple):
+    png: Callable[[], bytes]
+    """Waits until it is painted."""
+    width: float
+    """In points."""
+
+
+def html_bytes(content: Content, picture: Picture) -> bytes:
+    subject, findings, lang = content.subject, content.findings, content.subject.lang
+    fields, nodes = fields_and_nodes(content)
+    script = "\n".join(['"use strict";', *map(_asset, _SCRIPTS)])
+    tree, curve_score = subject.tree, score_name("accuracy" if subject.classes else "r2", lang)
+    if has_weights(tree):
+        curve_score = word("weighted score", lang, score=curve_score)
+    remarks = weight_notes(tree, lang)
+    if len(nodes) < len(tree.nodes):
+        remarks.append(word("part shown", lang, shown=len(nodes), count=len(tree.nodes)))
+    parts = {tell(part, lang): scored for part, scored in findings.parts.items()}
+    jinja = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    jinja.filters["capital"] = capital
+    page = jinja.from_string(_asset("report.html.jinja")).render(
+        content=content,
+        lang=lang,
+        word=lambda key, **gaps: word(key, lang, **gaps),
+        phrase=lambda key: phrase(key, lang),
+        part=tell(findings.part, lang),
+        colours=colours,
+        style=_asset("report.css"),
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+        picture=b64encode(picture.png()).decode(),
+        picture_width=round(picture.width),
+        fields=fields,
+        nodes=nodes,
+        data=_script_data(subject, nodes),
+        rate_heading=_rate_heading(subject),
+        remarks=remarks,
+        answer_width=round(min(max(widest(subject.classes, 1.0) * 1.15, 4.5), 14), 1),
+        base=None if subject.palette.measure is None else bar_length(subject, subject.palette.base),
+        rules=all_rules(subject, nodes),
+        first_rules=FIRST_RULES,
+        routes=route_notes(subject.tree, lang),
+        scores=score_table(parts, lang, intervals=findings.part != "train"),
+        score_meaning=meaning_lines(findings.scored, lang),
+        confusion=confusion_of(findings.scored, lang),
+        importances=importances_of(subject),
+        curve=curve_of(subject),
+        curve_score=curve_score,
+    )
+    return with_chinese_font(page).encode("utf-8", "backslashreplace")
+
+
+def _asset(name: str) -> str:
+    return files("cleartree.reporting").joinpath("assets", name).read_text("utf-8")
+
+
+def _rate_heading(subject: Subject) -> str:
+    if not subject.classes:
+        return phrase("mean", subject.lang, name=brief(subject.target))
+    if subject.positive is None:
+        return word("purity", subject.lang)
+    return phrase("rate", subject.lang, name=brief(subject.class_in_full(subject.positive)))
+
+
+def _script_data(subject: Subject, nodes: dict[int, dict[str, Any]]) -> str:
+    """JSON with no `<`, so that no text in it can end its element."""
+    lang = subject.lang
+    words = {
+        key: word(key, lang) for key in ("blank", "other", "stopped", "unread", "spread", "beyond")
+    }
+    words["share"] = rate_text(subject.tree, "{}", lang)
+    data = {
+        "nodes": list(nodes.values()),
+        "open": first_open(subject, nodes),
+        "classes": subject.classes,
+        "counted": subject.tree.counted,
+        "tie": CLASS_TIE,
+        "firstRules": FIRST_RULES,
+        "words": words | {key: phrase(key, lang) for key in ("segment", "predicts")},
+    }
+    text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    return text.replace("<", "\\u003c")

@@ -1,0 +1,126 @@
+"""A segment in words: its conditions, and how it did on the scored rows."""
+
+from typing import NamedTuple
+
+from cleartree.metrics.intervals import wilson
+from cleartree.metrics.node_counts import NodeCounts
+from cleartree.plot.subject import Subject, fraction, percent
+from cleartree.reporting.findings import Findings
+from cleartree.reporting.headline import Lead, brief
+from cleartree.text import condition_text, counted, plain, weight_text
+from cleartree.text.phrases.job import tell
+from cleartree.text.phrases.page import word
+from cleartree.text.phrases.pictures import phrase
+from cleartree.text.segments import merged_conditions
+from cleartree.tree.condition import Condition
+
+MOST_CATEGORIES = 6
+NOTHING = "–"
+_NAME = "\ue000"
+_SIGNS = {" <= ": " ≤ ", " >= ": " ≥ ", " != ": " ≠ "}
+
+
+class Segment(NamedTuple):
+    number: int
+    conditions: list[str]
+    figures: list[str]
+    flagged: bool
+
+
+class SegmentTable(NamedTuple):
+    title: str
+    headings: list[str]
+    """Of the figures."""
+    rows: list[Segment]
+
+
+def top_segments(findings: Findings, subject: Subject, lead: Lead, worth: float) -> SegmentTable:
+    lang, part, tree = subject.lang, tell(findings.part, subject.lang), subject.tree
+    if not subject.classes:
+        title = word("top number", lang)
+        headings = [word(key, lang, part=part) for key in ("average", "gap", "of rows")]
+    elif subject.positive is None:
+        title = word("top classes", lang)
+        headings = [phrase("predicts", lang), word("right", lang, part=part)]
+        headings += [tell("interval", lang), word("lift", lang), word("of class", lang)]
+    else:
+        name = brief(subject.class_in_full(subject.positive))
+        title = word("top rate" if lead.confirmed else "top rate, unconfirmed", lang, name=name)
+        headings = [word("rate", lang, part=part), tell("interval", lang)]
+        headings += [word("lift", lang), word("of cases", lang)]
+    rows = [
+        Segment(
+            int(subject.numbers[node]),
+            [condition_words(subject, one) for one in merged_conditions(tree, node)],
+            _class_figures(findings, subject, node, worth)
+            if subject.classes
+            else _number_figures(findings, subject, node),
+            is_flagged(subject, node),
+        )
+        for node in lead.segments
+    ]
+    if subject.classes and findings.part == "train":
+        for cells in (headings, *(row.figures for row in rows)):
+            del cells[-3]  # Training rows can't say how a rate would vary on new ones.
+    return SegmentTable(title, headings, rows)
+
+
+def condition_words(
+    subject: Subject, condition: Condition, most: int = MOST_CATEGORIES, *, exact: bool = False
+) -> str:
+    """With ≤, ≥ and ≠ for operators. The same marks in a user's text stay as they were typed."""
+    text = condition_text(condition, subject.lang, name=_NAME, most=most, exact=exact)
+    before, _, after = text.partition(_NAME)
+    before = before[:-4] + _SIGNS.get(before[-4:], before[-4:])
+    after = _SIGNS.get(after[:4], after[:4]) + after[4:]
+    return before + plain(condition.column.name) + after
+
+
+def is_flagged(subject: Subject, node: int) -> bool:
+    """Whether the node predicts the class of interest."""
+    return subject.positive is not None and subject.tree.majority[node] == subject.positive
+
+
+def answer_text(subject: Subject, node: int) -> str:
+    tree = subject.tree
+    if subject.classes:
+        return subject.classes[int(tree.majority[node])]
+    return subject.amount(float(tree.value[node, 0]))
+
+
+def checked_text(subject: Subject, counts: NodeCounts, node: int) -> str:
+    """`73/80 = 91%`, or a mean and its rows."""
+    rows, lang = float(counts.rows[node]), subject.lang
+    if not rows:
+        return NOTHING
+    total = float(counts.sums[node, _measured(subject, node)])
+    if subject.classes:
+        return fraction(weight_text(total), weight_text(rows), total / rows)
+    mean = subject.amount(total / rows)
+    return phrase("mean of", lang, mean=mean, rows=counted(rows, "row", lang))
+
+
+def _measured(subject: Subject, node: int) -> int:
+    """The class whose share a node is judged by; 0 for regression."""
+    return int(subject.tree.majority[node]) if subject.positive is None else subject.positive
+
+
+def _class_figures(findings: Findings, subject: Subject, node: int, worth: float) -> list[str]:
+    counts, code = findings.counts, _measured(subject, node)
+    rows, hits, cases = counts.rows[node], counts.sums[node, code], counts.sums[0, code]
+    figures = [checked_text(subject, counts, node), NOTHING, NOTHING, NOTHING]
+    if rows:
+        low, high = wilson(hits / rows, rows * worth)
+        figures[1] = tell("range", subject.lang, low=percent(low), high=percent(high))
+    if rows and cases:
+        figures[2:] = f"{hits / rows * counts.rows[0] / cases:,.1f}×", percent(hits / cases)
+    return [answer_text(subject, node), *figures] if subject.positive is None else figures
+
+
+def _number_figures(findings: Findings, subject: Subject, node: int) -> list[str]:
+    rows, sums = findings.counts.rows, findings.counts.sums[:, 0]
+    if not rows[node]:
+        return [NOTHING] * 3
+    gap = float(sums[node] / rows[node] - sums[0] / rows[0])
+    signed = ("+" if gap >= 0 else "−") + subject.amount(abs(gap))
+    return [checked_text(subject, findings.counts, node), signed, percent(rows[node] / rows[0])]

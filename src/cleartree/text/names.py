@@ -1,0 +1,63 @@
+"""The names that a caller gives to classes and columns, in place of the tree's own."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from cleartree.errors import InputError
+from cleartree.text.values import label_text
+from cleartree.tree.model import Model
+from cleartree.tree.schema import Label, Schema
+
+Names = Mapping[Any, str] | Iterable[str] | None
+"""A name for each, in order; or a mapping for some of them."""
+
+
+def class_labels(model: Model, class_names: Names = None) -> list[Label]:
+    """What to call each class: as given, else as the model does. Empty for regression."""
+    schema = model.tree.schema
+    if schema.classes is None and class_names is not None:
+        raise InputError("Class names were given, but this tree predicts a number.")
+    if class_names is None and model.class_names:
+        return list(model.class_names)
+    return _renamed(list(schema.classes or ()), class_names, "class", "classes")
+
+
+def class_texts(model: Model, class_names: Names = None) -> list[str]:
+    """`class_labels`, as they are printed."""
+    return [label_text(label) for label in class_labels(model, class_names)]
+
+
+def column_names(schema: Schema, feature_names: Names = None) -> list[str]:
+    """What to call each column."""
+    return [str(name) for name in _renamed([*schema.names], feature_names, "column", "columns")]
+
+
+def _renamed(labels: list[Label], names: Names, one: str, several: str) -> list[Label]:
+    if names is None:
+        return labels
+    if not isinstance(names, Mapping):
+        if isinstance(names, str) or not isinstance(names, Iterable):
+            raise InputError(f"Give the {one} names as a list or a dict, not {names!r}.")
+        given: list[Label] = [str(name) for name in names]
+        if len(given) != len(labels):
+            raise InputError(
+                f"Give one name for each of the {len(labels)} {several} ({_some(labels)}), "
+                f"not {len(given)}."
+            )
+        return given
+    # The command line has only text for keys, so "1" names the class 1.
+    places: dict[Any, int] = {label_text(label): at for at, label in enumerate(labels)}
+    places |= {str(label): at for at, label in enumerate(labels)}
+    places |= {label: at for at, label in enumerate(labels)}
+    renamed = labels.copy()
+    for key, name in names.items():
+        if key not in places:
+            raise InputError(
+                f"There is no {one} {key!r} to name: the {several} are {_some(labels)}."
+            )
+        renamed[places[key]] = str(name)
+    return renamed
+
+
+def _some(labels: list[Label]) -> str:
+    return ", ".join(map(label_text, labels[:10])) + (", ..." if len(labels) > 10 else "")

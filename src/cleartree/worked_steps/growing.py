@@ -1,0 +1,233 @@
+"""The growth of a tree in words: the method, and then each node."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+from cleartree.text import (
+    amount_text,
+    condition_text,
+    plain,
+    say,
+    weight_text,
+)
+from cleartree.text.answers import has_weights
+from cleartree.text.phrases.steps import tell
+from cleartree.tree.condition import Condition
+from cleartree.worked_steps.blocks import (
+    Band,
+    Block,
+    Bullets,
+    Equation,
+    Equations,
+    Heading,
+    Paragraph,
+    Table,
+)
+from cleartree.worked_steps.facts import Candidate, Group, Step, Working
+from cleartree.worked_steps.sums import MOST_TERMS, Sums, fraction
+
+MOST_CLASS_COLUMNS = 8
+MOST_CATEGORIES = 6
+
+
+class Narrator:
+    def __init__(self, working: Working, classes: list[str], names: list[str], lang: str) -> None:
+        self._working, self._classes, self._lang = working, classes, lang
+        self._names = [plain(name) for name in names]
+        self._measure, self._c45 = working.measure, working.model.algorithm == "c45"
+        self._weighted = has_weights(working.model.tree)
+
+    def method(self) -> Iterator[Block]:
+        working = self._working
+        algorithm = working.model.algorithm
+        tests = [test for step in working.steps for test in step.candidates]
+        method = self._tell(f"method: {self._measure if algorithm == 'cart' else algorithm}")
+        yield self._sentences([method, self._tell("on rounding")])
+        if self._weighted:
+            yield Paragraph(self._tell("on weights"))
+        if working.parameters.get("lookahead"):
+            yield Paragraph(self._tell("on lookahead" if working.model.searched else "greedy kept"))
+        if any(test.cuts for test in tests):
+            yield Paragraph(self._tell("on cuts"))
+        if any(test.blank for test in tests) or any(step.has_shares for step in working.steps):
+            yield Paragraph(self._tell("on blanks"))
+        if (shown := len(working.steps)) < working.grown_nodes:
+            yield Paragraph(self._tell("part shown", shown=shown, count=working.grown_nodes))
+
+    def node(self, step: Step) -> Iterator[Block]:
+        path = self._tell("and").join(map(self._condition, step.path))
+        title = self._tell("node", number=step.number, path=path or say("all rows", self._lang))
+        yield Heading(title, 2 if step.candidates else 3)
+        ending = [self._tell(step.fate.kind, **step.fate.facts)] if step.fate else []
+        if not step.candidates:
+            why = list(self._unusable(step)) if "no test" in step.unusable else []
+            yield self._sentences([self._rows(step.rows), *why, *self._leaf(step), *ending])
+            return
+        sums = Sums(step, self._measure)
+        yield Paragraph(self._rows(step.rows))
+        yield Equations([Equation(self._tell(self._measure), sums.impurity(step.rows))])
+        yield self._table(step, sums)
+        lines = [line for test in step.candidates for line in self._gain(test, step, sums)]
+        yield Equations(lines)
+        if step.average_gain is not None:
+            yield Equations([Equation(self._tell("average"), sums.average(step.average_gain))])
+            yield Equations([line for test in step.candidates for line in self._ratio(test, sums)])
+        if remarks := list(self._unusable(step)):
+            yield self._sentences(remarks)
+        if step.winner is None:
+            yield self._sentences(self._leaf(step), strong=True)
+        else:
+            yield self._sentences(self._verdict(step, step.winner, sums), strong=True)
+            yield Bullets(list(self._branches(step, step.winner)))
+        if ending:
+            yield self._sentences(ending)
+
+    def _rows(self, rows: Group) -> str:
+        if not self._classes:
+            return self._tell("with mean", rows=rows.weight, mean=amount_text(rows.value[0]))
+        present = [pair for pair in zip(self._classes, rows.value, strict=True) if pair[1]]
+        if len(present) == 1:
+            return self._tell("one class", rows=rows.weight, name=present[0][0])
+        counts = [self._tell("count", name=name, count=weight_text(n)) for name, n in present]
+        return self._tell("counts", rows=rows.weight, counts=self._listed(counts))
+
+    def _table(self, step: Step, sums: Sums) -> Table:
+        """Each test's branches, with its scores beside the first."""
+        shown = [at for at, count in enumerate(step.rows.value) if count or not self._classes]
+        shown = shown if len(shown) <= MOST_CLASS_COLUMNS else []
+        if self._measure != "entropy":
+            scores = [f"after: {self._measure}", "fall"]
+        else:
+            scores = ["gain", "split info", "ratio"] if self._c45 else ["gain"]
+        header = [self._tell("branch"), self._tell("weighted rows" if self._weighted else "rows")]
+        header += [self._classes[at] if self._classes else self._tell("mean") for at in shown]
+        header += [*map(self._tell, (self._measure, *scores)), ""]
+        text = weight_text if self._classes else amount_text
+
+        def row(name: str, group: Group, impurity: str) -> list[str]:
+            counts = [text(group.value[at]) for at in shown]
+            return [name, weight_text(group.weight), *counts, impurity]
+
+        bands = []
+        for test in step.candidates:
+            rows = [
+                row(self._condition(condition), group, sums.number(group.impurity))
+                for condition, group in zip(
+                    test.conditions[:MOST_TERMS], test.branches, strict=False
+                )
+            ]
+            if (more := len(test.branches) - MOST_TERMS) > 0:
+                rows.append([self._tell("more branches", count=more)])
+            if test.blank:
+                blank = say("missing", self._lang, name=self._names[test.feature])
+                rows.append(row(blank, test.blank, ""))
+            rows[0] += [*self._scores(test, sums), test.standing and self._tell(test.standing)]
+            padded = [cells + [""] * (len(header) - len(cells)) for cells in rows]
+            bands.append(Band(padded, test.standing == "chosen"))
+        return Table(header, bands, (0, len(header) - 1))
+
+    def _scores(self, test: Candidate, sums: Sums) -> list[str]:
+        if self._measure != "entropy":
+            return [sums.merit(test), sums.number(test.gain)]
+        if not self._c45:
+            return [sums.number(test.score)]
+        if test.standing == "out":
+            return [sums.number(test.score), "", ""]
+        return [sums.number(amount) for amount in (test.score, test.split_info, test.ratio)]
+
+    def _gain(self, test: Candidate, step: Step, sums: Sums) -> Iterator[Equation]:
+        if test.blank:
+            known = self._tell("known", name=self._names[test.feature])
+            yield Equation(f"{self._tell('entropy')}({known})", sums.impurity(test.known))
+        # Lookahead's test may stand beside the best one on the same column.
+        own = (
+            self._condition(test.conditions[0]) if test is step.winner and step.passed_over else ""
+        )
+        if self._measure == "entropy":
+            yield self._equation("gain", test, sums.gain(test), own)
+        else:
+            yield self._equation(f"after: {self._measure}", test, sums.after(test), own)
+
+    def _ratio(self, test: Candidate, sums: Sums) -> Iterator[Equation]:
+        if test.standing not in ("out", "below average"):
+            yield self._equation("split info", test, sums.split_info(test))
+            yield self._equation("ratio", test, sums.ratio(test))
+
+    def _equation(self, phrase: str, test: Candidate, text: str, label: str = "") -> Equation:
+        name = f"{self._tell(phrase)}({label or self._names[test.feature]})"
+        decides = phrase == "ratio" or not self._c45
+        return Equation(name, text, decides and test.standing == "chosen")
+
+    def _unusable(self, step: Step) -> Iterator[str]:
+        groups = dict(step.unusable)
+        # Where the heading already names a column's one value, there is no need to say so.
+        named = {one.feature for one in step.path if len(one.codes or ()) == 1 and not one.negated}
+        groups["one value"] = [at for at in groups.get("one value", []) if at not in named]
+        if self._c45:
+            groups["no test: c45"] = groups.pop("no test", [])
+            groups["not averaged"] = [t.feature for t in step.candidates if t.many_valued]
+        groups["by chance"] = [t.feature for t in step.candidates if t.standing == "discounted"]
+        for phrase, features in groups.items():
+            if features:
+                yield self._tell(phrase, names=self._listed([self._names[at] for at in features]))
+
+    def _verdict(self, step: Step, winner: Candidate, sums: Sums) -> Iterator[str]:
+        if greedy := step.passed_over:
+            yield self._tell(
+                "win: lookahead",
+                test=self._condition(winner.conditions[0]),
+                score=sums.merit(winner),
+                greedy=self._condition(greedy.conditions[0]),
+                best=sums.merit(greedy),
+            )
+            return
+        rule = "c45" if self._c45 else self._measure
+        if any(test.standing == "discounted" for test in step.candidates):
+            rule = "discounted"
+        yield self._tell(f"win: {rule}", name=self._names[winner.feature], score=sums.merit(winner))
+        if tied := [self._names[t.feature] for t in step.candidates if t.standing == "tied"]:
+            yield self._tell("tie", names=self._listed(tied))
+
+    def _branches(self, step: Step, winner: Candidate) -> Iterator[str]:
+        groups = iter(winner.branches)
+        for condition, number in step.branches[:MOST_TERMS]:
+            test = self._condition(condition)
+            if number is None:
+                yield self._tell("empty", test=test, answer=self._answer(step))
+                continue
+            text = self._tell("leads to", test=test, number=number)
+            if winner.blank:
+                share = fraction(next(groups).weight, winner.known.weight)
+                text = say(
+                    "aside", self._lang, text=text, aside=self._tell("takes share", share=share)
+                )
+            yield text
+        if (more := len(step.branches) - MOST_TERMS) > 0:
+            yield self._tell("more branches", count=more)
+
+    def _leaf(self, step: Step) -> Iterator[str]:
+        assert step.stop is not None
+        yield self._tell(step.stop.kind, **step.stop.facts)
+        yield self._tell("leaf", answer=self._answer(step))
+        if sum(math.isclose(count, max(step.rows.value)) for count in step.rows.value) > 1:
+            yield self._tell("class tie")
+
+    def _answer(self, step: Step) -> str:
+        return self._classes[int(step.answer)] if self._classes else amount_text(step.answer)
+
+    def _condition(self, condition: Condition) -> str:
+        name = self._names[condition.feature]
+        return condition_text(condition, self._lang, name=name, most=MOST_CATEGORIES)
+
+    def _listed(self, items: list[str]) -> str:
+        text = say("comma", self._lang).join(items[:MOST_TERMS])
+        more = len(items) - MOST_TERMS
+        return say("and more", self._lang, items=text, count=more) if more > 0 else text
+
+    def _sentences(self, sentences: Iterable[str], *, strong: bool = False) -> Paragraph:
+        return Paragraph(self._tell("space").join(sentences), strong)
+
+    def _tell(self, phrase: str, **parts: object) -> str:
+        # That one limit counts rows, whatever they weigh.
+        weighted = self._weighted and phrase != "stop: few whole"
+        return tell(phrase, self._lang, "weighted row" if weighted else "row", **parts)

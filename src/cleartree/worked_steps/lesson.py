@@ -1,0 +1,94 @@
+"""The working behind a tree, for a terminal, a notebook, Markdown or a web page."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from cleartree.export.text import export_text, headline
+from cleartree.text import Names, check_language, class_texts, column_names
+from cleartree.text.phrases.steps import tell
+from cleartree.tree.model import Fitted, Model, model_of
+from cleartree.tree.tree import Tree
+from cleartree.worked_steps.blocks import Block, Heading, Listing
+from cleartree.worked_steps.categories import with_known_categories
+from cleartree.worked_steps.facts import Working
+from cleartree.worked_steps.growing import Narrator
+from cleartree.worked_steps.html import html_fragment, html_page
+from cleartree.worked_steps.plain import as_markdown, as_text
+from cleartree.worked_steps.pruning import pruning_blocks
+from cleartree.worked_steps.tracing.replay import work_through
+
+_MOST_LINES = 60
+
+
+@dataclass(frozen=True, repr=False)
+class Steps:
+    """Print it, leave it as the last line of a notebook cell, or take it as Markdown or HTML."""
+
+    working: Working
+    """The numbers, unrounded."""
+    blocks: list[Block]
+    lang: str
+
+    def __repr__(self) -> str:
+        return as_text(self.blocks)
+
+    def to_markdown(self) -> str:
+        return as_markdown(self.blocks)
+
+    def to_html(self) -> str:
+        """A whole page, which needs no other file."""
+        return html_page(self.blocks, self.lang)
+
+    def _repr_html_(self) -> str:
+        return html_fragment(self.blocks, self.lang)
+
+
+def steps(
+    model: Model | Fitted,
+    X: Any,
+    y: Any,
+    *,
+    sample_weight: Any = None,
+    node: int | None = None,
+    max_depth: int | None = None,
+    class_names: Names = None,
+    feature_names: Names = None,
+    lang: str = "en",
+) -> Steps:
+    """Why each split was chosen, why each leaf stopped, and what pruning removed.
+
+    `X`, `y` and `sample_weight` must be what the model was fitted on. A small tree is shown whole,
+    and of a large one the top levels. `node` shows one node instead, by its number here or in
+    `apply`, and `max_depth` sets how many levels are shown. `class_names` and `feature_names` are
+    lists in the model's order, or dicts from old to new. `lang` is "en" or "zh".
+    """
+    model = model_of(model)
+    check_language(lang)
+    classes = class_texts(model, class_names)
+    names = column_names(model.tree.schema, feature_names)
+    working = work_through(model, X, y, sample_weight, node, max_depth)
+    working = with_known_categories(working, X, sample_weight)
+    narrator = Narrator(working, classes, names, lang)
+
+    def blocks() -> Iterator[Block]:
+        yield Heading(tell("title", lang, headline=headline(model, lang)), 1)
+        yield from narrator.method()
+        for step in working.steps:
+            yield from narrator.node(step)
+        if node is None or working.pruning.count:
+            yield from pruning_blocks(working, lang)
+        if node is None:
+            yield Heading(tell("result", lang))
+            naming = {"class_names": class_names, "feature_names": feature_names}
+            depth = _depth_that_fits(model.tree)
+            yield Listing(
+                export_text(model, max_depth=depth, max_categories=6, lang=lang, **naming).rstrip()
+            )
+
+    return Steps(working, list(blocks()), lang)
+
+
+def _depth_that_fits(tree: Tree) -> int:
+    lines = (tree.nodes["n_children"] + tree.empty_branches).cumsum()
+    return sum(int(lines[level.stop - 1]) <= _MOST_LINES for level in tree.levels)

@@ -1,0 +1,117 @@
+"""A lesson as text for a terminal, and as Markdown."""
+
+import re
+from collections.abc import Iterator
+
+from rich.cells import cell_len
+
+from cleartree.worked_steps.blocks import (
+    Block,
+    Bullets,
+    Equations,
+    Heading,
+    Listing,
+    Paragraph,
+    Table,
+)
+
+WIDTH = 100
+_TERM = re.compile(r" (?=[-+=] )")
+# A line may break at a space, or after a Chinese mark.
+_WORD = re.compile(r"[^ ，。；：、]*[ ，。；：、]*")
+_MARKUP = re.compile(r"[\\`*_\[\]|~&$#@]|<(?![= ])|^[-+>]|:(?=//)")
+_LIST_NUMBER = re.compile(r"^(\d+)([.)] )")
+
+
+def as_text(blocks: list[Block]) -> str:
+    lines: list[str] = []
+    for block in blocks:
+        lines += _text_lines(block)
+        if not (isinstance(block, Heading) and block.level == 3):
+            lines.append("")
+    return "\n".join(lines[:-1])
+
+
+def as_markdown(blocks: list[Block]) -> str:
+    return "\n\n".join("\n".join(_markdown_lines(block)) for block in blocks) + "\n"
+
+
+def _text_lines(block: Block) -> Iterator[str]:
+    match block:
+        case Heading(text, 3):
+            yield text
+        case Heading(text, level):
+            yield "\n" * (level == 2) + text
+            yield "=" * min(cell_len(text), WIDTH)
+        case Paragraph(text):
+            yield from _filled(_WORD.findall(text), 0)
+        case Bullets(items):
+            yield from (f"  {item}" for item in items)
+        case Equations(lines):
+            width = min(max(cell_len(line.name) for line in lines), WIDTH // 3)
+            for line in lines:
+                terms = [f"{term} " for term in _TERM.split(line.sum)]
+                terms[0] = f"  {_padded(line.name, width)} = {terms[0]}"
+                yield from _filled(terms, width + 3)
+        case Table():
+            yield from _text_table(block)
+        case Listing(text):
+            yield text
+
+
+def _text_table(table: Table) -> Iterator[str]:
+    rows = [table.header, *(row for band in table.bands for row in band.rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+    def line(row: list[str]) -> str:
+        cells = (_padded(cell, widths[at], at not in table.words) for at, cell in enumerate(row))
+        return ("  " + "  ".join(cells)).rstrip()
+
+    yield line(table.header)
+    for at, band in enumerate(table.bands):
+        if at == 0 or len(band.rows) > 1:
+            yield "  " + "-" * (sum(widths) + 2 * len(widths) - 2)
+        yield from map(line, band.rows)
+
+
+def _padded(text: str, width: int, right: bool = False) -> str:
+    gap = " " * (width - cell_len(text))
+    return gap + text if right else text + gap
+
+
+def _filled(pieces: list[str], indent: int) -> Iterator[str]:
+    line = ""
+    for piece in pieces:
+        if line and piece and cell_len(line + piece.rstrip()) > WIDTH:
+            yield line.rstrip()
+            line = " " * indent
+        line += piece
+    yield line.rstrip()
+
+
+def _markdown_lines(block: Block) -> Iterator[str]:
+    match block:
+        case Heading(text, level):
+            yield f"{'#' * level} {_quoted(text)}"
+        case Paragraph(text, strong):
+            yield _quoted(text, strong)
+        case Bullets(items):
+            yield from (f"- {_quoted(item)}" for item in items)
+        case Equations(lines):
+            texts = [_quoted(f"{line.name} = {line.sum}", line.strong) for line in lines]
+            yield "  \n".join(texts)
+        case Table(header, bands, words):
+            yield f"| {' | '.join(map(_quoted, header))} |"
+            yield f"| {' | '.join('---' if at in words else '--:' for at in range(len(header)))} |"
+            for band in bands:
+                for row in band.rows:
+                    yield f"| {' | '.join(_quoted(cell, band.strong) for cell in row)} |"
+        case Listing(text):
+            fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
+            yield f"{fence}text\n{text}\n{fence}"
+
+
+def _quoted(text: str, strong: bool = False) -> str:
+    text = _MARKUP.sub(lambda found: "\\" + found[0], text.strip())
+    text = _LIST_NUMBER.sub(r"\1\\\2", text)
+    return f"**{text}**" if strong and text else text

@@ -1,0 +1,258 @@
+"""Following a model's rows down its tree, and scoring the nodes that are asked for."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from cleartree.data.containers import Table, open_table
+from cleartree.data.matching import match_columns
+from cleartree.errors import InputError, check_limit
+from cleartree.kernels.compile import Array
+from cleartree.kernels.records import ENTROPY
+from cleartree.learn.grow.sorted_builder import SortedBuilder
+from cleartree.learn.lookahead.planned import PlannedNode, PlannedSplit
+from cleartree.learn.parameters import checked_parameters
+from cleartree.learn.preparing import prepare
+from cleartree.learn.training_data import TrainingData
+from cleartree.learn.workers import Workers
+from cleartree.text.segments import merged_conditions
+from cleartree.tree.condition import branches
+from cleartree.tree.model import Model
+from cleartree.tree.schema import Schema
+from cleartree.tree.tree import LEAF, SPREAD, Tree
+from cleartree.worked_steps.facts import Candidate, Reason, Step, Working
+from cleartree.worked_steps.tracing.candidates import (
+    best_test,
+    ranked_by_gain,
+    ranked_by_ratio,
+    with_planned_test,
+)
+from cleartree.worked_steps.tracing.regrowth import Regrowth, regrow, same_tree
+from cleartree.worked_steps.tracing.stumps import NodeSamples, measure, search, sides_of
+
+MOST_NODES_WHOLE = 31
+"""A tree up to this size is shown whole; of a larger one, the levels that fit in the next."""
+MOST_NODES_AT_TOP = 12
+
+_ADVICE = "Pass the very rows that it was fitted on, and their sample_weight if they had one."
+
+
+def work_through(
+    model: Model, X: Any, y: Any, sample_weight: Any, node: int | None, max_depth: int | None
+) -> Working:
+    """The steps at `max_depth` levels from the node with this number down."""
+    check_limit("node", node, 0)
+    check_limit("max_depth", max_depth, 1)
+    if not model.tree.counted:
+        raise InputError("This tree was written by hand, so there are no steps that grew it.")
+    schema = model.tree.schema
+    regression = schema.classes is None
+    # A copy, since preparing draws from a RandomState.
+    parameters = checked_parameters(model.algorithm, regression, deepcopy(model.parameters))
+    table = _own_columns(X, schema)
+    with Workers(parameters["n_jobs"], table.n_rows * table.n_columns) as workers:
+        training = prepare(
+            table, y, sample_weight, model.algorithm, regression, parameters, workers
+        )
+        training = _with_cuts_of(schema, training)
+        regrowth = _checked_regrowth(model, training, parameters)
+        grown, top = regrowth.grown, _node_numbered(regrowth, node or 0)
+        levels = max_depth or (_levels_that_fit(grown) if node is None else 1)
+        steps = dict(_Replay(training, regrowth, parameters, model.searched).steps(top, levels))
+    pruning = regrowth.pruning(None if node is None else set(steps))
+    entropy = training.params["criterion"] == ENTROPY
+    name = "mse" if regression else "entropy" if entropy else "gini"
+    return Working(model, parameters, name, [*steps.values()], len(grown.nodes), pruning)
+
+
+def _own_columns(X: Any, schema: Schema) -> Table:
+    table = open_table(X)
+    if not (schema.named and table.names and (places := match_columns(schema, table))):
+        return table
+    return Table(schema.names, table.n_rows, len(places), lambda at: table.column(places[at]))
+
+
+def _with_cuts_of(schema: Schema, training: TrainingData) -> TrainingData:
+    """A format 1 model marks no column as whole, and has their midpoints rounded down."""
+    columns = training.columns.copy()
+    if not any(column.whole for column in schema.columns):
+        columns["discrete"] |= columns["whole"]
+    return replace(training, columns=columns)
+
+
+def _checked_regrowth(model: Model, training: TrainingData, parameters: dict[str, Any]) -> Regrowth:
+    found, wanted = training.schema, model.tree.schema
+    shapes = [[(c.kind, c.categories) for c in schema.columns] for schema in (found, wanted)]
+    if found.classes != wanted.classes:
+        raise InputError(f"y doesn't have the classes of this model. {_ADVICE}")
+    if shapes[0] != shapes[1]:
+        raise InputError(f"X doesn't have the columns and categories of this model. {_ADVICE}")
+    regrowth = regrow(model, replace(training, schema=wanted), parameters)
+    if not same_tree(regrowth.pruned, model.tree):
+        drawn = training.params["max_features"] < len(wanted.columns)
+        seed = " With max_features, random_state must be a number or None." if drawn else ""
+        raise InputError(f"X and y grow a different tree from this model's. {_ADVICE}{seed}")
+    return regrowth
+
+
+def _node_numbered(regrowth: Regrowth, number: int) -> int:
+    found = np.flatnonzero(regrowth.numbers == number)
+    if len(found):
+        return int(found[0])
+    if number < len(regrowth.pruned.nodes):
+        raise InputError(f"Node {number} was not grown: pruning added it when it raised a branch.")
+    raise InputError(f"There is no node {number}: they run from 0 to {regrowth.numbers.max()}.")
+
+
+def _levels_that_fit(tree: Tree) -> int:
+    most = MOST_NODES_WHOLE if len(tree.nodes) <= MOST_NODES_WHOLE else MOST_NODES_AT_TOP
+    return sum(level.stop <= most for level in tree.levels)
+
+
+class _Replay:
+    def __init__(
+        self, training: TrainingData, regrowth: Regrowth, parameters: dict[str, Any], searched: bool
+    ) -> None:
+        self._searched = searched
+        self._training = replace(training, schema=regrowth.grown.schema)
+        self._regrowth, self._tree, self._parameters = regrowth, regrowth.grown, parameters
+
+    def steps(self, top: int, levels: int) -> Iterator[tuple[int, Step]]:
+        """In reading order. The nodes above `top` only pass their rows down."""
+        tree, above, node = self._tree, set(), top
+        while node > 0:
+            above.add(node := int(tree.parent[node]))
+        # Each waiting node draws its rows only in its turn, so that spread rows don't pile up.
+        waiting: list[Iterator[tuple[int, NodeSamples]]] = [
+            iter([(0, NodeSamples.at_root(self._training))])
+        ]
+        while waiting:
+            if (visit := next(waiting[-1], None)) is None:
+                waiting.pop()
+                continue
+            node, reached = visit
+            builder = search(self._training, reached)
+            if node not in above:
+                yield node, self._step(node, reached, builder)
+            wanted = list(tree.children(node))
+            if node in above:
+                wanted = [child for child in wanted if child in above or child == top]
+                waiting.pop()
+            if wanted and reached.state["depth"][0] + 1 < len(above) + levels:
+                waiting.append(self._divide(node, reached, builder, wanted))
+
+    def _divide(
+        self, node: int, reached: NodeSamples, builder: SortedBuilder, children: list[int]
+    ) -> Iterator[tuple[int, NodeSamples]]:
+        conditions = [branch.condition for branch in branches(self._tree, node)]
+        values = self._training.matrix.values[reached.rows, conditions[0].feature]
+        sides, first = sides_of(conditions, values), self._tree.children(node).start
+        states = self._child_states(node, reached, builder)
+        del builder
+        for child in children:
+            side = child - first
+            taken = (sides == side) | (sides == SPREAD)
+            rows, weights, spread, _ = reached.only(taken)
+            shared = sides[taken] == SPREAD
+            weights[shared] *= conditions[side].blank
+            yield child, NodeSamples(rows, weights, spread | shared, states[side])
+
+    def _child_states(self, node: int, reached: NodeSamples, builder: SortedBuilder) -> list[Array]:
+        if self._searched:
+            opened = PlannedNode(reached.rows, reached.state, plan=self._tree, guide=node)
+            if (planned := PlannedSplit(self._training, opened)).decide():
+                return [child.state for child in planned.divide()]
+        n_children = len(self._tree.children(node))
+        return [np.array([builder.node(1 + side)[1]]) for side in range(n_children)]
+
+    def _step(self, node: int, reached: NodeSamples, builder: SortedBuilder) -> Step:
+        training, tree, numbers = self._training, self._tree, self._regrowth.numbers
+        tried = ~np.isnan(builder.workspace.candidates["gain"])
+        tests, unusable = self._tests(reached, builder, tried) if tried.any() else ([], {})
+        winner, averaged, average = int(tree.feature[node]), [], None
+        if training.params["gain_ratio"]:
+            averaged = [t.score for t in tests if t.standing != "out" and not t.many_valued]
+            average = sum(averaged) / len(averaged) if averaged else None
+            tests = ranked_by_ratio(tests, winner, average)
+        elif tests:
+            margin = builder.workspace.goal["margin"][0] / builder.node(0)[0]["weight"]
+            planned = self._searched and winner != LEAF
+            greedy = int(builder.node(0)[0]["feature"]) if planned else winner
+            tests = ranked_by_gain(tests, greedy, margin * training.y_unit * training.y_unit)
+            if planned:
+                conditions = [branch.condition for branch in branches(tree, node)]
+                tests = with_planned_test(training, reached, conditions, tests)
+        stop = None
+        if winner == LEAF:
+            stop = (
+                self._after_search(builder, tests, unusable)
+                if tried.any()
+                else self._early(builder)
+            )
+        return Step(
+            number=int(numbers[node]),
+            path=merged_conditions(tree, node),
+            rows=measure(training, reached)[0],
+            answer=float(tree.majority[node] if tree.schema.classes else tree.value[node, 0]),
+            has_shares=bool(reached.spread.any()),
+            candidates=tests,
+            unusable=unusable,
+            average_gain=average,
+            averaged=averaged,
+            branches=[
+                (branch.condition, None if branch.empty else int(numbers[branch.node]))
+                for branch in branches(tree, node, with_empty=True)
+            ],
+            stop=stop,
+            fate=self._regrowth.fate(node),
+        )
+
+    def _tests(
+        self, reached: NodeSamples, builder: SortedBuilder, tried: Array
+    ) -> tuple[list[Candidate], dict[str, list[int]]]:
+        training, drawn = self._training, tried.copy()
+        drawn[builder.workspace.visits[: training.params["max_features"]]] = True
+        tests, unusable = [], defaultdict(list)
+        for feature in range(len(drawn)):
+            if not drawn[feature]:
+                unusable["not drawn"].append(feature)
+            elif test := best_test(training, reached, feature):
+                tests.append(test)
+            else:
+                values = training.matrix.values[reached.rows, feature]
+                known = values[~np.isnan(values)] if training.multiway else values
+                unusable["one value" if len(np.unique(known)) < 2 else "no test"].append(feature)
+        return tests, dict(unusable)
+
+    def _early(self, builder: SortedBuilder) -> Reason:
+        """Why a node was not searched at all."""
+        (node, state), params = builder.node(0), self._training.params
+        if node["impurity"] <= 0:
+            return Reason("stop: pure" if params["n_classes"] else "stop: constant")
+        if state["depth"] >= params["max_depth"]:
+            return Reason("stop: depth", {"limit": int(params["max_depth"])})
+        if node["rows"] < params["min_split_rows"]:
+            return Reason("stop: few whole", {"rows": int(params["min_split_rows"])})
+        least = 2 * float(params["min_weight"]) * self._training.weight_unit
+        return Reason("stop: few", {"rows": least})
+
+    def _after_search(
+        self, builder: SortedBuilder, tests: list[Candidate], unusable: dict[str, list[int]]
+    ) -> Reason:
+        if builder.node(0)[0]["feature"] != LEAF:
+            if self._searched and self._tree.n_leaves != self._training.max_leaves:
+                return Reason("stop: lookahead")
+            return Reason("stop: leaves", {"limit": self._training.max_leaves})
+        if not tests:
+            return Reason("stop: no test" if "no test" in unusable else "stop: alike")
+        if self._training.params["gain_ratio"]:
+            usable = [test for test in tests if test.standing != "out"]
+            only_many = usable and all(test.many_valued for test in usable)
+            return Reason("stop: no average" if only_many else "stop: no gain")
+        if all(test.standing == "discounted" for test in tests):
+            return Reason("stop: chance")
+        return Reason("stop: small gain", {"limit": self._parameters["min_impurity_decrease"]})

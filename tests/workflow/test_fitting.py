@@ -1,0 +1,98 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from cleartree import InputError
+from cleartree.io import Source
+from cleartree.tree.model_file import write_model
+from cleartree.workflow.fitting import fit_source
+from cleartree.workflow.roles import is_regression
+from cleartree.workflow.settings import FitSettings
+
+
+def fit(table, **settings):
+    source = Source(table, "t.csv", None, lambda row: row + 2, dict)
+    return fit_source(source, FitSettings("y", **settings))
+
+
+def noise(rows):
+    rng = np.random.default_rng(0)
+    return pd.DataFrame(
+        {"x": rng.random(rows), "c": rng.choice(list("pqr"), rows), "y": rng.integers(0, 2, rows)}
+    )
+
+
+def test_repeated_rows_do_not_lift_the_score():
+    table = noise(600)
+    result = fit(pd.concat([table, table[:400]], ignore_index=True), parameters={"ccp_alpha": 0})
+    assert result.census.repeats == 400
+    assert result.findings.parts["train"]["accuracy"] == 1
+    assert result.findings.parts["test"]["accuracy"] < 0.62
+
+
+def test_a_table_of_few_distinct_rows_is_split_row_by_row():
+    result = fit(noise(200).drop(columns="x"))
+    assert (result.census.repeats, len(result.parts["test"])) == (0, 40)
+
+
+@pytest.mark.parametrize("algorithm", ["cart", "c45", "id3"])
+def test_nothing_is_learned_from_held_out_rows(algorithm, tmp_path):
+    table = noise(200)
+    first = fit(table, algorithm=algorithm)
+    held = first.parts["test"].positions
+    table.loc[held, "x"] += 0.001
+    table.loc[held[0], "x"] = np.nan
+    table.loc[held, "c"] = "only here"
+    write_model(first.model, tmp_path / "a")
+    write_model(fit(table, algorithm=algorithm).model, tmp_path / "b")
+    assert (tmp_path / "a").read_text() == (tmp_path / "b").read_text()
+
+
+@pytest.mark.parametrize(("rows", "test", "held"), [(49, 0.2, 0), (50, 0.2, 10), (100, 0, 0)])
+def test_when_rows_are_held_out(rows, test, held):
+    result = fit(noise(rows), test=test)
+    assert len(result.parts.get("test", ())) == held
+    assert ("test" in result.findings.parts) == bool(held)
+
+
+def test_blank_targets_are_left_out_and_do_not_change_the_classes():
+    table = noise(100).astype({"y": float})
+    table.loc[[0, 5], "y"] = np.nan
+    result = fit(table)
+    assert (result.census.rows, result.census.rows_without_target) == (98, 2)
+    assert repr(result.model.tree.schema.classes) == "(0, 1)"
+    assert result.model.tree.schema.names == ["x", "c"]
+
+
+def test_fractions_can_be_classes():
+    result = fit(noise(100).assign(y=lambda table: (table["x"] > 0.5) + 0.5))
+    assert result.model.tree.schema.classes == (0.5, 1.5)
+    assert result.findings.parts["train"]["accuracy"] == 1
+
+
+@pytest.mark.parametrize("column", ["x", "y"])
+@pytest.mark.parametrize("test", [0, 0.2])
+def test_a_bad_row_is_named_by_its_line(column, test):
+    table = noise(100).astype({"y": float})
+    table.loc[3, "y"] = np.nan
+    table.loc[70, column] = np.inf
+    with pytest.raises(InputError, match=f"'{column}'.*line 72 of t.csv"):
+        fit(table, test=test)
+
+
+@pytest.mark.parametrize(
+    ("values", "settings", "regression"),
+    [
+        (["a", "b", "c"], {}, False),
+        ([0.5, 1.5], {}, False),
+        ([1, 2, 3, 4, 5] * 2, {}, False),
+        ([120, 250, 310, 470], {}, True),
+        ([0.5, 1.5, 2.5] * 9, {}, True),
+        (list(range(11)) * 9, {}, True),
+        (list(range(11)) * 9, {"algorithm": "c45"}, False),
+        (list(range(11)) * 9, {"parameters": {"criterion": "entropy"}}, False),
+        ([0, 1], {"task": "regression"}, True),
+    ],
+)
+def test_the_task_follows_the_target(values, settings, regression):
+    assert is_regression(pd.Series(values, name="y"), FitSettings("y", **settings)) == regression
