@@ -4,6 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from cleartree.cli import main
+from cleartree.tuning import TUNING
 
 
 @pytest.fixture(scope="session")
@@ -28,3 +29,14 @@ def run(capsys, tmp_path, monkeypatch):
         return SimpleNamespace(out=out, err=err)
 
     return run
+
+
+@pytest.fixture
+def tune(monkeypatch):
+    """Change sizes of `Tuning` for one test, in this process."""
+
+    def tune(**sizes):
+        for name, size in sizes.items():
+            monkeypatch.setattr(TUNING, name, size)
+
+    return tune
