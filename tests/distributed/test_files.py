@@ -24,7 +24,7 @@ def small_files(request, monkeypatch):
 
 
 def read(path, **options):
-    with opening.open_files(list_files([path]), ReadOptions(**options)) as files:
+    with opening.open_pieces(list_files([path]), ReadOptions(**options)) as files:
         return files.head(10**9), [note_text(note) for note in files.notes]
 
 
@@ -127,7 +127,7 @@ def test_a_long_text_file_is_cut_between_rows(tmp_path, small_pieces, end):
 
 def test_a_large_gzip_file_is_cut_too(tmp_path, small_pieces):
     long_table().to_csv(tmp_path / "t.csv.gz", index=False)
-    with opening.open_files(list_files([tmp_path]), ReadOptions()) as files:
+    with opening.open_pieces(list_files([tmp_path]), ReadOptions()) as files:
         assert len(files.sizes) > 3
         pd.testing.assert_frame_equal(files.head(3000), ct.read_table(tmp_path / "t.csv.gz"))
 
@@ -190,7 +190,7 @@ def test_parquet_types_are_widened_to_hold_every_file(tmp_path):
 def test_a_huge_row_group_is_cut_up(tmp_path, small_pieces):
     table = pd.DataFrame(np.random.default_rng(0).random((1000, 2)), columns=["a", "b"])
     table.to_parquet(tmp_path / "t.parquet")
-    with opening.open_files(list_files([tmp_path]), ReadOptions(skip_rows=[700])) as files:
+    with opening.open_pieces(list_files([tmp_path]), ReadOptions(skip_rows=[700])) as files:
         assert (max(files.sizes) < 200, sum(files.sizes)) == (True, 999)
         pd.testing.assert_frame_equal(files.head(1000), table.drop(699).reset_index(drop=True))
 

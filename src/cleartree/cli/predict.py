@@ -70,11 +70,11 @@ def predict(
             protect(output, files, listing)
             suffix_of(output)
         with running_on(scheduler):
-            from cleartree.io.many.opening import open_files
+            from cleartree.io.many.opening import open_pieces
             from cleartree.io.many.writing import write_files
 
             with (
-                open_files(listing, reading, columns, to_write=True) as opened,
+                open_pieces(listing, reading, columns, to_write=True) as opened,
                 showing_bytes_as_text(),
             ):
                 on_writing, facts = write_files(opened, add, output)

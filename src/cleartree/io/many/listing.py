@@ -7,20 +7,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatch
-from importlib.util import find_spec
+from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote
 
 from cleartree.errors import InputError
+from cleartree.tuning import TUNING
 
-MOST_IN_MEMORY = 2**31
-"""The unpacked bytes of the largest file that is read whole."""
-_COPIES = 6
-"""About how many times its unpacked size a fit in memory takes."""
 PACKING = 5
 """About how many times smaller gzip makes a table."""
-_SURELY_SMALL = 2**24
 _TABLE = re.compile(r"\.(csv|tsv|parquet|parq|pq)(\.gz)?$", re.IGNORECASE)
 _OTHER_TABLES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -40,26 +36,24 @@ class Listing:
     skipped: list[str]
     """A folder's files that are not named like tables."""
 
+    @cached_property
+    def is_large(self) -> bool:
+        """Whether the files can be read in pieces, and unpack to over `TUNING.large_bytes`."""
+        return sum(_unpacked_size(member.path) for member in self.members) > TUNING.large_bytes
+
 
 def is_many(path: Path) -> bool:
     return path.expanduser().is_dir() or _is_pattern(path)
 
 
-def is_too_large(path: Path) -> bool:
-    """Whether a file can and should be read in pieces, though nobody asked for that."""
-    path = path.expanduser()
-    if not path.is_file() or path.stat().st_size < _SURELY_SMALL or not find_spec("distributed"):
-        return False
-    size, kind = path.stat().st_size * (PACKING if is_packed(path) else 1), format_of(path)
+def _unpacked_size(path: Path) -> int:
+    if str(path) == "-" or not path.is_file() or (kind := format_of(path)) == "other":
+        return 0
     if kind == "parquet":
         from cleartree.io.many.parquet import unpacked_size
 
-        size = unpacked_size(path)
-    if kind == "other" or size < 8 * _SURELY_SMALL:
-        return False
-    from cleartree.distributed.connecting import memory_limit
-
-    return size > min(MOST_IN_MEMORY, memory_limit() // _COPIES)
+        return unpacked_size(path)
+    return path.stat().st_size * (PACKING if is_packed(path) else 1)
 
 
 def is_packed(path: Path) -> bool:
@@ -82,6 +76,12 @@ def list_files(paths: Sequence[Path], needed: Sequence[str] = ()) -> Listing:
 
     A `key=value` folder counts if it lies below what was given, or its key is `needed`.
     """
+    if list(map(str, paths)) == ["-"]:
+        return Listing("standard input", [Member(paths[0], "standard input", {})], [])
+    if "-" in map(str, paths):
+        raise InputError("Standard input can't go with other files.")
+    if len(paths) == 1 and not is_many(paths[0]):
+        return Listing(paths[0].name, [Member(_absolute(paths[0]), paths[0].name, {})], [])
     found: list[Path] = []
     skipped: list[Path] = []
     for given in paths:

@@ -61,6 +61,43 @@ class OpenFiles:
 
 @contextmanager
 def open_files(
+    listing: Listing,
+    options: ReadOptions,
+    model: Sequence[Column] = (),
+    runner: type[Partitions] = Partitions,
+) -> Iterator[Partitions]:
+    """The files' rows in order, each piece a `Source` or None. `model` is as for `read_source`."""
+    if not (runner.lazy and listing.is_large):
+        yield runner.from_values([listing]).map(_read_whole, options, model)
+        return
+    with open_pieces(listing, options, model) as files:
+        notes = [files.notes] + [[]] * (len(files.sizes) - 1)
+        yield files.sources.map(_with_notes, each=notes)
+
+
+def _with_notes(source: Source, notes: list[Note]) -> Source:
+    return replace(source, notes=notes)
+
+
+def _read_whole(listing: Listing, options: ReadOptions, model: Sequence[Column]) -> Source:
+    if [member.name for member in listing.members] == [listing.name]:
+        return read_source(listing.members[0].path, options, columns=model)
+    with open_pieces(listing, options, model) as files:
+        parts = files.sources.compute()
+    rows = [(part, row) for part in parts for row in range(len(part.table))]
+    return Source(
+        pd.concat([part.table for part in parts], ignore_index=True),
+        listing.name,
+        None,
+        lambda row: rows[row][0].line(rows[row][1]),
+        list,
+        files.notes,
+        file=lambda row: rows[row][0].file(rows[row][1]),
+    )
+
+
+@contextmanager
+def open_pieces(
     listing: Listing, options: ReadOptions, model: Sequence[Column] = (), *, to_write: bool = False
 ) -> Iterator[OpenFiles]:
     """`model` is as for `read_source`. Files opened `to_write` have their own cells too."""
@@ -172,7 +209,7 @@ def _open_text(
                 sources if to_write else stack.enter_context(sources.kept()),
                 [contents.sizes[place] for place in filled],
                 [column.role.name for column in types.columns.values()],
-                _joined(contents.notes) + types.notes,
+                merged_notes(contents.notes) + types.notes,
                 [column.stored_type for column in types.columns.values()] if to_write else None,
             )
 
@@ -210,14 +247,14 @@ def _grouped(
     return replace(pieces.join(merge, groups), names=names)
 
 
-def _joined(notes: list[Note]) -> list[Note]:
+def merged_notes(notes: list[Note]) -> list[Note]:
     """One note for each thing that was done, however many pieces it was done in."""
-    found: dict[tuple[NoteKind, tuple[str, ...]], Note] = {}
+    found: dict[tuple[NoteKind, str | None, tuple[str, ...]], Note] = {}
     for note in notes:
-        first = found.setdefault((note.kind, note.values), note)
+        first = found.setdefault((note.kind, note.column, note.values), note)
         if first is not note:
             lines = first.lines + note.lines * (note.file == first.file)
-            found[note.kind, note.values] = replace(
+            found[note.kind, note.column, note.values] = replace(
                 first, count=first.count + note.count, lines=lines
             )
     encodings = [note for note in found.values() if note.kind is NoteKind.ENCODING]

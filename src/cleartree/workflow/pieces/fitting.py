@@ -15,7 +15,7 @@ from cleartree.distributed.train import train_on_partitions
 from cleartree.errors import InputError
 from cleartree.io import Source
 from cleartree.io.many.listing import Listing, list_files
-from cleartree.io.many.opening import OpenFiles, open_files
+from cleartree.io.many.opening import OpenFiles, open_pieces
 from cleartree.metrics.tally import tally_rows
 from cleartree.reporting.notes import DataNote
 from cleartree.tree.model import Model
@@ -81,7 +81,7 @@ def fit_files(
 ) -> FitResult:
     """Hold rows out, learn a tree from the others, and score it on each part."""
     with ExitStack() as stack:
-        files = stack.enter_context(open_files(listing, settings.reading))
+        files = stack.enter_context(open_pieces(listing, settings.reading))
         target = column_named(settings.target, pd.DataFrame(columns=files.columns))
         if settings.orders:
             files = replace(files, sources=files.sources.map(with_orders, target, settings))
@@ -166,7 +166,7 @@ def _test_files(
     target, classes = str(y.name), one_leaf(y, regression).tree.schema.classes
     reading, columns = as_in_training(settings.reading, training.columns, target, classes)
     listing = list_files([path], [column.name for column in columns])
-    with open_files(listing, reading, columns) as files:
+    with open_pieces(listing, reading, columns) as files:
         check_test_columns(files.name, files.columns, columns)
         features = [column.name for column in training.columns]
         copies = _survey(files, features, target, Draw({}, 0)).copies
