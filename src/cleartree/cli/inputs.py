@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from cleartree.distributed.connecting import running_on
 from cleartree.errors import InputError
-from cleartree.io.many.listing import is_many, is_too_large, list_files
+from cleartree.io.many.listing import is_many, list_files
 
 if TYPE_CHECKING:
     from cleartree.workflow.fit_result import FitResult
@@ -22,7 +22,7 @@ def in_pieces(
         if asked:
             raise InputError("Standard input can't go with several files, or with --scheduler.")
         return False
-    return asked or (by_size and any(map(is_too_large, given)))
+    return asked or (by_size and any(list_files([path]).is_large for path in given))
 
 
 def check_test_file(test: Path, files: Sequence[Path]) -> None:
