@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from cleartree.tree.model import Model, SizeCurve
+from cleartree.tree.nodes import ENTRY, LEAF, NODE, SPREAD, STOP
 from cleartree.tree.schema import Column, Kind, Schema
-from cleartree.tree.tree import ENTRY, LEAF, NODE, SPREAD, STOP, Tree
+from cleartree.tree.tree import Tree
 
 
 @dataclass

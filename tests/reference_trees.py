@@ -76,7 +76,7 @@ def position(labels, printed):
 
 def is_answer(tree, node, printed):
     """Whether a node predicts the printed class, or an earlier one that ties with it."""
-    theirs, ours = position(tree.schema.classes, printed), tree.majority[node]
+    theirs, ours = position(tree.schema.classes, printed), tree.predicted_class[node]
     return theirs is not None and tree.value[node, ours] - tree.value[node, theirs] <= CLASS_TIE
 
 
@@ -103,7 +103,7 @@ def c45_differences(tree, root, *, tolerance):
             close = max(abs(weight - theirs.weight), abs(errors - theirs.errors)) <= tolerance
             if not (close and is_answer(tree, node, theirs.answer)):
                 found.append(
-                    f"{path}: {tree.schema.classes[tree.majority[node]]} ({weight}/{errors}),"
+                    f"{path}: {tree.predictions[node]} ({weight}/{errors}),"
                     f" not {theirs.answer} ({theirs.weight}/{theirs.errors})"
                 )
             continue

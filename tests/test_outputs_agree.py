@@ -15,8 +15,8 @@ from cleartree.plot.compose import whole_scene
 from cleartree.plot.subject import Subject
 from cleartree.reporting.content import content_of
 from cleartree.reporting.pdf import page_scene
-from cleartree.text.segments import merged_conditions
 from cleartree.tree.model import model_of
+from cleartree.tree.segments import merged_conditions
 from cleartree.workflow.findings import findings_of
 
 SAVED = Path(__file__).parent / "saved_models"

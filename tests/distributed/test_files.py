@@ -13,7 +13,7 @@ from cleartree.io import ReadOptions, read_source
 from cleartree.io.many import examples, opening
 from cleartree.io.many.cuts import cut_text
 from cleartree.io.many.listing import list_files
-from cleartree.text.phrases.files import note_text
+from cleartree.text.file_notes import note_text
 
 
 @pytest.fixture(autouse=True, params=["apart", "together"])

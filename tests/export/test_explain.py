@@ -9,8 +9,8 @@ from hand_built import Split, build, chain, every_kind, fish
 from random_tables import random_table
 
 import cleartree as ct
-from cleartree.text.segments import segment_numbers
 from cleartree.tree.schema import Column, Kind
+from cleartree.tree.segments import segment_numbers
 
 
 def test_a_path_and_an_unseen_category_that_stops():
@@ -75,7 +75,7 @@ def test_explanations_agree_with_predict(kind):
     X, tree = random_table(5, categories=8, blanks=0.3).X, model.tree_
     cuts = np.flatnonzero(np.isfinite(tree.threshold))
     X = pd.concat([X[:40].assign(**{X.columns[tree.feature[n]]: tree.threshold[n]}) for n in cuts])
-    segments = segment_numbers(model)[model.apply(X)]
+    segments = segment_numbers(model.tree_, model.model_.positive_class)[model.apply(X)]
     for line, predicted, segment in zip(
         ct.explain(model, X), model.predict(X), segments, strict=True
     ):

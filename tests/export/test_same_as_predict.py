@@ -14,14 +14,17 @@ from learners import LEARNERS, unpruned
 
 import cleartree as ct
 from cleartree.learn.predict import apply, predict, predict_values
-from cleartree.text.segments import segment_numbers
+from cleartree.tree.nodes import SPREAD, STOP
 from cleartree.tree.schema import Column, Kind
-from cleartree.tree.tree import SPREAD, STOP
+from cleartree.tree.segments import segment_numbers
 
 
 def check(engine, model, X):
     tree, exports = model.tree, [{}, {"output": "segment"}]
-    expected = [predict(tree, X).tolist(), segment_numbers(model)[apply(tree, X)].tolist()]
+    expected = [
+        predict(tree, X).tolist(),
+        segment_numbers(model.tree, model.positive_class)[apply(tree, X)].tolist(),
+    ]
     if tree.schema.classes:
         exports.append({"output": "probability", "positive": tree.schema.classes[-1]})
         expected.append(pytest.approx(predict_values(tree, X)[:, -1].tolist(), abs=1e-13))

@@ -8,8 +8,8 @@ import pytest
 from hand_built import Split, build
 
 import cleartree as ct
+from cleartree.tree.nodes import SPREAD
 from cleartree.tree.schema import Column, Kind
-from cleartree.tree.tree import SPREAD
 
 UNSEEN, BLANK = "unseen", "blank"
 

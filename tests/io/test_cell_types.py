@@ -3,7 +3,7 @@ import pytest
 
 from cleartree import InputError, read_table
 from cleartree.io import Note, NoteKind, read_source
-from cleartree.text.phrases.files import note_text
+from cleartree.text.file_notes import note_text
 from cleartree.tree.schema import Column, Kind
 
 T = pd.Timestamp

@@ -16,8 +16,8 @@ from sklearn.base import clone
 import cleartree as ct
 from cleartree.data.encode import encode_for
 from cleartree.distributed import growing
+from cleartree.tree.nodes import SPREAD
 from cleartree.tree.observed import Weighted
-from cleartree.tree.tree import SPREAD
 
 SEEDS = range(*map(int, os.environ.get("CLEARTREE_DRAWS", "0:150").split(":")))
 

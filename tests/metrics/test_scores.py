@@ -13,7 +13,6 @@ from cleartree.learn.train import train
 from cleartree.metrics.intervals import wilson
 from cleartree.metrics.moments import Moments
 from cleartree.metrics.scores import number_scores
-from cleartree.text.phrases.job import PHRASES
 from cleartree.workflow.evaluating import score_rows
 
 FISH = [[1, 1], [1, 1], [1, 0], [0, 1], [0, 1]]
@@ -142,7 +141,3 @@ def test_copies_of_rows_do_not_narrow_an_interval():
     copied = score_rows(fish(), FISH * 9, y * 9, groups=np.tile(np.arange(5), 9))
     for name, interval in score_rows(fish(), FISH, y).intervals.items():
         assert copied.intervals[name] == pytest.approx(interval)
-
-
-def test_every_phrase_has_both_languages():
-    assert all(len(pair) == 2 and all(pair) for pair in PHRASES.values())

@@ -16,8 +16,8 @@ from cleartree.metrics.node_counts import NodeCounts
 from cleartree.plot.colours import HIGH, LOW, Palette
 from cleartree.plot.compose import whole_scene
 from cleartree.plot.subject import Subject
-from cleartree.text.segments import segment_numbers
 from cleartree.tree.schema import Column
+from cleartree.tree.segments import segment_numbers
 
 both_layouts = pytest.mark.parametrize("layout", ["table", "tree"])
 
@@ -89,7 +89,7 @@ def test_the_weakest_subtree_folds_first_and_the_picture_says_so(layout):
 
     leaf = int(model.apply(X[:1])[0])
     scene = whole_scene(Subject(model), "table", max_leaves=3, keep=[leaf])
-    assert f"#{segment_numbers(model)[leaf]}" in {label.text for label in scene.labels}
+    assert f"#{segment_numbers(model.tree_, None)[leaf]}" in {label.text for label in scene.labels}
 
 
 @both_layouts

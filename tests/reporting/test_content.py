@@ -1,8 +1,6 @@
 """What a report says, and the sheet that it is laid out on."""
 
-import re
 from itertools import combinations
-from string import Formatter
 
 import numpy as np
 import pandas as pd
@@ -13,7 +11,6 @@ from random_tables import varied_table
 import cleartree as ct
 from cleartree.reporting.content import content_of
 from cleartree.reporting.pdf import HEIGHT, WIDTH, page_scene
-from cleartree.text.phrases.page import PHRASES
 from cleartree.tree.schema import Column
 from cleartree.workflow.findings import findings_of
 
@@ -89,13 +86,6 @@ def test_regression_is_set_against_the_mean():
     good = content(model, X, [1.0, 5.0, -1.0, 3.0] * 20).headline
     assert good == "The tree accounts for 80% of the variation in price"
     assert "not clearly better" in content(model, X, [0.0, 0.0, 4.0, 4.0] * 20).headline
-
-
-def test_both_languages_have_the_same_gaps():
-    for english, chinese in PHRASES.values():
-        gaps = [{gap for _, gap, _, _ in Formatter().parse(t) if gap} for t in (english, chinese)]
-        assert gaps[0] == gaps[1], english
-        assert not re.search("[a-z]{4}", re.sub("{.*?}|JavaScript", "", chinese))
 
 
 @pytest.mark.parametrize("seed", range(8))

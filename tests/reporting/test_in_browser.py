@@ -12,9 +12,9 @@ import cleartree as ct
 from cleartree.learn.predict import predict
 from cleartree.reporting import part_shown
 from cleartree.text import label_text, plain
-from cleartree.text.segments import segment_numbers
 from cleartree.tree.model import model_of
 from cleartree.tree.schema import Column
+from cleartree.tree.segments import segment_numbers
 
 HOSTILE = [
     "</script><script>alert(1)</script>",
@@ -116,7 +116,10 @@ def test_typing_shows_the_segment_and_marks_its_path(visit):
     page.get_by_label("x", exact=True).press_sequentially("45")
     leaf = model.apply(pd.DataFrame({"x": [45.0]}))[0]
     assert page.inner_text("#answer") == "yes"
-    assert page.inner_text("#result h3") == f"Segment #{segment_numbers(model)[leaf]}"
+    assert (
+        page.inner_text("#result h3")
+        == f"Segment #{segment_numbers(model.tree_, model.model_.positive_class)[leaf]}"
+    )
     assert page.locator(".row.marked").count() == 3
     page.get_by_label("x", exact=True).press_sequentially("e")
     assert page.inner_text("#result") == "This field can't be read yet: x"

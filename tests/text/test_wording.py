@@ -6,7 +6,7 @@ from hand_built import every_kind, fish
 
 from cleartree import InputError
 from cleartree import text as wording
-from cleartree.text.categories import CategoryCondition
+from cleartree.tree.categories import CategoryCondition
 from cleartree.tree.condition import Condition
 from cleartree.tree.schema import Column, Kind
 

@@ -11,8 +11,8 @@ from hand_built import Split, build, chain, every_kind, fish
 import cleartree as ct
 from cleartree.tree.condition import branches
 from cleartree.tree.model_file import read_model, write_model
+from cleartree.tree.nodes import NODE
 from cleartree.tree.schema import Column, Kind
-from cleartree.tree.tree import NODE
 
 
 @pytest.fixture

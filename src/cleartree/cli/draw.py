@@ -34,8 +34,7 @@ def draw(
     from cleartree.export.text import headline
     from cleartree.plot.figures import tree_figure
     from cleartree.plot.paint import format_of, save_figure
-    from cleartree.text import plain
-    from cleartree.text.phrases.job import tell
+    from cleartree.text import plain, say
     from cleartree.tree.model_file import read_model
 
     format_of(output)
@@ -52,4 +51,4 @@ def draw(
         lang=lang,
     )
     save_figure(figure, output)
-    print(plain(tell("wrote file", lang, file=output)))
+    print(plain(say("wrote file", lang, file=output)))

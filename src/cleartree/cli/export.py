@@ -54,8 +54,7 @@ def export(
 ) -> None:
     """Write a saved tree as SQL, Python, rules, DOT, a dict or text."""
     import cleartree
-    from cleartree.text import plain
-    from cleartree.text.phrases.job import tell
+    from cleartree.text import plain, say
     from cleartree.tree.model_file import read_model
 
     asked = {"dialect": dialect, "table": table, "returns": returns, "positive": positive}
@@ -85,7 +84,7 @@ def export(
     if output is not None:
         with replacing(output) as draft:
             draft.write_bytes(content())
-        print(plain(tell("wrote file", lang, file=output)), file=sys.stderr)
+        print(plain(say("wrote file", lang, file=output)), file=sys.stderr)
     else:  # UTF-8 whatever the locale: a name that was escaped would no longer match.
         with showing_bytes_as_text():
             sys.stdout.buffer.write(content())
@@ -111,7 +110,7 @@ def _rules_file(rules: Any, path: Path | None, lang: str) -> bytes:
 
     from cleartree.io import writers
     from cleartree.io.notes import Note, NoteKind
-    from cleartree.text.phrases.files import note_text
+    from cleartree.text.file_notes import note_text
 
     columns = [(name, writers.as_arrow(cells.to_numpy())) for name, cells in rules.items()]
     file, suffix = BytesIO(), path.suffix.lower() if path else None

@@ -65,7 +65,6 @@ def fit(
     from cleartree.cli.progress import showing_progress
     from cleartree.io import read_source
     from cleartree.text import plain, say
-    from cleartree.text.phrases.job import tell
     from cleartree.workflow.fit_result import FitResult
     from cleartree.workflow.fitting import fit_source
     from cleartree.workflow.output_folder import check_folder
@@ -103,4 +102,4 @@ def fit(
         return
     print_fit(result, lang)
     if written:
-        print(plain(tell("wrote", lang, files=say("comma", lang).join(map(str, written)))))
+        print(plain(say("wrote", lang, files=say("comma", lang).join(map(str, written)))))

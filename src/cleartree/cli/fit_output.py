@@ -2,14 +2,13 @@
 
 from itertools import takewhile
 
-import numpy as np
 from rich.console import Console
 
 from cleartree.cli.what_was_read import what_was_read
 from cleartree.export.text import export_text, headline
 from cleartree.reporting.findings import Findings
 from cleartree.reporting.score_tables import block_text, class_blocks, meaning_lines, score_table
-from cleartree.text.phrases.job import tell
+from cleartree.text import say
 from cleartree.tree.model import Model
 from cleartree.workflow.fit_result import FitResult
 
@@ -25,9 +24,9 @@ def print_fit(result: FitResult, lang: str) -> None:
     findings = result.findings
     warnings, notes = findings.warnings, findings.notes[len(findings.warnings) :]
     for note in warnings[:MOST_WARNINGS]:
-        console.print(tell("warning", lang, text=note.text(lang, advice=True)), style="bold")
+        console.print(say("warning", lang, text=note.text(lang, advice=True)), style="bold")
     if len(warnings) > MOST_WARNINGS:
-        print(tell("more notes", lang, count=len(warnings)))
+        print(say("more notes", lang, count=len(warnings)))
     if warnings:
         print()
     on_reading = list(takewhile(lambda note: note.kind in _ON_READING, notes))
@@ -45,21 +44,19 @@ def print_fit(result: FitResult, lang: str) -> None:
 def _top_of_tree(model: Model, lang: str) -> str:
     """As many whole levels as fit in `MOST_LINES`, or else the start of the first."""
     tree = model.tree
-    branches = tree.nodes["n_children"] + tree.empty_branches
-    lines_to_depth = np.cumsum([branches[level].sum() for level in tree.levels])
-    depth = max(int(np.searchsorted(lines_to_depth, MOST_LINES, "right")), 1)
-    text = export_text(model, max_depth=depth, max_categories=MOST_CATEGORIES, lang=lang)
-    if lines_to_depth[-1] <= MOST_LINES:
+    depth, lines = tree.levels_that_fit(MOST_LINES), tree.node_count - 1
+    text = export_text(model, max_depth=depth or 1, max_categories=MOST_CATEGORIES, lang=lang)
+    if lines <= MOST_LINES:
         return text
     phrase, shown, count = "top levels", depth, tree.max_depth
-    if lines_to_depth[0] > MOST_LINES:
+    if not depth:
         text = "".join(text.splitlines(keepends=True)[:MOST_LINES])
-        phrase, shown, count = "first branches", MOST_LINES, lines_to_depth[-1]
-    rest = tell("show it whole", lang)
-    return f"{text}{tell(phrase, lang, shown=shown, count=count, rest=rest)}\n"
+        phrase, shown, count = "first branches", MOST_LINES, lines
+    rest = say("show it whole", lang)
+    return f"{text}{say(phrase, lang, shown=shown, count=count, rest=rest)}\n"
 
 
 def _scores(findings: Findings, lang: str) -> str:
-    titled = {tell(part, lang): scored for part, scored in findings.parts.items()}
+    titled = {say(part, lang): scored for part, scored in findings.parts.items()}
     # An interval around a training score would lend it a trust that it hasn't earned.
     return block_text(score_table(titled, lang, intervals=findings.part != "train"))

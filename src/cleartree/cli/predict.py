@@ -42,8 +42,7 @@ def predict(
     from cleartree.data.names import quoted
     from cleartree.io import read_source, write_predictions
     from cleartree.text import counted, plain, say
-    from cleartree.text.phrases.files import note_text
-    from cleartree.text.phrases.job import tell
+    from cleartree.text.file_notes import note_text
     from cleartree.tree.model_file import read_model
     from cleartree.workflow.predicting import Unseen, predict_source
 
@@ -91,8 +90,8 @@ def predict(
         names = say("comma", lang).join(map(quoted, unseen.columns[:MOST_NAMES]))
         if more := unseen.columns[MOST_NAMES:]:
             names = say("and more", lang, items=names, count=len(more))
-        messages.append(tell("unseen", lang, rows=counted(unseen.rows, "row", lang), columns=names))
+        messages.append(say("unseen", lang, rows=counted(unseen.rows, "row", lang), columns=names))
     if output is not None:
-        messages.append(tell("wrote rows", lang, rows=counted(rows, "row", lang), file=output))
+        messages.append(say("wrote rows", lang, rows=counted(rows, "row", lang), file=output))
     for message in messages:
         print(plain(message), file=sys.stderr)

@@ -8,7 +8,7 @@ from typing import Any
 
 from numba.core import event
 
-from cleartree.text.phrases.job import tell
+from cleartree.text import say
 
 PATIENCE = 1.0
 """Seconds before the bar appears. Most fits are over by then."""
@@ -23,10 +23,10 @@ def showing_progress(lang: str) -> Iterator[Callable[[float], None] | None]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
 
-    columns = (tell("growing", lang), BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
+    columns = (say("growing", lang), BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
     bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
     task = bar.add_task("", total=None)  # It pulses until there is a share to show.
-    notice = _OnFirstCompile(lambda: bar.console.print(tell("compiling", lang), highlight=False))
+    notice = _OnFirstCompile(lambda: bar.console.print(say("compiling", lang), highlight=False))
     timer = threading.Timer(PATIENCE, bar.start)
     timer.start()
     try:

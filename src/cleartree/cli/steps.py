@@ -58,8 +58,7 @@ def steps(
     from cleartree.cli.parameters import fit_settings, naming_options
     from cleartree.cli.progress import showing_progress
     from cleartree.io import read_source
-    from cleartree.text import plain
-    from cleartree.text.phrases.job import tell
+    from cleartree.text import plain, say
     from cleartree.worked_steps.lesson import steps as work_out
     from cleartree.workflow.fitting import fit_source
 
@@ -87,4 +86,4 @@ def steps(
         return
     with replacing(output) as draft:
         draft.write_text(text, encoding="utf-8")
-    print(plain(tell("wrote", lang, files=str(output))))
+    print(plain(say("wrote", lang, files=str(output))))

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from rich.cells import cell_len
 
 from cleartree.reporting.notes import DataNote
-from cleartree.text import counted, plain
-from cleartree.text.phrases.job import tell
+from cleartree.text import counted, plain, say
 from cleartree.tree.schema import Column, Kind
 from cleartree.workflow.fit_result import FitResult
 
@@ -17,12 +16,12 @@ MOST_NOTES = 20
 def what_was_read(result: FitResult, notes: list[DataNote], lang: str) -> Iterator[str]:
     rows, columns = result.census.shape
     size = {"rows": counted(rows, "row", lang), "columns": counted(columns, "column", lang)}
-    yield tell("read", lang, file=plain(result.census.file), **size)
+    yield say("read", lang, file=plain(result.census.file), **size)
     yield from _column_lines(result, lang)
     on_file = [note for note in notes if note.kind == "file"]
     yield from (note.text(lang) for note in on_file[:MOST_NOTES])
     if len(on_file) > MOST_NOTES:
-        yield tell("more notes", lang, count=len(on_file))
+        yield say("more notes", lang, count=len(on_file))
     yield from (note.text(lang, advice=True) for note in notes if note.kind != "file")
     yield _task(result, lang)
 
@@ -35,17 +34,17 @@ def _column_lines(result: FitResult, lang: str) -> Iterator[str]:
         count, kind = blanks[column.name], _kind(column, result, lang)
         if count:
             phrase = "all blank" if count == result.census.rows else "with blanks"
-            kind = tell(phrase, lang, kind=kind, count=count)
+            kind = say(phrase, lang, kind=kind, count=count)
         yield f"  {name}{' ' * (width - cell_len(name))}  {kind}"
     if len(columns) > MOST_COLUMNS:
-        yield "  " + tell("more columns", lang, count=len(columns) - MOST_COLUMNS)
+        yield "  " + say("more columns", lang, count=len(columns) - MOST_COLUMNS)
 
 
 def _kind(column: Column, result: FitResult, lang: str) -> str:
     if column.kind not in (Kind.NOMINAL, Kind.ORDERED):
-        return tell(column.kind, lang)
+        return say(column.kind, lang)
     count = result.census.count_categories(column.name)
-    return tell("one category" if count == 1 else column.kind, lang, count=count)
+    return say("one category" if count == 1 else column.kind, lang, count=count)
 
 
 def _task(result: FitResult, lang: str) -> str:

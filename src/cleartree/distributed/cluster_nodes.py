@@ -9,7 +9,7 @@ from cleartree.distributed.partial_tree import PartialTree
 from cleartree.kernels.compile import Array
 from cleartree.learn.grow.histogram_splitter import HistogramSplitter
 from cleartree.learn.subtrees import Subtree, cutting
-from cleartree.tree.tree import ENTRY, LEAF, NODE
+from cleartree.tree.nodes import ENTRY, LEAF, NODE
 
 
 @dataclass(eq=False)

@@ -14,7 +14,7 @@ from cleartree.learn.grow.histogram_node import OpenNode
 from cleartree.learn.grow.histogram_splitter import HistogramSplitter
 from cleartree.learn.prune.cost_complexity import pruned_at
 from cleartree.learn.training_data import TrainingData
-from cleartree.tree.tree import ENTRY, LEAF, NODE
+from cleartree.tree.nodes import ENTRY, LEAF, NODE
 
 
 class GrownNodes(NamedTuple):

@@ -16,7 +16,7 @@ from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix
 from cleartree.kernels.routing import BATCH, descend, group_rows
 from cleartree.learn.prune.sizing import PARTS
-from cleartree.tree.tree import LEAF
+from cleartree.tree.nodes import LEAF
 
 
 class Arrival(NamedTuple):

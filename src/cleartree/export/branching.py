@@ -8,10 +8,12 @@ from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from cleartree.errors import InputError
-from cleartree.text.segments import can_stop, positive_class, stop_condition
+from cleartree.text import positive_class
 from cleartree.tree.condition import Branch, Condition, branches
 from cleartree.tree.model import Model
-from cleartree.tree.tree import SPREAD, Tree
+from cleartree.tree.nodes import SPREAD
+from cleartree.tree.segments import can_stop, stop_condition
+from cleartree.tree.tree import Tree
 
 Output = Literal["prediction", "probability", "segment"]
 

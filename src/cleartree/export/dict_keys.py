@@ -11,8 +11,8 @@ from typing import Any
 from cleartree.errors import InputError
 from cleartree.text import value_text
 from cleartree.tree.condition import Condition
+from cleartree.tree.nodes import SPREAD, STOP
 from cleartree.tree.schema import EPOCH, Kind, Label, label_order
-from cleartree.tree.tree import SPREAD, STOP
 
 _OR_BLANK = " or blank"
 _MISSING_KEYS = ["is not missing", "is missing"]

@@ -15,8 +15,9 @@ from cleartree.data.names import listed, quoted, unknown_name
 from cleartree.errors import InputError
 from cleartree.export.dict_keys import Test, read_keys
 from cleartree.tree.model import Model
+from cleartree.tree.nodes import ENTRY, LEAF, NODE, SPREAD, STOP
 from cleartree.tree.schema import Column, Kind, Label, Schema, label_order
-from cleartree.tree.tree import ENTRY, LEAF, NODE, SPREAD, STOP, Floats, Records, Tree, entropy_of
+from cleartree.tree.tree import Floats, Records, Tree, entropy_of
 
 MOST_WHOLE_CLASSES = 10
 MOST_SHARES = 40_000_000

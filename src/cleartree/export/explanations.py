@@ -12,15 +12,16 @@ from cleartree.text import (
     amount_text,
     class_texts,
     column_names,
+    positive_class,
     say,
     share_text,
 )
 from cleartree.text.answers import rate_text
 from cleartree.text.paths import Paths
-from cleartree.text.segments import segment_numbers
 from cleartree.tree.model import Fitted, Model, model_of
 from cleartree.tree.schema import Kind
-from cleartree.tree.tree import Floats, Tree, top_class
+from cleartree.tree.segments import segment_numbers
+from cleartree.tree.tree import Floats, Tree
 
 _ROWS_AT_ONCE = 4096
 
@@ -44,7 +45,9 @@ def explain(
     tree = model.tree
     classes = class_texts(model, class_names)
     names = column_names(tree.schema, feature_names)
-    paths = Paths(tree, names, classes, segment_numbers(model, positive), lang)
+    paths = Paths(
+        tree, names, classes, segment_numbers(tree, positive_class(model, positive)), lang
+    )
     encoded = _encode(tree, X)
 
     lines: list[str] = []
@@ -76,7 +79,7 @@ def _blend_texts(tree: Tree, X: Any, rows: list[int], classes: list[str], lang: 
     blends = predict_values(tree, X)[rows]
     if not classes:
         return [amount_text(mean) for mean in blends[:, 0].tolist()]
-    tops = top_class(blends)
+    tops = tree.blended_class(blends)
     if tree.recount:
         blends = predict_values(replace(tree, value=tree.observed.value), X)[rows]
     shares = blends[np.arange(len(tops)), tops]

@@ -12,13 +12,14 @@ from cleartree.text import (
     condition_text,
     counted,
     plain,
+    positive_class,
     route_notes,
     say,
 )
 from cleartree.text.answers import prediction_text, support_text, weight_notes
-from cleartree.text.categories import worded_branches
-from cleartree.text.segments import positive_class, segment_numbers
+from cleartree.tree.categories import worded_branches
 from cleartree.tree.model import Fitted, Model, model_of
+from cleartree.tree.segments import segment_numbers
 
 LINE_LENGTH = 40
 MOST_CATEGORIES = 50
@@ -43,7 +44,7 @@ def export_graphviz(
     classes = class_texts(model, class_names)
     names = column_names(tree.schema, feature_names)
     palette = Palette(tree, positive_class(model, positive) if tree.counted else None)
-    numbers = segment_numbers(model, positive)
+    numbers = segment_numbers(tree, positive_class(model, positive))
     leaves = tree.leaves_below()
 
     lines = [
@@ -66,10 +67,12 @@ def export_graphviz(
             text.append(size)
         if not below and tree.children(node):
             hidden = counted(leaves[node], "leaf", lang)
-            text.append(say("folded", lang, text="", leaves=hidden).strip())
+            text.append(say("leaves not shown", lang, text="", leaves=hidden).strip())
         elif not below and tree.counted:
             text.append(f"#{numbers[node]}")
-        fill = PAPER if below else palette.fill(tree.observed.value[node], tree.majority[node])
+        fill = (
+            PAPER if below else palette.fill(tree.observed.value[node], tree.predicted_class[node])
+        )
         lines.append(f'n{node} [label={_quoted(*text)}, fillcolor="{fill}"];')
 
         for number, branch in enumerate(below):

@@ -30,7 +30,9 @@ def export_dict(
     classes = class_labels(model_of(model), class_names)
     names = column_names(tree.schema, feature_names)
     answers: list[Any] = (
-        [classes[top] for top in tree.majority.tolist()] if classes else tree.value[:, 0].tolist()
+        [classes[top] for top in tree.predicted_class.tolist()]
+        if classes
+        else tree.value[:, 0].tolist()
     )
     subtrees = answers.copy()
     # Children come after their parents, so going backwards finds each one finished.

@@ -15,13 +15,14 @@ from cleartree.text import (
     class_labels,
     column_names,
     number_text,
+    positive_class,
     value_text,
 )
 from cleartree.text.answers import rows_text, support_text
-from cleartree.text.segments import can_stop, segment_numbers
 from cleartree.tree.condition import Condition
 from cleartree.tree.model import Fitted, Model, model_of
 from cleartree.tree.schema import Column, Kind, Label
+from cleartree.tree.segments import can_stop, segment_numbers
 from cleartree.tree.tree import CLASS_TIE, Tree
 
 INDENT = "    "
@@ -50,9 +51,9 @@ def export_python(
     forks = Forks(tree, heaviest=output == "segment")
     picks_class = bool(classes) and output == "prediction"
     if output == "segment":
-        answers = segment_numbers(model, positive).tolist()
+        answers = segment_numbers(tree, positive_class(model, positive)).tolist()
     elif picks_class:
-        answers = [classes[top] for top in tree.majority.tolist()]
+        answers = [classes[top] for top in tree.predicted_class.tolist()]
     else:
         answers = tree.value[:, place or 0].tolist()
     rows = tree.observed.rows.tolist()

@@ -12,15 +12,16 @@ from cleartree.text import (
     column_names,
     condition_text,
     plain,
+    positive_class,
     say,
     share_text,
 )
-from cleartree.text.categories import worded_branches
-from cleartree.text.segments import positive_class, segment_numbers, stop_condition
+from cleartree.tree.categories import worded_branches
 from cleartree.tree.condition import Branch, Condition
 from cleartree.tree.model import Fitted, Model, model_of
 from cleartree.tree.observed import Weighted
 from cleartree.tree.schema import Label
+from cleartree.tree.segments import segment_numbers, stop_condition
 from cleartree.tree.tree import Floats, Ints, Tree
 
 MOST_EMPTY_BRANCHES = 100_000
@@ -68,15 +69,17 @@ def export_rules(
     support = np.where(tree.is_leaf[nodes], real.rows[nodes], 0.0)
 
     table: dict[str, Any] = {
-        "segment": segment_numbers(model, positive)[nodes],
+        "segment": segment_numbers(tree, positive_class(model, positive))[nodes],
         "conditions": conditions,
     }
     if tree.counted:
         table |= {"support": _whole_if_possible(support), "share": support / real.rows[0]}
-    table["prediction"] = _pick(labels, tree.majority[nodes]) if labels else tree.value[nodes, 0]
+    table["prediction"] = (
+        _pick(labels, tree.predicted_class[nodes]) if labels else tree.value[nodes, 0]
+    )
     if tree.counted and labels:
         place = positive_class(model, positive)
-        rated = tree.majority[nodes] if place is None else np.full(len(nodes), place)
+        rated = tree.predicted_class[nodes] if place is None else np.full(len(nodes), place)
         rate, overall = real.value[nodes, rated], real.value[0, rated]
         lift = rate / np.where(overall > 0, overall, np.nan)
         table |= {"rate_of": _pick(labels, rated), "rate": rate, "lift": lift}

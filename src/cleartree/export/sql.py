@@ -9,10 +9,10 @@ from cleartree.export.branching import Forks, Output, Way, wanted_class
 from cleartree.export.sql_blend import Blend
 from cleartree.export.sql_conditions import Predicates
 from cleartree.export.sql_dialects import Dialect, find_dialect
-from cleartree.text import Names, class_labels, column_names
-from cleartree.text.segments import segment_numbers
+from cleartree.text import Names, class_labels, column_names, positive_class
 from cleartree.tree.model import Fitted, Model, model_of
 from cleartree.tree.schema import Label
+from cleartree.tree.segments import segment_numbers
 
 _MOST_BLENDED_CLASSES = 1600
 """A blend takes a column for each class, and PostgreSQL allows 1,664."""
@@ -52,7 +52,7 @@ def export_sql(
         return cases if blended is None else f"COALESCE({cases},\n{blended})"
 
     if output == "segment":
-        sql = expression(segment_numbers(model, positive).tolist(), str, None)
+        sql = expression(segment_numbers(tree, positive_class(model, positive)).tolist(), str, None)
     elif classes and output == "prediction":
         if blend and len(classes) > _MOST_BLENDED_CLASSES:
             raise InputError(
@@ -61,7 +61,7 @@ def export_sql(
             )
         labels = _class_literals(classes, database)
         blended = blend.top_class(labels) if blend else None
-        sql = expression(tree.majority.tolist(), labels.__getitem__, blended)
+        sql = expression(tree.predicted_class.tolist(), labels.__getitem__, blended)
     else:
         values = tree.value[:, place or 0]
         sql = expression(values.tolist(), database.real, blend.total(values) if blend else None)

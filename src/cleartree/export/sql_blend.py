@@ -2,8 +2,8 @@
 
 from cleartree.export.branching import Forks
 from cleartree.export.sql_conditions import Predicates
-from cleartree.text.segments import can_stop, stop_condition
 from cleartree.tree.condition import Condition
+from cleartree.tree.segments import can_stop, stop_condition
 from cleartree.tree.tree import CLASS_TIE, Floats, Tree
 
 _TALLEST = 7

@@ -14,7 +14,7 @@ from cleartree.text import (
     say,
 )
 from cleartree.text.answers import prediction_text, support_text, weight_notes
-from cleartree.text.categories import worded_branches
+from cleartree.tree.categories import worded_branches
 from cleartree.tree.condition import Branch
 from cleartree.tree.model import ALGORITHMS, Fitted, Model, model_of
 from cleartree.tree.tree import Tree
@@ -51,7 +51,7 @@ def export_text(
         text = _answer(tree, node, classes, empty, lang)
         if empty or is_leaf[node]:
             return text
-        return say("folded", lang, text=text, leaves=counted(leaves[node], "leaf", lang))
+        return say("leaves not shown", lang, text=text, leaves=counted(leaves[node], "leaf", lang))
 
     lines = []
     for branch, depth, ends in _shown_branches(tree, max_depth):

@@ -4,7 +4,7 @@ import numpy as np
 
 from cleartree.kernels.compile import Array, kernel, signed, unsigned
 from cleartree.kernels.intrinsics import prefetch
-from cleartree.tree.tree import LEAF
+from cleartree.tree.nodes import LEAF
 
 NODES, ENTRIES = range(2)
 """The columns of `sizes` and `starts`, which have a row for each level."""

@@ -28,7 +28,7 @@ _F = TypeVar("_F", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 _PACKAGE = Path(__file__).parents[1]
-_SOURCES = [*sorted(_PACKAGE.glob("kernels/*.py")), _PACKAGE / "tree" / "tree.py"]
+_SOURCES = [*sorted(_PACKAGE.glob("kernels/*.py")), _PACKAGE / "tree" / "nodes.py"]
 _DIGEST = sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:12]
 
 

@@ -28,7 +28,7 @@ from cleartree.kernels.partition import (
 from cleartree.kernels.records import Multiway, SplitWorkspace
 from cleartree.kernels.search import find_split
 from cleartree.kernels.summary import may_split, summarise
-from cleartree.tree.tree import LEAF
+from cleartree.tree.nodes import LEAF
 
 
 class NodeBuffer(NamedTuple):

@@ -16,7 +16,7 @@ from cleartree.kernels.refit import LEAF_SLOTS, Prospects, refit
 from cleartree.kernels.routing import route
 from cleartree.kernels.search import find_split, note_routes, set_goal, shuffle
 from cleartree.kernels.summary import may_split, summarise
-from cleartree.tree.tree import LEAF
+from cleartree.tree.nodes import LEAF
 
 UNPLANNED = -1
 

@@ -3,7 +3,7 @@
 from cleartree.kernels.compile import Array, Record, inlined, kernel, signed, unsigned
 from cleartree.kernels.intrinsics import prefetch
 from cleartree.kernels.matrix import Matrix, value_at
-from cleartree.tree.tree import LEAF, SPREAD, STOP
+from cleartree.tree.nodes import LEAF, SPREAD, STOP
 
 BATCH = 128
 

@@ -20,7 +20,7 @@ from cleartree.kernels.criteria import (
 from cleartree.kernels.cuts import admitted_cells, scan_many_sums, scan_one_sum
 from cleartree.kernels.matrix import scramble
 from cleartree.kernels.records import Multiway, SplitWorkspace
-from cleartree.tree.tree import LEAF, SPREAD, STOP
+from cleartree.tree.nodes import LEAF, SPREAD, STOP
 
 C45_SLACK = 1e-6
 """C4.5 counts weights and gains this close as equal."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cleartree.kernels.compile import Array, brief_kernel
-from cleartree.tree.tree import LEAF
+from cleartree.tree.nodes import LEAF
 
 
 @brief_kernel

@@ -5,7 +5,7 @@ from cleartree.kernels.criteria import ROWS, SLOTS, WEIGHT, clear, n_log_n
 from cleartree.kernels.histograms import REGRESSION_LANES
 from cleartree.kernels.records import ENTROPY
 from cleartree.kernels.search import C45_SLACK
-from cleartree.tree.tree import LEAF
+from cleartree.tree.nodes import LEAF
 
 _FEW_ROWS = 8
 

@@ -7,7 +7,7 @@ import numpy as np
 from cleartree.kernels.cells import ROW
 from cleartree.kernels.compile import Array, Record, inlined, kernel, signed
 from cleartree.kernels.matrix import Matrix, prefetch_value, value_at
-from cleartree.tree.tree import LEAF
+from cleartree.tree.nodes import LEAF
 
 _POWERS = np.array([float(f"1e{power}") for power in range(310)])
 

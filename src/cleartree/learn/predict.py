@@ -10,7 +10,7 @@ from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix
 from cleartree.kernels.routing import BATCH, blend, descend
 from cleartree.learn.workers import ALONE, Workers
-from cleartree.tree.tree import Tree, top_class
+from cleartree.tree.tree import Tree
 
 _ROWS_PER_JOB = 1 << 15
 
@@ -21,7 +21,7 @@ def predict(tree: Tree, X: Any, n_jobs: int | None = -1) -> Array:
     predictions = tree.predictions.take(ends)
     if len(spread):
         labels = tree.schema.class_array
-        predictions[spread] = blends[:, 0] if labels is None else labels[top_class(blends)]
+        predictions[spread] = blends[:, 0] if labels is None else labels[tree.blended_class(blends)]
     return predictions
 
 
@@ -39,12 +39,13 @@ def apply(tree: Tree, X: Any, n_jobs: int | None = -1) -> Array:
     return _send(tree, X, n_jobs)[0]
 
 
-def answers(tree: Tree, X: Any, n_jobs: int | None = -1) -> tuple[Array, Array, Array]:
-    """`apply`; and `predict_values`, as each row's place in a table of values and that table."""
+def answers(tree: Tree, X: Any, n_jobs: int | None = -1) -> tuple[Array, Array, Array, Array]:
+    """`apply`, and each row's place among the answers; then each answer's values and its class."""
     ends, spread, blends = _send(tree, X, n_jobs)
     places = ends.copy()
     places[spread] = len(tree.value) + np.arange(len(spread))
-    return ends, places, np.concatenate([tree.value, blends])
+    classes = np.concatenate([tree.predicted_class, tree.blended_class(blends)])
+    return ends, places, np.concatenate([tree.value, blends]), classes
 
 
 def resting_nodes(tree: Tree, matrix: Matrix) -> Array:

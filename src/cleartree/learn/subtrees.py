@@ -8,8 +8,9 @@ import numpy as np
 from cleartree.kernels.arrange import breadth_first, graft
 from cleartree.kernels.compile import Array
 from cleartree.learn.workers import ALONE, Workers
+from cleartree.tree.nodes import ENTRY, NODE
 from cleartree.tree.schema import Schema
-from cleartree.tree.tree import ENTRY, NODE, Tree
+from cleartree.tree.tree import Tree
 
 _THREADED_NODES = 1 << 16
 _ALL = np.empty(0, np.bool_)

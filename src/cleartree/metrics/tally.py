@@ -13,10 +13,9 @@ from cleartree.metrics.intervals import Evidence
 from cleartree.metrics.moments import Moments
 from cleartree.metrics.node_counts import NodeCounts
 from cleartree.metrics.scores import cross_table
-from cleartree.text.segments import positive_class
 from cleartree.tree.model import Model
 from cleartree.tree.schema import UNSEEN, Label, label_order
-from cleartree.tree.tree import Flags, Floats, Ints, top_class
+from cleartree.tree.tree import Flags, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +70,7 @@ def tally_rows(
 ) -> Tally | None:
     """None for no rows. `groups` marks the rows that are copies of each other."""
     tree, classes = model.tree, model.tree.schema.classes
-    ends, places, values = answers(tree, X, n_jobs)
+    ends, places, values, decided = answers(tree, X, n_jobs)
     if not len(ends):
         return None
     target = encode_target(y, len(ends), regression=classes is None)
@@ -87,7 +86,7 @@ def tally_rows(
     codes = np.array(codes_among(classes, found))
     new = np.flatnonzero(codes == UNSEEN)
     codes[new] = known + np.arange(len(new))
-    truth, predicted = codes[target.values.astype(np.intp)], top_class(values)[places]
+    truth, predicted = codes[target.values.astype(np.intp)], decided[places]
     size = known + len(new)
     occurs = np.zeros((2, size), bool)
     occurs[0, codes] = occurs[1, predicted] = True
@@ -103,7 +102,7 @@ def tally_rows(
         bool((weights == 1).all()),
     )
     counts = NodeCounts.of_rows(tree, ends, np.where(truth < known, truth, UNSEEN), weights)
-    positive = positive_class(model)
+    positive = model.positive_class
     sides = None if positive is None else (truth == positive, predicted == positive)
     return Tally(len(ends), counts, Evidence.of_rows(weights, groups, sides), outcomes)
 

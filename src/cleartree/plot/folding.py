@@ -9,8 +9,7 @@ import numpy as np
 
 from cleartree.plot.colours import Palette
 from cleartree.plot.subject import Role, Subject, Twig
-from cleartree.text import counted
-from cleartree.text.phrases.pictures import phrase
+from cleartree.text import counted, say
 from cleartree.tree.tree import Floats, Tree
 
 WIDE = 12
@@ -88,7 +87,7 @@ class Folder:
         leaves = counted(view.root.leaves, "leaf", lang)
         by_depth = self.max_depth is not None and self.max_depth < self.subject.tree.max_depth
         key = "folded deep" if by_depth else "folded"
-        return phrase(key, lang, shown=len(ends), leaves=leaves, depth=self.max_depth)
+        return say(key, lang, shown=len(ends), leaves=leaves, depth=self.max_depth)
 
     def _open(self, fits: Callable[[View], bool]) -> View:
         view = View(self.subject.root)

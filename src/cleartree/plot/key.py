@@ -4,9 +4,8 @@ from cleartree.plot.colours import MUTED, OTHER_CLASSES
 from cleartree.plot.font import LEADING, SMALLEST, shorten, text_width
 from cleartree.plot.scene import Box, Scene
 from cleartree.plot.subject import Subject
-from cleartree.text import route_notes
+from cleartree.text import route_notes, say
 from cleartree.text.answers import weight_notes
-from cleartree.text.phrases.pictures import phrase
 
 GAP = 7.0
 NOTE_LINE = SMALLEST * LEADING
@@ -29,7 +28,7 @@ def key_scene(
         if layout == "table" and subject.palette.measure is None:
             top = _legend(scene, subject, top)
     for paragraph in (sentences, route_notes(subject.tree, subject.lang) if routes else []):
-        if text := phrase("between", subject.lang).join(filter(None, paragraph)):
+        if text := say("space", subject.lang).join(filter(None, paragraph)):
             top = scene.paragraph(0, top, width, text, SMALLEST, MUTED)
     scene.height = top if scene.labels else 0.0
     return scene
@@ -38,16 +37,16 @@ def key_scene(
 def _reading(subject: Subject, layout: str) -> list[str]:
     lang, table = subject.lang, layout == "table"
     if table:
-        first = phrase("table key", lang) if subject.tree.children(0) else ""
+        first = say("table key", lang) if subject.tree.children(0) else ""
     elif subject.positive is not None:
-        first = phrase("rate key", lang, name=subject.class_in_full(subject.positive))
+        first = say("rate key", lang, name=subject.class_in_full(subject.positive))
     elif subject.classes:
-        first = phrase("purity key", lang)
+        first = say("purity key", lang)
     else:
-        first = phrase("averages", lang, name=subject.target or phrase("value", lang))
+        first = say("averages", lang, name=subject.target or say("value", lang))
     if subject.palette.measure is None or not subject.tree.children(0):
         return [first]
-    return [first, phrase("tick" if table else "tint", lang, base=subject.base)]
+    return [first, say("tick" if table else "tint", lang, base=subject.base)]
 
 
 def _legend(scene: Scene, subject: Subject, top: float) -> float:
@@ -55,7 +54,7 @@ def _legend(scene: Scene, subject: Subject, top: float) -> float:
     pairs = zip(subject.classes, subject.palette.of_class, strict=True)
     entries = [(name, colour) for name, colour in pairs if colour != OTHER_CLASSES]
     if len(entries) < len(subject.classes):
-        entries.append((phrase("other classes", subject.lang), OTHER_CLASSES))
+        entries.append((say("other classes", subject.lang), OTHER_CLASSES))
     left = 0.0
     for name, colour in entries:
         name = shorten(name, min(scene.width - 10, 240), SMALLEST)

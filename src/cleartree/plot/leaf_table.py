@@ -12,8 +12,7 @@ from cleartree.plot.folding import View
 from cleartree.plot.font import LEADING, SMALLEST, shorten, wrap, wrap_words
 from cleartree.plot.scene import Align, Box, Scene
 from cleartree.plot.subject import SIZE, Role, Subject, Twig, fraction, widest
-from cleartree.text import counted, weight_text
-from cleartree.text.phrases.pictures import phrase
+from cleartree.text import counted, say, weight_text
 from cleartree.tree.tree import Floats
 
 GAP = 10.0
@@ -49,19 +48,19 @@ class LeafTable:
         self.by_class = bool(subject.classes) and subject.positive is None
         self.cell_width = min(max(room / 6, 50.0), 130.0)
         self._cells: dict[tuple[Role, int, int], list[list[str]]] = {}
-        say, counts = self._heading, subject.tree.counted
-        self.columns = [_Column(say("segment"), self._segment, coloured=True)]
+        title, counts = self._heading, subject.tree.counted
+        self.columns = [_Column(title("segment"), self._segment, coloured=True)]
         # Constraints can move a prediction away from the mean of its rows.
         moved = not np.allclose(subject.tree.value, subject.tree.observed.value, atol=0)
         if subject.classes or moved or not counts:
-            self.columns.append(_Column(say("predicts"), self._answer, coloured=True))
+            self.columns.append(_Column(title("predicts"), self._answer, coloured=True))
         if counts and room >= 300:
-            self.columns.append(_Column(say("rows"), self._rows, "right"))
+            self.columns.append(_Column(title("heading: rows"), self._rows, "right"))
         if counts and (room >= 230 or not subject.classes):
             bar = 0.0 if room < BARS_FROM else 36.0 if room < 600 else 56.0
             self.columns.append(_Column(self._figure_heading(bar), self._figure, "right", bar))
         if held_out is not None:
-            heading = say("held out right" if self.by_class else "held out")
+            heading = title("held out right" if self.by_class else "heading: held out")
             self.columns.append(_Column(heading, self._held_out, coloured=True))
         self.heading_height = max(len(each.heading) for each in self.columns) * SMALLEST * LEADING
 
@@ -110,16 +109,18 @@ class LeafTable:
         return self._cells[key]
 
     def _heading(self, key: str) -> list[str]:
-        return [phrase(key, self.subject.lang)]
+        return [say(key, self.subject.lang)]
 
     def _figure_heading(self, bar: float) -> list[str]:
         subject, width = self.subject, bar + 44
         if self.by_class:
-            return self._heading("purity")
+            return self._heading("class shares")
         rate = subject.positive is not None
         name = subject.class_in_full(subject.positive or 0) if rate else subject.target
-        text = phrase(
-            "rate" if rate else "mean", subject.lang, name=shorten(name, 2 * width, SMALLEST)
+        text = say(
+            "rate of" if rate else "average of",
+            subject.lang,
+            name=shorten(name, 2 * width, SMALLEST),
         )
         return wrap(text.strip(), width, SMALLEST)
 
@@ -132,13 +133,13 @@ class LeafTable:
             return counted(twig.leaves, "leaf", subject.lang)
         named = " ".join(f"#{number}" for number in sorted(subject.numbers[kept]))
         others = twig.leaves - len(kept)
-        return phrase("with others", subject.lang, named=named, count=others) if others else named
+        return say("with others", subject.lang, named=named, count=others) if others else named
 
     def _answer(self, twig: Twig) -> str:
         """Of many classes, the commonest in a folded subtree may be seldom predicted there."""
         subject = self.subject
         if self.by_class and twig.role in _FOLDED:
-            answers = np.unique(subject.tree.majority[subject.leaves_under(twig)])
+            answers = np.unique(subject.tree.predicted_class[subject.leaves_under(twig)])
             if len(answers) > 1:
                 return counted(len(answers), "class", subject.lang)
         return subject.answer(twig)
@@ -158,11 +159,11 @@ class LeafTable:
             return "–"
         if not subject.classes:
             size = counted(subject.rows(rows), "row", subject.lang)
-            return phrase("mean of", subject.lang, mean=subject.amount(sums[0] / rows), rows=size)
+            return say("mean of", subject.lang, mean=subject.amount(sums[0] / rows), rows=size)
         hits = float(self._right[members].sum() if self.by_class else sums[subject.positive])
         part, whole = weight_text(subject.rows(hits)), weight_text(subject.rows(rows))
         if rows < FEW_ROWS:
-            return phrase("few", subject.lang, text=f"{part}/{whole}")
+            return say("few", subject.lang, text=f"{part}/{whole}")
         return fraction(part, whole, hits / rows)
 
     @cached_property
@@ -171,7 +172,7 @@ class LeafTable:
         assert self.held_out is not None
         tree, ending = self.subject.tree, self.held_out.sums.copy()
         np.subtract.at(ending, tree.parent[1:], self.held_out.sums[1:])
-        return tree.sum_upward(ending[np.arange(len(ending)), tree.majority])
+        return tree.sum_upward(ending[np.arange(len(ending)), tree.predicted_class])
 
     def _colour(self, twig: Twig, column: _Column) -> str:
         subject = self.subject

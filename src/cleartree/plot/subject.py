@@ -19,14 +19,14 @@ from cleartree.text import (
     condition_text,
     counted,
     label_text,
+    positive_class,
     say,
 )
 from cleartree.text.answers import rate_text, rows_text
-from cleartree.text.categories import worded_branches
-from cleartree.text.phrases.pictures import phrase
-from cleartree.text.segments import positive_class, segment_numbers
+from cleartree.tree.categories import worded_branches
 from cleartree.tree.condition import Condition
 from cleartree.tree.model import Fitted, Model, model_of
+from cleartree.tree.segments import segment_numbers
 from cleartree.tree.tree import Floats, Ints, top_class
 
 SIZE = 8.5
@@ -93,7 +93,7 @@ class Subject:
         if class_names is not None and isinstance(positive, str) and positive in labels:
             positive = (tree.schema.classes or ())[labels.index(positive)]
         self.positive = positive_class(model, positive)
-        self.numbers = segment_numbers(model, positive)
+        self.numbers = segment_numbers(tree, positive_class(model, positive))
         # A hand-written tree has no base rate to set its leaves against.
         self.palette = Palette(tree, self.positive if tree.counted else None)
         self.leaves = tree.leaves_below()
@@ -178,19 +178,21 @@ class Subject:
         if not self.tree.counted:
             return ""
         if not self.classes:
-            what = rate_text(self.tree, phrase("average", self.lang, mean=self.base), self.lang)
+            what = rate_text(
+                self.tree, say("overall average", self.lang, mean=self.base), self.lang
+            )
         elif self.positive is None:
             what = counted(len(self.classes), "class", self.lang)
         else:
             what = self.named_rate(self.root, LONGEST_NAME)
-        return phrase("all with", self.lang, rows=self.rows_text(self.root), what=what)
+        return say("all with", self.lang, rows=self.rows_text(self.root), what=what)
 
     def named_rate(self, twig: Twig, width: float) -> str:
         """`left = 1: 16%`, for the class of interest. Its name is cut to `width`."""
         assert self.positive is not None
         name = shorten(self.class_in_full(self.positive), width, SMALLEST)
         share = rate_text(self.tree, self.figure(twig.value, twig.answer), self.lang)
-        return phrase("share", self.lang, share=share, name=name)
+        return say("share", self.lang, share=share, name=name)
 
     @property
     def base(self) -> str:

@@ -10,7 +10,6 @@ from cleartree.plot.scene import Box, Scene, Shape, Stroke
 from cleartree.plot.subject import SIZE, Role, Subject, Twig, percent, widest
 from cleartree.text import counted, say
 from cleartree.text.answers import share_of_rows
-from cleartree.text.phrases.pictures import phrase
 
 NAME_SIZE = 9.0
 GAP = 10.0
@@ -116,7 +115,7 @@ class TopDownLayout:
         elif subject.tree.counted:
             details += self._figures(twig, is_open, width)
         if not is_open and twig.role in (Role.TEST, Role.REST):
-            details.append(phrase("inside", lang, leaves=counted(twig.leaves, "leaf", lang)))
+            details.append(say("inside", lang, leaves=counted(twig.leaves, "leaf", lang)))
         elif not is_open and subject.tree.counted:
             details.append(f"#{subject.numbers[twig.node]}")
         return name, details
@@ -128,7 +127,7 @@ class TopDownLayout:
         if not subject.classes:
             mean = subject.figure(twig.value, twig.answer)
             said = not is_open and mean == subject.answer(twig)
-            return [rows if said else phrase("rows and", lang, rows=rows, figure=mean)]
+            return [rows if said else say("rows and", lang, rows=rows, figure=mean)]
         if not is_open:
             rows = share_of_rows(subject.tree, percent(twig.value[twig.answer]), rows, lang)
         if subject.positive is None or (not is_open and twig.answer == subject.positive):

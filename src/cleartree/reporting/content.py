@@ -17,8 +17,6 @@ from cleartree.reporting.notes import DataNote
 from cleartree.reporting.score_tables import interval_text, score_text
 from cleartree.reporting.segments import SegmentTable, top_segments
 from cleartree.text import counted, label_text, plain, say, share_text, weight_text
-from cleartree.text.phrases.job import tell
-from cleartree.text.phrases.page import word
 
 MOST_NAMED = 6
 OVERFIT = 0.1
@@ -60,10 +58,10 @@ def content_of(findings: Findings, lang: str) -> Content:
     worth = findings.scored.worth
     subject = Subject(findings.model, lang=lang)
     tree, lead = subject.tree, lead_of(findings, subject, worth)
-    basis = word(f"{findings.part}: basis", lang, rows=counted(findings.scored.rows, "row", lang))
+    basis = say(f"{findings.part}: basis", lang, rows=counted(findings.scored.rows, "row", lang))
     title = tree_title(findings.model, lang)
     if tree.counted:
-        title = word(
+        title = say(
             "learned from", lang, tree=title, rows=counted(tree.nodes["rows"][0], "row", lang)
         )
     notes = [note for note in findings.notes if not _quotes_cells(note)]
@@ -81,7 +79,7 @@ def content_of(findings: Findings, lang: str) -> Content:
         top_segments(findings, subject, lead, worth),
         lead.segments,
         [note.text(lang) for note in others] + _column_notes(subject, findings.blanks),
-        [word(phrase, lang) for phrase in key],
+        [say(phrase, lang) for phrase in key],
     )
 
 
@@ -90,7 +88,7 @@ def capital(text: str) -> str:
 
 
 def score_name(name: str, lang: str) -> str:
-    return "R²" if name == "r2" else tell(name, lang)
+    return "R²" if name == "r2" else say(name, lang)
 
 
 def _quotes_cells(note: DataNote) -> bool:
@@ -103,14 +101,14 @@ def _quotes_cells(note: DataNote) -> bool:
 def _size_warnings(findings: Findings, subject: Subject) -> list[str]:
     lang, name = subject.lang, "accuracy" if subject.classes else "r2"
     if len(subject.tree.nodes) == 1:
-        return [word("why no split", lang)]
+        return [say("why no split", lang)]
     if findings.part != "test" or name not in findings.scored.intervals:
         return []
     scores = {part: findings.parts[part].scores[name] for part in ("train", "test")}
     if scores["train"] <= findings.scored.intervals[name][1] + OVERFIT:
         return []
     texts = {part: score_text(name, score) for part, score in scores.items()}
-    return [word("overfit", lang, score=score_name(name, lang), **texts)]
+    return [say("overfit", lang, score=score_name(name, lang), **texts)]
 
 
 def _tiles(findings: Findings, subject: Subject) -> list[Tile]:
@@ -118,10 +116,10 @@ def _tiles(findings: Findings, subject: Subject) -> list[Tile]:
     for name, meaning in _meanings(scored, subject).items():
         # Around a training score, an interval would seem to promise something for new rows.
         span = "" if findings.part == "train" else interval_text(scored, name, lang)
-        lines = [meaning, word("interval", lang, range=span)] if span else [meaning]
+        lines = [meaning, say("with interval", lang, range=span)] if span else [meaning]
         value = score_text(name, scored.scores[name])
         if name == "precision" and not _flags_any(scored, subject):
-            value, lines = "–", [word("flags none", lang)]
+            value, lines = "–", [say("flags none", lang)]
         tiles.append(Tile(capital(score_name(name, lang)), value, lines))
     return tiles
 
@@ -136,20 +134,24 @@ def _meanings(scored: Evaluation, subject: Subject) -> dict[str, str]:
     lang, matrix, positive = subject.lang, scored.confusion_matrix, subject.positive
     if matrix is None:
         guess = score_text("rmse", scored.baseline)
-        return {name: word(name, lang, guess=guess) for name in ("r2", "mae", "rmse")}
+        return {name: say(f"{name}: meaning", lang, guess=guess) for name in ("r2", "mae", "rmse")}
     actual, claimed = matrix.sum(axis=1), matrix.sum(axis=0)
     commonest = brief(label_text(scored.labels[int(actual.argmax())]))
-    accuracy = word("accuracy", lang, name=commonest, guess=share_text(scored.baseline))
+    accuracy = say("accuracy: meaning", lang, name=commonest, guess=share_text(scored.baseline))
     if positive is None:
         classes = counted(int(np.count_nonzero(actual + claimed)), "class", lang)
-        mean = word("mean over", lang, classes=classes)
+        mean = say("mean over", lang, classes=classes)
         return {"accuracy": accuracy, "recall": mean, "precision": mean, "f1": mean}
     hits, cases, flagged = matrix[positive, positive], actual[positive], claimed[positive]
     return {
-        "recall": word("recall", lang, part=weight_text(hits), whole=weight_text(cases)),
-        "precision": word("precision", lang, part=weight_text(hits), whole=weight_text(flagged)),
+        "recall": say("recall: meaning", lang, part=weight_text(hits), whole=weight_text(cases)),
+        "precision": say(
+            "precision: meaning", lang, part=weight_text(hits), whole=weight_text(flagged)
+        ),
         "accuracy": accuracy,
-        "f1": word("f1", lang, missed=weight_text(cases - hits), false=weight_text(flagged - hits)),
+        "f1": say(
+            "f1: meaning", lang, missed=weight_text(cases - hits), false=weight_text(flagged - hits)
+        ),
     }
 
 
@@ -166,5 +168,5 @@ def _column_notes(subject: Subject, blanks: Mapping[str, float]) -> list[str]:
         if len(items) > MOST_NAMED:
             text = say("and more", lang, items=text, count=len(items) - MOST_NAMED)
         if items:
-            notes.append(word(phrase, lang, columns=text))
+            notes.append(say(phrase, lang, columns=text))
     return notes

@@ -12,8 +12,7 @@ from cleartree.reporting.evaluation import Evaluation
 from cleartree.reporting.segments import condition_words
 from cleartree.reporting.tree_data import MOST_CATEGORIES
 from cleartree.text import counted, label_text, say, share_text, weight_text
-from cleartree.text.phrases.page import word
-from cleartree.text.segments import segment_conditions
+from cleartree.tree.segments import segment_conditions
 from cleartree.tree.tree import Floats
 
 MOST_CLASSES = 25
@@ -59,7 +58,7 @@ def confusion_of(scored: Evaluation, lang: str) -> Confusion | None:
         group[largest] = np.arange(len(largest))
         member = np.eye(MOST_CLASSES)[group]
         matrix = member.T @ matrix @ member
-        labels = [*(labels[at] for at in largest), word("other classes", lang)]
+        labels = [*(labels[at] for at in largest), say("other classes", lang)]
     cells = [
         [(weight_text(count), round(count / (sum(row) or 1), 2)) for count in row]
         for row in matrix.tolist()
@@ -108,7 +107,7 @@ def curve_of(subject: Subject) -> Curve | None:
 
     steps = (1, 2, 5) if most <= 500 else (1,)
     sizes = [s * 10**p for p in range(len(str(most))) for s in steps if s * 10**p <= most]
-    kept = word("kept", subject.lang, leaves=counted(leaves[curve.chosen], "leaf", subject.lang))
+    kept = say("kept", subject.lang, leaves=counted(leaves[curve.chosen], "leaf", subject.lang))
     return Curve(
         " ".join(points(score)),
         " ".join(points(score + error) + points(score - error)[::-1]),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from cleartree.metrics.node_counts import NodeCounts
 from cleartree.reporting.evaluation import Evaluation
 from cleartree.reporting.notes import DataNote
-from cleartree.text.segments import positive_class
+from cleartree.text import positive_class
 from cleartree.tree.model import Model
 
 
@@ -23,7 +23,7 @@ class Findings:
 
     @property
     def part(self) -> str:
-        """The part to lead with. `tell(part, lang)` is its title."""
+        """The part to lead with. `say(part, lang)` is its title."""
         return next(iter(self.parts))
 
     @property

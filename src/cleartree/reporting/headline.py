@@ -12,7 +12,7 @@ from cleartree.metrics.intervals import wilson
 from cleartree.plot.font import shorten
 from cleartree.plot.subject import Subject, percent
 from cleartree.reporting.findings import Findings
-from cleartree.text.phrases.page import word
+from cleartree.text import say
 from cleartree.tree.tree import Floats, Ints
 
 FEWEST_LISTED = 3
@@ -36,9 +36,9 @@ class Lead(NamedTuple):
 def lead_of(findings: Findings, subject: Subject, worth: float) -> Lead:
     """`worth` is what a scored row counts for in an interval: under 1 if some are copies."""
     lang = subject.lang
-    target = brief(subject.target) or word("target" if subject.classes else "number target", lang)
+    target = brief(subject.target) or say("class" if subject.classes else "number target", lang)
     if len(subject.tree.nodes) == 1:
-        return Lead(word("no split", lang, target=target), [], False)
+        return Lead(say("no split", lang, target=target), [], False)
     if subject.positive is not None:
         headline, top, confirmed = _of_one_class(findings, subject, subject.positive, worth)
     elif subject.classes:
@@ -46,7 +46,7 @@ def lead_of(findings: Findings, subject: Subject, worth: float) -> Lead:
     else:
         headline, top, confirmed = _of_numbers(findings, subject, target)
     if findings.part in ("train", "validation"):
-        headline = word(f"{findings.part}: finding", lang, finding=headline)
+        headline = say(f"{findings.part}: finding", lang, finding=headline)
     return Lead(headline, sorted(top, key=lambda node: subject.numbers[node]), confirmed)
 
 
@@ -70,26 +70,26 @@ def _of_one_class(findings: Findings, subject: Subject, positive: int, worth: fl
     inside, hits = float(rows[chosen].sum()), float(cases[chosen].sum())
     outside, missed = float(rows[0]) - inside, float(cases[0]) - hits
     if not hits or outside <= 0:
-        return Lead(word("no segment", lang, name=name), listed, False)
+        return Lead(say("no segment", lang, name=name), listed, False)
     lowest, others = hits / inside, missed / outside
     if findings.part != "train":
         lowest, others = wilson(lowest, inside * worth)[0], wilson(others, outside * worth)[1]
     shares = {"rows": percent(inside / rows[0]), "cases": percent(hits / cases[0])}
     if lowest <= others or shares["rows"] == shares["cases"]:
-        return Lead(word("no segment", lang, name=name), listed, False)
+        return Lead(say("no segment", lang, name=name), listed, False)
     numbers = subject.numbers[chosen]
     phrase = {1: "one holds", 2: "two hold"}.get(len(chosen), "several hold")
     names = {"first": f"#{numbers.min()}", "last": f"#{numbers.max()}", "name": name}
-    return Lead(word(phrase, lang, count=len(chosen), **names, **shares), listed, True)
+    return Lead(say(phrase, lang, count=len(chosen), **names, **shares), listed, True)
 
 
 def _of_all_classes(findings: Findings, subject: Subject, target: str) -> Lead:
     scored = findings.scored
     top = _leaves_by(1 / np.maximum(subject.numbers, 1), subject)[:MOST_LISTED].tolist()
     if _at_least(findings, "accuracy") <= scored.baseline + 0.01:
-        return Lead(word("no better than majority", subject.lang, target=target), top, False)
+        return Lead(say("no better than majority", subject.lang, target=target), top, False)
     shares = {"score": percent(scored.accuracy), "guess": percent(scored.baseline)}
-    return Lead(word("names right", subject.lang, target=target, **shares), top, True)
+    return Lead(say("names right", subject.lang, target=target, **shares), top, True)
 
 
 def _of_numbers(findings: Findings, subject: Subject, target: str) -> Lead:
@@ -97,9 +97,9 @@ def _of_numbers(findings: Findings, subject: Subject, target: str) -> Lead:
     pull = np.sqrt(real.weight / real.weight[0]) * np.abs(real.value[:, 0] - real.value[0, 0])
     top = _leaves_by(pull, subject)[:MOST_LISTED].tolist()
     if _at_least(findings, "r2") <= 0 or not findings.scored.baseline:
-        return Lead(word("no better than mean", subject.lang, target=target), top, False)
+        return Lead(say("no better than mean", subject.lang, target=target), top, False)
     share = percent(findings.scored.r2)
-    return Lead(word("explains", subject.lang, target=target, share=share), top, True)
+    return Lead(say("explains", subject.lang, target=target, share=share), top, True)
 
 
 def _at_least(findings: Findings, name: str) -> float:

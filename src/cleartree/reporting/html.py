@@ -17,11 +17,8 @@ from cleartree.reporting.headline import brief
 from cleartree.reporting.score_tables import meaning_lines, score_table
 from cleartree.reporting.tree_data import bar_length, fields_and_nodes, first_open
 from cleartree.reporting.web_font import with_chinese_font
-from cleartree.text import route_notes
+from cleartree.text import route_notes, say
 from cleartree.text.answers import has_weights, rate_text, weight_notes
-from cleartree.text.phrases.job import tell
-from cleartree.text.phrases.page import word
-from cleartree.text.phrases.pictures import phrase
 from cleartree.tree.tree import CLASS_TIE
 
 FIRST_RULES = 25
@@ -41,11 +38,11 @@ def html_bytes(content: Content, picture: Picture) -> bytes:
     script = "\n".join(['"use strict";', *map(_asset, _SCRIPTS)])
     tree, curve_score = subject.tree, score_name("accuracy" if subject.classes else "r2", lang)
     if has_weights(tree):
-        curve_score = word("weighted score", lang, score=curve_score)
+        curve_score = say("weighted score", lang, score=curve_score)
     remarks = weight_notes(tree, lang)
     if len(nodes) < len(tree.nodes):
-        remarks.append(word("part shown", lang, shown=len(nodes), count=len(tree.nodes)))
-    parts = {tell(part, lang): scored for part, scored in findings.parts.items()}
+        remarks.append(say("nodes left out", lang, shown=len(nodes), count=len(tree.nodes)))
+    parts = {say(part, lang): scored for part, scored in findings.parts.items()}
     jinja = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -53,9 +50,8 @@ def html_bytes(content: Content, picture: Picture) -> bytes:
     page = jinja.from_string(_asset("report.html.jinja")).render(
         content=content,
         lang=lang,
-        word=lambda key, **gaps: word(key, lang, **gaps),
-        phrase=lambda key: phrase(key, lang),
-        part=tell(findings.part, lang),
+        say=lambda key, **gaps: say(key, lang, **gaps),
+        part=say(findings.part, lang),
         colours=colours,
         style=_asset("report.css"),
         script=script,
@@ -88,17 +84,17 @@ def _asset(name: str) -> str:
 
 def _rate_heading(subject: Subject) -> str:
     if not subject.classes:
-        return phrase("mean", subject.lang, name=brief(subject.target))
+        return say("average of", subject.lang, name=brief(subject.target))
     if subject.positive is None:
-        return word("purity", subject.lang)
-    return phrase("rate", subject.lang, name=brief(subject.class_in_full(subject.positive)))
+        return say("share right", subject.lang)
+    return say("rate of", subject.lang, name=brief(subject.class_in_full(subject.positive)))
 
 
 def _script_data(subject: Subject, nodes: dict[int, dict[str, Any]]) -> str:
     """JSON with no `<`, so that no text in it can end its element."""
     lang = subject.lang
     words = {
-        key: word(key, lang) for key in ("blank", "other", "stopped", "unread", "spread", "beyond")
+        key: say(key, lang) for key in ("blank", "other", "stopped", "unread", "spread", "beyond")
     }
     words["share"] = rate_text(subject.tree, "{}", lang)
     data = {
@@ -108,7 +104,7 @@ def _script_data(subject: Subject, nodes: dict[int, dict[str, Any]]) -> str:
         "counted": subject.tree.counted,
         "tie": CLASS_TIE,
         "firstRules": FIRST_RULES,
-        "words": words | {key: phrase(key, lang) for key in ("segment", "predicts")},
+        "words": words | {key: say(key, lang) for key in ("segment", "predicts")},
     }
     text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
     return text.replace("<", "\\u003c")

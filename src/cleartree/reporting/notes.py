@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cleartree.io.notes import Note
-from cleartree.text import counted, plain
-from cleartree.text.phrases.files import note_text
-from cleartree.text.phrases.job import PHRASES, tell
+from cleartree.text import counted, plain, say
+from cleartree.text.file_notes import note_text
+from cleartree.text.phrases import PHRASES
 
 _WARNINGS = ("gives away", "seen in training")
 
@@ -32,9 +32,9 @@ class DataNote:
         }
         if "rows" in parts:
             parts["rows"] = counted(self.facts["rows"], "row", lang)
-        text = plain(tell(self.kind, lang, **parts))
+        text = plain(say(self.kind, lang, **parts))
         option = f"{self.kind}: advice"
-        return text + tell(option, lang) if advice and option in PHRASES else text
+        return text + say(option, lang) if advice and option in PHRASES else text
 
 
 def file_notes(notes: list[Note]) -> list[DataNote]:

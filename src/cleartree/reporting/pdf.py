@@ -10,8 +10,7 @@ from cleartree.plot.scene import Box, Point, Scene, Stroke
 from cleartree.plot.subject import SIZE, widest
 from cleartree.reporting.content import Content, Tile
 from cleartree.reporting.segments import SegmentTable
-from cleartree.text.phrases.page import word
-from cleartree.text.phrases.pictures import phrase
+from cleartree.text import say
 
 WIDTH, HEIGHT = 841.89, 595.28
 SIDE, TOP, BOTTOM = 34.0, 26.0, 24.0
@@ -129,7 +128,7 @@ def _segments(table: SegmentTable, lang: str) -> Scene:
 
 def _rule_lines(conditions: list[str], width: float, lang: str) -> list[str]:
     """Whole conditions, with a count of any that there is no room for."""
-    between, more = word("and", lang), word("more conditions", lang, count=len(conditions))
+    between, more = say("dot", lang), say("more conditions", lang, count=len(conditions))
     reserve = text_width(between + more, SIZE)
     lines: list[str] = []
     for at, condition in enumerate(conditions):
@@ -138,7 +137,7 @@ def _rule_lines(conditions: list[str], width: float, lang: str) -> list[str]:
         if lines and text_width(lines[-1] + between + condition, SIZE) <= (room if last else width):
             lines[-1] += between + condition
         elif last:
-            lines[-1] += between + word("more conditions", lang, count=len(conditions) - at)
+            lines[-1] += between + say("more conditions", lang, count=len(conditions) - at)
             break
         else:
             lines.append(shorten(condition, room if lines else width, SIZE))
@@ -161,8 +160,8 @@ def _as_many_as_fit(
     def lines_of(count: int) -> list[str]:
         shown = [shorten(sentence, (most - 1) * width, size) for sentence in sentences[:count]]
         if count < len(sentences):
-            shown.append(word("more notes", lang, count=len(sentences) - count))
-        return wrap(phrase("between", lang).join(shown + ending), width, size)
+            shown.append(say("more in html", lang, count=len(sentences) - count))
+        return wrap(say("space", lang).join(shown + ending), width, size)
 
     count = min(len(sentences), 1)
     while count < len(sentences) and len(lines_of(count + 1)) <= most:

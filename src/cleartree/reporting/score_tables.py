@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
-from cleartree.text import amount_text, label_text, share_text, weight_text
-from cleartree.text.phrases.job import tell
+from cleartree.text import amount_text, label_text, say, share_text, weight_text
 
 if TYPE_CHECKING:
     from cleartree.reporting.evaluation import Evaluation
@@ -31,19 +30,19 @@ def interval_text(scored: Evaluation, name: str, lang: str = "en") -> str:
     if name not in scored.intervals:
         return ""
     low, high = (score_text(name, end) for end in scored.intervals[name])
-    return tell("range", lang, low=low, high=high)
+    return say("range", lang, low=low, high=high)
 
 
 def score_table(parts: dict[str, Evaluation], lang: str, *, intervals: bool = True) -> Rows:
     """A line a score and a column a part, by its title. The first part has the intervals."""
     first = next(iter(parts.values()))
-    rows = [["", *parts], [tell("rows", lang), *(f"{part.rows:,}" for part in parts.values())]]
+    rows = [["", *parts], [say("rows", lang), *(f"{part.rows:,}" for part in parts.values())]]
     names = [name for name in first.scores if name != "baseline"]
     for name in names:
         found = (part.scores.get(name) for part in parts.values())
-        rows.append([tell(name, lang), *("" if s is None else score_text(name, s) for s in found)])
+        rows.append([say(name, lang), *("" if s is None else score_text(name, s) for s in found)])
     if intervals and first.intervals:
-        ranges = [tell("interval", lang), "", *(interval_text(first, name, lang) for name in names)]
+        ranges = [say("interval", lang), "", *(interval_text(first, name, lang) for name in names)]
         for row, cell in zip(rows, ranges, strict=True):
             row.insert(2, cell)
     return rows
@@ -52,12 +51,12 @@ def score_table(parts: dict[str, Evaluation], lang: str, *, intervals: bool = Tr
 def meaning_lines(scored: Evaluation, lang: str) -> list[str]:
     """Which class the scores are for, and what a guess would score."""
     if not scored.labels:
-        return [tell("mean", lang, score=score_text("rmse", scored.baseline))]
+        return [say("mean", lang, score=score_text("rmse", scored.baseline))]
     majority = max(scored.per_class, key=lambda label: scored.per_class[label]["support"])
-    guess = tell("majority", lang, label=label_text(majority), score=share_text(scored.baseline))
+    guess = say("majority", lang, label=label_text(majority), score=share_text(scored.baseline))
     if scored.positive is None:
-        return [tell("means", lang), guess]
-    return [tell("for class", lang, label=label_text(scored.positive)), guess]
+        return [say("means", lang), guess]
+    return [say("for class", lang, label=label_text(scored.positive)), guess]
 
 
 def class_blocks(scored: Evaluation, lang: str, part: str | None = None) -> list[Rows | str]:
@@ -66,17 +65,17 @@ def class_blocks(scored: Evaluation, lang: str, part: str | None = None) -> list
         return []
     names, per_class = ("precision", "recall", "f1"), scored.per_class
     largest = set(sorted(per_class, key=lambda label: -per_class[label]["support"])[:MOST_CLASSES])
-    corner = tell("class in part", lang, part=tell(part, lang)) if part else tell("class", lang)
-    table = [[corner, *(tell(name, lang) for name in ("rows", *names))]]
+    corner = say("class in part", lang, part=say(part, lang)) if part else say("class", lang)
+    table = [[corner, *(say(name, lang) for name in ("rows", *names))]]
     table += [
         [label_text(label), weight_text(own["support"]), *(score_text(n, own[n]) for n in names)]
         for label, own in per_class.items()
         if label in largest
     ]
     if len(per_class) > MOST_CLASSES:
-        return [table, tell("largest classes", lang, shown=MOST_CLASSES, count=len(per_class))]
+        return [table, say("largest classes", lang, shown=MOST_CLASSES, count=len(per_class))]
     labels = [label_text(label) for label in scored.labels]
-    matrix = [[tell("confusion", lang), *labels]]
+    matrix = [[say("confusion", lang), *labels]]
     for label, row in zip(labels, scored.confusion_matrix.tolist(), strict=True):
         matrix.append([label, *map(weight_text, row)])
     return [table, matrix] if sum(_widths(matrix)) + 2 * len(labels) <= WIDEST_MATRIX else [table]
@@ -107,7 +106,7 @@ def as_html(scored: Evaluation) -> str:
 def _blocks(scored: Evaluation) -> list[Rows | str]:
     lang = scored.lang
     return [
-        score_table({tell("score", lang): scored}, lang),
+        score_table({say("score", lang): scored}, lang),
         "\n".join(meaning_lines(scored, lang)),
         *class_blocks(scored, lang),
     ]

@@ -7,12 +7,9 @@ from cleartree.metrics.node_counts import NodeCounts
 from cleartree.plot.subject import Subject, fraction, percent
 from cleartree.reporting.findings import Findings
 from cleartree.reporting.headline import Lead, brief
-from cleartree.text import condition_text, counted, plain, weight_text
-from cleartree.text.phrases.job import tell
-from cleartree.text.phrases.page import word
-from cleartree.text.phrases.pictures import phrase
-from cleartree.text.segments import merged_conditions
+from cleartree.text import condition_text, counted, plain, say, weight_text
 from cleartree.tree.condition import Condition
+from cleartree.tree.segments import merged_conditions
 
 MOST_CATEGORIES = 6
 NOTHING = "–"
@@ -35,19 +32,19 @@ class SegmentTable(NamedTuple):
 
 
 def top_segments(findings: Findings, subject: Subject, lead: Lead, worth: float) -> SegmentTable:
-    lang, part, tree = subject.lang, tell(findings.part, subject.lang), subject.tree
+    lang, part, tree = subject.lang, say(findings.part, subject.lang), subject.tree
     if not subject.classes:
-        title = word("top number", lang)
-        headings = [word(key, lang, part=part) for key in ("average", "gap", "of rows")]
+        title = say("top number", lang)
+        headings = [say(key, lang, part=part) for key in ("average in part", "gap", "of rows")]
     elif subject.positive is None:
-        title = word("top classes", lang)
-        headings = [phrase("predicts", lang), word("right", lang, part=part)]
-        headings += [tell("interval", lang), word("lift", lang), word("of class", lang)]
+        title = say("top classes", lang)
+        headings = [say("predicts", lang), say("right in part", lang, part=part)]
+        headings += [say("interval", lang), say("lift", lang), say("of class", lang)]
     else:
         name = brief(subject.class_in_full(subject.positive))
-        title = word("top rate" if lead.confirmed else "top rate, unconfirmed", lang, name=name)
-        headings = [word("rate", lang, part=part), tell("interval", lang)]
-        headings += [word("lift", lang), word("of cases", lang)]
+        title = say("top rate" if lead.confirmed else "top rate, unconfirmed", lang, name=name)
+        headings = [say("rate in part", lang, part=part), say("interval", lang)]
+        headings += [say("lift", lang), say("of cases", lang)]
     rows = [
         Segment(
             int(subject.numbers[node]),
@@ -78,13 +75,13 @@ def condition_words(
 
 def is_flagged(subject: Subject, node: int) -> bool:
     """Whether the node predicts the class of interest."""
-    return subject.positive is not None and subject.tree.majority[node] == subject.positive
+    return subject.positive is not None and subject.tree.predicted_class[node] == subject.positive
 
 
 def answer_text(subject: Subject, node: int) -> str:
     tree = subject.tree
     if subject.classes:
-        return subject.classes[int(tree.majority[node])]
+        return subject.classes[int(tree.predicted_class[node])]
     return subject.amount(float(tree.value[node, 0]))
 
 
@@ -97,12 +94,12 @@ def checked_text(subject: Subject, counts: NodeCounts, node: int) -> str:
     if subject.classes:
         return fraction(weight_text(total), weight_text(rows), total / rows)
     mean = subject.amount(total / rows)
-    return phrase("mean of", lang, mean=mean, rows=counted(rows, "row", lang))
+    return say("mean of", lang, mean=mean, rows=counted(rows, "row", lang))
 
 
 def _measured(subject: Subject, node: int) -> int:
     """The class whose share a node is judged by; 0 for regression."""
-    return int(subject.tree.majority[node]) if subject.positive is None else subject.positive
+    return int(subject.tree.predicted_class[node]) if subject.positive is None else subject.positive
 
 
 def _class_figures(findings: Findings, subject: Subject, node: int, worth: float) -> list[str]:
@@ -111,7 +108,7 @@ def _class_figures(findings: Findings, subject: Subject, node: int, worth: float
     figures = [checked_text(subject, counts, node), NOTHING, NOTHING, NOTHING]
     if rows:
         low, high = wilson(hits / rows, rows * worth)
-        figures[1] = tell("range", subject.lang, low=percent(low), high=percent(high))
+        figures[1] = say("range", subject.lang, low=percent(low), high=percent(high))
     if rows and cases:
         figures[2:] = f"{hits / rows * counts.rows[0] / cases:,.1f}×", percent(hits / cases)
     return [answer_text(subject, node), *figures] if subject.positive is None else figures

@@ -13,9 +13,8 @@ from cleartree.reporting.content import Content
 from cleartree.reporting.part_shown import shown_nodes
 from cleartree.reporting.segments import answer_text, checked_text, condition_words, is_flagged
 from cleartree.text import counted, label_text, plain, say, weight_text
-from cleartree.text.categories import worded_branches
 from cleartree.text.conditions import named_codes
-from cleartree.text.phrases.page import word
+from cleartree.tree.categories import worded_branches
 from cleartree.tree.condition import Condition
 from cleartree.tree.schema import UNSEEN, Kind
 from cleartree.tree.tree import Floats
@@ -57,7 +56,7 @@ def fields_and_nodes(content: Content) -> tuple[list[Field], dict[int, dict[str,
             found |= {"first": positions[shown[0].node], "count": len(shown)}
         if len(shown) < len(below):
             missing = counted(len(below) - len(shown), "branch", subject.lang)
-            found["omitted"] = word("branches left out", subject.lang, branches=missing)
+            found["omitted"] = say("branches left out", subject.lang, branches=missing)
         for condition, child in ((one.condition, nodes[one.node]) for one in shown):
             child["parent"] = positions[node]
             child["text"] = condition_words(subject, condition, MOST_CATEGORIES)
@@ -77,7 +76,7 @@ def first_open(subject: Subject, shown: Iterable[int]) -> list[int]:
 def _node(content: Content, node: int) -> dict[str, Any]:
     subject, findings = content.subject, content.findings
     tree, palette = subject.tree, subject.palette
-    value, answer = tree.observed.value[node], int(tree.majority[node])
+    value, answer = tree.observed.value[node], int(tree.predicted_class[node])
     measure = value[answer if palette.measure is None else palette.measure]
     found = {
         "value": _sparse(tree.value[node]),

@@ -5,8 +5,8 @@ program still has to quote it in its own way.
 """
 
 from cleartree.text.conditions import condition_text, route_notes
-from cleartree.text.names import Names, class_labels, class_texts, column_names
-from cleartree.text.phrases.trees import check_language, counted, phrasebook, say
+from cleartree.text.names import Names, class_labels, class_texts, column_names, positive_class
+from cleartree.text.phrases import check_language, counted, say
 from cleartree.text.values import (
     amount_text,
     label_text,
@@ -28,8 +28,8 @@ __all__ = [
     "counted",
     "label_text",
     "number_text",
-    "phrasebook",
     "plain",
+    "positive_class",
     "route_notes",
     "say",
     "share_text",

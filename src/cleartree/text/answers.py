@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cleartree.text.phrases.trees import counted, say
+from cleartree.text.phrases import counted, say
 from cleartree.text.values import amount_text, share_text
 from cleartree.tree.observed import Weighted
 from cleartree.tree.tree import Tree, top_class
@@ -10,14 +10,18 @@ from cleartree.tree.tree import Tree, top_class
 
 def prediction_text(tree: Tree, node: int, classes: list[str]) -> str:
     """The class, by its name in `classes`, or the mean."""
-    return classes[tree.majority.item(node)] if classes else amount_text(tree.value.item(node, 0))
+    return (
+        classes[tree.predicted_class.item(node)]
+        if classes
+        else amount_text(tree.value.item(node, 0))
+    )
 
 
 def support_text(tree: Tree, node: int, lang: str) -> str:
     """`80% of 10 rows`, the share of the class predicted; or, for regression, `10 rows`."""
     rows = rows_text(tree, tree.observed.rows.item(node), lang)
     if tree.schema.classes is not None:
-        share = share_text(tree.observed.value.item(node, tree.majority.item(node)))
+        share = share_text(tree.observed.value.item(node, tree.predicted_class.item(node)))
         return share_of_rows(tree, share, rows, lang)
     return say("weighted mean", lang, rows=rows) if _has_weighted_rates(tree) else rows
 
@@ -46,7 +50,7 @@ def weight_notes(tree: Tree, lang: str) -> list[str]:
         what = "means" if tree.schema.classes is None else "rates"
         all_of_it = real.weighted is Weighted.EVERYTHING
         notes.append(f"weighted rows and {what}" if all_of_it else f"weighted {what}")
-    if tree.schema.classes is not None and (top_class(real.value) != tree.majority).any():
+    if tree.schema.classes is not None and (top_class(real.value) != tree.predicted_class).any():
         notes.append("minority answers")
     return [say(note, lang) for note in notes]
 

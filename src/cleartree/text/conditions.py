@@ -7,12 +7,13 @@ from typing import TypeGuard
 import numpy as np
 
 from cleartree.text.answers import has_weights
-from cleartree.text.categories import CategoryCondition
-from cleartree.text.phrases.trees import say
+from cleartree.text.phrases import say
 from cleartree.text.values import label_text, plain, value_text
+from cleartree.tree.categories import CategoryCondition
 from cleartree.tree.condition import Condition, Run
+from cleartree.tree.nodes import SPREAD, STOP
 from cleartree.tree.schema import Column, Kind
-from cleartree.tree.tree import SPREAD, STOP, Tree
+from cleartree.tree.tree import Tree
 
 
 def condition_text(
@@ -38,7 +39,7 @@ def condition_text(
     if condition.takes_no_value or (codes == [] and not negated):
         if condition.blank > 0:
             return say("missing", lang, name=name)
-        return say("nothing" if condition.takes_no_value else "unseen", lang, name=name)
+        return say("nothing" if condition.takes_no_value else "is unseen", lang, name=name)
     names_all = codes and len(codes) == len(column.categories) > 1
     no_others = column.kind is Kind.ORDERED or _goes_by_training(condition, exact)
     if condition.takes_every_value or (names_all and no_others and not negated):
@@ -70,7 +71,7 @@ def route_notes(tree: Tree, lang: str = "en") -> list[str]:
         "unseen are blank": kind == Kind.ORDERED.value,
     }
     nouns = ("weight", "weights") if has_weights(tree) else ("rows", "sizes")
-    size, sizes = (say(noun, lang) for noun in nouns)
+    size, sizes = (say(f"size: {noun}", lang) for noun in nouns)
     return [
         say(note, lang, size=size, sizes=sizes) for note, where in applies.items() if where.any()
     ]

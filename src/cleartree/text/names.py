@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from cleartree.data.labels import codes_among
+from cleartree.data.names import listed, quoted
 from cleartree.errors import InputError
 from cleartree.text.values import label_text
-from cleartree.tree.model import Model
-from cleartree.tree.schema import Label, Schema
+from cleartree.tree.model import Fitted, Model, model_of
+from cleartree.tree.schema import UNSEEN, Label, Schema
 
 Names = Mapping[Any, str] | Iterable[str] | None
 """A name for each, in order; or a mapping for some of them."""
@@ -30,6 +32,28 @@ def class_texts(model: Model, class_names: Names = None) -> list[str]:
 def column_names(schema: Schema, feature_names: Names = None) -> list[str]:
     """What to call each column."""
     return [str(name) for name in _renamed([*schema.names], feature_names, "column", "columns")]
+
+
+def positive_class(model: Model | Fitted, positive: Any = None) -> int | None:
+    """The place in `classes` of the class with this label or name; by default, the model's."""
+    model = model_of(model)
+    classes = model.tree.schema.classes
+    if positive is None:
+        return model.positive_class
+    if classes is None:
+        raise InputError("A positive class was given, but this tree predicts a number.")
+    for labels in (classes, model.class_names or ()):
+        if (place := codes_among(labels, [positive])[0]) != UNSEEN:
+            return place
+    # The reader merges `Yes` and `yes`, so the user may know the class by another spelling.
+    alike = [
+        at for at, one in enumerate(classes) if str(one).casefold() == str(positive).casefold()
+    ]
+    if len(alike) != 1:
+        raise InputError(
+            f"The positive class can't be {quoted(positive)}: the classes are {listed(classes)}."
+        )
+    return alike[0]
 
 
 def _renamed(labels: list[Label], names: Names, one: str, several: str) -> list[Label]:

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from cleartree.text import condition_text, plain, say, share_text, value_text
 from cleartree.text.answers import prediction_text, support_text
-from cleartree.text.categories import worded_branches
 from cleartree.text.conditions import named_codes
+from cleartree.tree.categories import worded_branches
 from cleartree.tree.condition import Branch
+from cleartree.tree.nodes import SPREAD
 from cleartree.tree.schema import UNSEEN, Kind
-from cleartree.tree.tree import SPREAD, Ints, Tree
+from cleartree.tree.tree import Ints, Tree
 
 MOST_PARTS = 4
 """The leaves named for a spread row, which can reach every leaf of the tree."""
@@ -126,7 +127,7 @@ class Paths:
 
     def _word_answer(self, node: int) -> str:
         tree, lang = self._tree, self._lang
-        aside = say("segment", lang, number=self._segments.item(node))
+        aside = say("segment number", lang, number=self._segments.item(node))
         if tree.counted:
             aside = say("with segment", lang, rows=support_text(tree, node, lang), segment=aside)
         return say("aside", lang, text=prediction_text(tree, node, self._classes), aside=aside)
@@ -148,7 +149,7 @@ class Paths:
         if code != UNSEEN:
             cause = f"{name} = {value_text(column, code)}"
         else:
-            cause = say("unseen", lang, name=name)
+            cause = say("is unseen", lang, name=name)
         if len(ways) > 2:  # a search through 10,000 branches for each category would take a minute
             named = self._named(node)
             ways = named.get(code) or named.get(None, [])

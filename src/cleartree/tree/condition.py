@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from typing import Any
 
+from cleartree.tree.nodes import LEAF, SPREAD, STOP
 from cleartree.tree.schema import Column, Kind, Label
-from cleartree.tree.tree import LEAF, SPREAD, STOP, Tree
+from cleartree.tree.tree import Tree
 
 
 class Run(Set[int]):

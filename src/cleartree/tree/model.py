@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from cleartree.errors import InputError, InputTypeError
-from cleartree.tree.tree import Tree
+from cleartree.tree.tree import Tree, top_class
 
 ALGORITHMS = {"cart": "CART", "c45": "C4.5", "id3": "ID3"}
 """Each one's key, and its name in print."""
@@ -37,6 +37,13 @@ class Model:
     """What outputs call each class, if not by its label."""
     searched: bool = False
     """Whether lookahead found this tree, and it beat the greedy one."""
+
+    @property
+    def positive_class(self) -> int | None:
+        """`positive` or else, of two classes, the rarer in training (the second on a tie)."""
+        if self.positive is None and len(self.tree.schema.classes or ()) == 2:
+            return 1 - int(top_class(self.tree.observed.value[0]))
+        return self.positive
 
 
 class Fitted(Protocol):

@@ -21,10 +21,11 @@ from cleartree.tree.json_values import (
     require,
 )
 from cleartree.tree.model import Model, SizeCurve
+from cleartree.tree.nodes import ENTRY, NODE
 from cleartree.tree.observed import Observed, Weighted
 from cleartree.tree.schema import Column, Kind, Schema
 from cleartree.tree.soundness import check_model
-from cleartree.tree.tree import ENTRY, NODE, Floats, Records, Tree
+from cleartree.tree.tree import Floats, Records, Tree
 
 FORMAT = "cleartree-model"
 VERSION = 2

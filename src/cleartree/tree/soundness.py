@@ -7,8 +7,9 @@ import numpy as np
 
 from cleartree.tree.json_values import require
 from cleartree.tree.model import ALGORITHMS, Model, SizeCurve
+from cleartree.tree.nodes import LEAF, SPREAD, STOP
 from cleartree.tree.schema import EPOCH, Column, Kind, Label, Schema
-from cleartree.tree.tree import LEAF, SPREAD, STOP, Floats, Tree
+from cleartree.tree.tree import Floats, Tree
 
 _ROUNDING = 1e-6
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cleartree.tree.nodes import LEAF, STOP
 from cleartree.tree.observed import Observed
 from cleartree.tree.schema import Schema
 
@@ -16,34 +17,8 @@ Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 Records = NDArray[Any]
 
-LEAF = -1
-
-# A route is a branch number, or one of these.
-SPREAD = -1
-"""Go down every branch, each with its share of the node's weight."""
-STOP = -2
-"""Answer with this node's own value."""
-
 CLASS_TIE = 1e-9
 """Class shares this close are tied, so that rounding in a blend never picks the class."""
-
-NODE = np.dtype(
-    [
-        ("threshold", np.float64),  # branch 0 if value <= threshold; NaN for tables and leaves
-        ("feature", np.int32),  # the column tested, or LEAF
-        ("first_child", np.int32),
-        ("n_children", np.int32),
-        ("table_start", np.int32),  # this node's part of `Tree.table`
-        ("table_size", np.int32),
-        ("missing", np.int16),  # the route of a blank
-        ("unlisted", np.int16),  # the route of a category that the node's table lacks
-        ("rows", np.int64),  # training rows that came here whole, not as a spread share
-        ("weight", np.float64),
-        ("impurity", np.float64),
-    ],
-    align=True,
-)
-ENTRY = np.dtype([("category", np.int32), ("branch", np.int32)], align=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,15 +104,19 @@ class Tree:
         return bool(self.nodes["rows"][self.is_leaf].sum() < self.nodes["rows"][0])
 
     @cached_property
-    def majority(self) -> Ints:
-        """The class that each node predicts."""
+    def predicted_class(self) -> Ints:
+        """The place in `classes` of the class that each node predicts; 0 for regression."""
         return top_class(self.value)
+
+    def blended_class(self, shares: Floats) -> Ints:
+        """Like `predicted_class`, for each row of shares that is a blend of several nodes."""
+        return top_class(shares)
 
     @cached_property
     def predictions(self) -> NDArray[Any]:
         """What each node predicts: a class, or a number."""
         labels = self.schema.class_array
-        return self.value[:, 0] if labels is None else labels[self.majority]
+        return self.value[:, 0] if labels is None else labels[self.predicted_class]
 
     @cached_property
     def features_used(self) -> frozenset[int]:
@@ -154,6 +133,11 @@ class Tree:
     @property
     def max_depth(self) -> int:
         return len(self.levels) - 1
+
+    def levels_that_fit(self, most_branches: int) -> int:
+        """The greatest `max_depth` that shows at most this many branches, empty ones included."""
+        shown = np.cumsum(self.nodes["n_children"] + self.empty_branches)
+        return sum(int(shown[level.stop - 1]) <= most_branches for level in self.levels[:-1])
 
     def children(self, node: int) -> range:
         record = self.nodes[node]

@@ -7,10 +7,10 @@ import numpy as np
 
 from cleartree.data.encode import encode_for
 from cleartree.data.target import read_weights
-from cleartree.text.categories import CategoryCondition
-from cleartree.text.segments import merged_conditions
+from cleartree.tree.categories import CategoryCondition
 from cleartree.tree.condition import Condition
 from cleartree.tree.schema import Kind
+from cleartree.tree.segments import merged_conditions
 from cleartree.tree.tree import Flags, Floats, Tree
 from cleartree.worked_steps.facts import Step, Working
 

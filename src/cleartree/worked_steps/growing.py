@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from cleartree.text import (
     amount_text,
     condition_text,
+    counted,
     plain,
     say,
     weight_text,
 )
 from cleartree.text.answers import has_weights
-from cleartree.text.phrases.steps import tell
 from cleartree.tree.condition import Condition
 from cleartree.worked_steps.blocks import (
     Band,
@@ -41,36 +42,36 @@ class Narrator:
         working = self._working
         algorithm = working.model.algorithm
         tests = [test for step in working.steps for test in step.candidates]
-        method = self._tell(f"method: {self._measure if algorithm == 'cart' else algorithm}")
-        yield self._sentences([method, self._tell("on rounding")])
+        method = self._say(f"method: {self._measure if algorithm == 'cart' else algorithm}")
+        yield self._sentences([method, self._say("on rounding")])
         if self._weighted:
-            yield Paragraph(self._tell("on weights"))
+            yield Paragraph(self._say("on weights"))
         if working.parameters.get("lookahead"):
-            yield Paragraph(self._tell("on lookahead" if working.model.searched else "greedy kept"))
+            yield Paragraph(self._say("on lookahead" if working.model.searched else "greedy kept"))
         if any(test.cuts for test in tests):
-            yield Paragraph(self._tell("on cuts"))
+            yield Paragraph(self._say("on cuts"))
         if any(test.blank for test in tests) or any(step.has_shares for step in working.steps):
-            yield Paragraph(self._tell("on blanks"))
+            yield Paragraph(self._say("on blanks"))
         if (shown := len(working.steps)) < working.grown_nodes:
-            yield Paragraph(self._tell("part shown", shown=shown, count=working.grown_nodes))
+            yield Paragraph(self._say("part shown", shown=shown, count=working.grown_nodes))
 
     def node(self, step: Step) -> Iterator[Block]:
-        path = self._tell("and").join(map(self._condition, step.path))
-        title = self._tell("node", number=step.number, path=path or say("all rows", self._lang))
+        path = self._say("and").join(map(self._condition, step.path))
+        title = self._say("node", number=step.number, path=path or say("all rows", self._lang))
         yield Heading(title, 2 if step.candidates else 3)
-        ending = [self._tell(step.fate.kind, **step.fate.facts)] if step.fate else []
+        ending = [self._say(step.fate.kind, **step.fate.facts)] if step.fate else []
         if not step.candidates:
             why = list(self._unusable(step)) if "no test" in step.unusable else []
             yield self._sentences([self._rows(step.rows), *why, *self._leaf(step), *ending])
             return
         sums = Sums(step, self._measure)
         yield Paragraph(self._rows(step.rows))
-        yield Equations([Equation(self._tell(self._measure), sums.impurity(step.rows))])
+        yield Equations([Equation(self._say(self._measure), sums.impurity(step.rows))])
         yield self._table(step, sums)
         lines = [line for test in step.candidates for line in self._gain(test, step, sums)]
         yield Equations(lines)
         if step.average_gain is not None:
-            yield Equations([Equation(self._tell("average"), sums.average(step.average_gain))])
+            yield Equations([Equation(self._say("average gain"), sums.average(step.average_gain))])
             yield Equations([line for test in step.candidates for line in self._ratio(test, sums)])
         if remarks := list(self._unusable(step)):
             yield self._sentences(remarks)
@@ -84,12 +85,12 @@ class Narrator:
 
     def _rows(self, rows: Group) -> str:
         if not self._classes:
-            return self._tell("with mean", rows=rows.weight, mean=amount_text(rows.value[0]))
+            return self._say("with mean", rows=rows.weight, mean=amount_text(rows.value[0]))
         present = [pair for pair in zip(self._classes, rows.value, strict=True) if pair[1]]
         if len(present) == 1:
-            return self._tell("one class", rows=rows.weight, name=present[0][0])
-        counts = [self._tell("count", name=name, count=weight_text(n)) for name, n in present]
-        return self._tell("counts", rows=rows.weight, counts=self._listed(counts))
+            return self._say("one class", rows=rows.weight, name=present[0][0])
+        counts = [self._say("count", name=name, count=weight_text(n)) for name, n in present]
+        return self._say("counts", rows=rows.weight, counts=self._listed(counts))
 
     def _table(self, step: Step, sums: Sums) -> Table:
         """Each test's branches, with its scores beside the first."""
@@ -99,9 +100,14 @@ class Narrator:
             scores = [f"after: {self._measure}", "fall"]
         else:
             scores = ["gain", "split info", "ratio"] if self._c45 else ["gain"]
-        header = [self._tell("branch"), self._tell("weighted rows" if self._weighted else "rows")]
-        header += [self._classes[at] if self._classes else self._tell("mean") for at in shown]
-        header += [*map(self._tell, (self._measure, *scores)), ""]
+        header = [
+            self._say("branch"),
+            self._say("heading: weighted rows" if self._weighted else "heading: rows"),
+        ]
+        header += [
+            self._classes[at] if self._classes else self._say("heading: mean") for at in shown
+        ]
+        header += [*map(self._say, (self._measure, *scores)), ""]
         text = weight_text if self._classes else amount_text
 
         def row(name: str, group: Group, impurity: str) -> list[str]:
@@ -117,11 +123,11 @@ class Narrator:
                 )
             ]
             if (more := len(test.branches) - MOST_TERMS) > 0:
-                rows.append([self._tell("more branches", count=more)])
+                rows.append([self._say("more branches", count=more)])
             if test.blank:
                 blank = say("missing", self._lang, name=self._names[test.feature])
                 rows.append(row(blank, test.blank, ""))
-            rows[0] += [*self._scores(test, sums), test.standing and self._tell(test.standing)]
+            rows[0] += [*self._scores(test, sums), test.standing and self._say(test.standing)]
             padded = [cells + [""] * (len(header) - len(cells)) for cells in rows]
             bands.append(Band(padded, test.standing == "chosen"))
         return Table(header, bands, (0, len(header) - 1))
@@ -137,8 +143,8 @@ class Narrator:
 
     def _gain(self, test: Candidate, step: Step, sums: Sums) -> Iterator[Equation]:
         if test.blank:
-            known = self._tell("known", name=self._names[test.feature])
-            yield Equation(f"{self._tell('entropy')}({known})", sums.impurity(test.known))
+            known = self._say("known", name=self._names[test.feature])
+            yield Equation(f"{self._say('entropy')}({known})", sums.impurity(test.known))
         # Lookahead's test may stand beside the best one on the same column.
         own = (
             self._condition(test.conditions[0]) if test is step.winner and step.passed_over else ""
@@ -154,7 +160,7 @@ class Narrator:
             yield self._equation("ratio", test, sums.ratio(test))
 
     def _equation(self, phrase: str, test: Candidate, text: str, label: str = "") -> Equation:
-        name = f"{self._tell(phrase)}({label or self._names[test.feature]})"
+        name = f"{self._say(phrase)}({label or self._names[test.feature]})"
         decides = phrase == "ratio" or not self._c45
         return Equation(name, text, decides and test.standing == "chosen")
 
@@ -169,11 +175,11 @@ class Narrator:
         groups["by chance"] = [t.feature for t in step.candidates if t.standing == "discounted"]
         for phrase, features in groups.items():
             if features:
-                yield self._tell(phrase, names=self._listed([self._names[at] for at in features]))
+                yield self._say(phrase, names=self._listed([self._names[at] for at in features]))
 
     def _verdict(self, step: Step, winner: Candidate, sums: Sums) -> Iterator[str]:
         if greedy := step.passed_over:
-            yield self._tell(
+            yield self._say(
                 "win: lookahead",
                 test=self._condition(winner.conditions[0]),
                 score=sums.merit(winner),
@@ -184,33 +190,33 @@ class Narrator:
         rule = "c45" if self._c45 else self._measure
         if any(test.standing == "discounted" for test in step.candidates):
             rule = "discounted"
-        yield self._tell(f"win: {rule}", name=self._names[winner.feature], score=sums.merit(winner))
+        yield self._say(f"win: {rule}", name=self._names[winner.feature], score=sums.merit(winner))
         if tied := [self._names[t.feature] for t in step.candidates if t.standing == "tied"]:
-            yield self._tell("tie", names=self._listed(tied))
+            yield self._say("tie", names=self._listed(tied))
 
     def _branches(self, step: Step, winner: Candidate) -> Iterator[str]:
         groups = iter(winner.branches)
         for condition, number in step.branches[:MOST_TERMS]:
             test = self._condition(condition)
             if number is None:
-                yield self._tell("empty", test=test, answer=self._answer(step))
+                yield self._say("empty", test=test, answer=self._answer(step))
                 continue
-            text = self._tell("leads to", test=test, number=number)
+            text = self._say("leads to", test=test, number=number)
             if winner.blank:
                 share = fraction(next(groups).weight, winner.known.weight)
                 text = say(
-                    "aside", self._lang, text=text, aside=self._tell("takes share", share=share)
+                    "aside", self._lang, text=text, aside=self._say("takes share", share=share)
                 )
             yield text
         if (more := len(step.branches) - MOST_TERMS) > 0:
-            yield self._tell("more branches", count=more)
+            yield self._say("more branches", count=more)
 
     def _leaf(self, step: Step) -> Iterator[str]:
         assert step.stop is not None
-        yield self._tell(step.stop.kind, **step.stop.facts)
-        yield self._tell("leaf", answer=self._answer(step))
+        yield self._say(step.stop.kind, **step.stop.facts)
+        yield self._say("leaf", answer=self._answer(step))
         if sum(math.isclose(count, max(step.rows.value)) for count in step.rows.value) > 1:
-            yield self._tell("class tie")
+            yield self._say("class tie")
 
     def _answer(self, step: Step) -> str:
         return self._classes[int(step.answer)] if self._classes else amount_text(step.answer)
@@ -225,9 +231,13 @@ class Narrator:
         return say("and more", self._lang, items=text, count=more) if more > 0 else text
 
     def _sentences(self, sentences: Iterable[str], *, strong: bool = False) -> Paragraph:
-        return Paragraph(self._tell("space").join(sentences), strong)
+        return Paragraph(self._say("space").join(sentences), strong)
 
-    def _tell(self, phrase: str, **parts: object) -> str:
+    def _say(self, phrase: str, **parts: Any) -> str:
         # That one limit counts rows, whatever they weigh.
         weighted = self._weighted and phrase != "stop: few whole"
-        return tell(phrase, self._lang, "weighted row" if weighted else "row", **parts)
+        if "rows" in parts:
+            parts["rows"] = counted(
+                parts["rows"], "weighted row" if weighted else "row", self._lang
+            )
+        return say(phrase, self._lang, **parts)

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from cleartree.export.text import export_text, headline
-from cleartree.text import Names, check_language, class_texts, column_names
-from cleartree.text.phrases.steps import tell
+from cleartree.text import Names, check_language, class_texts, column_names, say
 from cleartree.tree.model import Fitted, Model, model_of
-from cleartree.tree.tree import Tree
 from cleartree.worked_steps.blocks import Block, Heading, Listing
 from cleartree.worked_steps.categories import with_known_categories
 from cleartree.worked_steps.facts import Working
@@ -72,23 +70,18 @@ def steps(
     narrator = Narrator(working, classes, names, lang)
 
     def blocks() -> Iterator[Block]:
-        yield Heading(tell("title", lang, headline=headline(model, lang)), 1)
+        yield Heading(say("title", lang, headline=headline(model, lang)), 1)
         yield from narrator.method()
         for step in working.steps:
             yield from narrator.node(step)
         if node is None or working.pruning.count:
             yield from pruning_blocks(working, lang)
         if node is None:
-            yield Heading(tell("result", lang))
+            yield Heading(say("result", lang))
             naming = {"class_names": class_names, "feature_names": feature_names}
-            depth = _depth_that_fits(model.tree)
+            depth = model.tree.levels_that_fit(_MOST_LINES)
             yield Listing(
                 export_text(model, max_depth=depth, max_categories=6, lang=lang, **naming).rstrip()
             )
 
     return Steps(working, list(blocks()), lang)
-
-
-def _depth_that_fits(tree: Tree) -> int:
-    lines = (tree.nodes["n_children"] + tree.empty_branches).cumsum()
-    return sum(int(lines[level.stop - 1]) <= _MOST_LINES for level in tree.levels)

@@ -3,9 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from cleartree.text import amount_text, counted, weight_text
+from cleartree.text import amount_text, counted, say, weight_text
 from cleartree.text.answers import has_weights
-from cleartree.text.phrases.steps import tell
 from cleartree.tree.model import SizeCurve
 from cleartree.worked_steps.blocks import Band, Block, Bullets, Heading, Paragraph, Table
 from cleartree.worked_steps.facts import Trial, WeakLink, Working
@@ -16,52 +15,52 @@ _SIZES_EACH_SIDE = 3
 def pruning_blocks(working: Working, lang: str) -> Iterator[Block]:
     model, pruning = working.model, working.pruning
     grown, kept = (counted(n, "leaf", lang) for n in (pruning.grown_leaves, model.tree.n_leaves))
-    yield Heading(tell("pruning", lang))
+    yield Heading(say("pruning", lang))
     if grown != kept or pruning.alpha is not None or working.parameters.get("prune"):
-        yield Paragraph(tell("stays" if grown == kept else "shrinks", lang, grown=grown, kept=kept))
+        yield Paragraph(say("stays" if grown == kept else "shrinks", lang, grown=grown, kept=kept))
     else:
-        yield Paragraph(tell("never prunes" if model.algorithm == "id3" else "not pruned", lang))
+        yield Paragraph(say("never prunes" if model.algorithm == "id3" else "not pruned", lang))
     if pruning.alpha is not None:
-        yield Paragraph(tell("alpha", lang, alpha=amount_text(pruning.alpha, 4)))
+        yield Paragraph(say("alpha", lang, alpha=amount_text(pruning.alpha, 4)))
     if model.curve:
         yield from _curve(model.curve, model.tree.schema.classes is not None, lang)
     if pruning.links:
-        yield Paragraph(tell("links", lang))
-        rows = "weighted rows" if has_weights(model.tree) else "rows"
-        titles = ("number", rows, "grown leaves", "leaves left", "per leaf")
-        header = [tell(title, lang) for title in titles]
+        yield Paragraph(say("links", lang))
+        rows = "heading: weighted rows" if has_weights(model.tree) else "heading: rows"
+        titles = ("heading: node", rows, "grown leaves", "leaves left", "per leaf")
+        header = [say(title, lang) for title in titles]
         yield Table(header, [Band([_link_row(link) for link in pruning.links])], ())
     if pruning.collapsed:
         yield Bullets(
             [
-                tell("collapsed", lang, number=number, errors=weight_text(errors))
+                say("collapsed", lang, number=number, errors=weight_text(errors))
                 for number, errors in pruning.collapsed
             ]
         )
     if pruning.trials:
-        yield Paragraph(tell("trials", lang, confidence=working.parameters["confidence"]))
-        names = ("number", "as leaf", "as subtree", "as branch", "decision")
+        yield Paragraph(say("trials", lang, confidence=working.parameters["confidence"]))
+        names = ("heading: node", "as leaf", "as subtree", "as branch", "decision")
         bands = [Band([_trial_row(t, lang)], t.outcome.kind != "keep") for t in pruning.trials]
-        yield Table([tell(name, lang) for name in names], bands, (4,))
+        yield Table([say(name, lang) for name in names], bands, (4,))
         if any(math.isinf(trial.as_branch) for trial in pruning.trials):
-            yield Paragraph(tell("dash", lang))
+            yield Paragraph(say("dash", lang))
     shown = len(pruning.links) + len(pruning.collapsed) + len(pruning.trials)
     if shown < pruning.count:
-        yield Paragraph(tell("more decisions", lang, shown=shown, count=pruning.count))
+        yield Paragraph(say("more decisions", lang, shown=shown, count=pruning.count))
 
 
 def _curve(curve: SizeCurve, classes: bool, lang: str) -> Iterator[Block]:
     sentences = ["curve", "curve: classes"] if classes else ["curve"]
-    yield Paragraph(tell("space", lang).join(tell(name, lang) for name in sentences))
-    names = ("leaves", "accuracy" if classes else "r2", "standard error")
+    yield Paragraph(say("space", lang).join(say(name, lang) for name in sentences))
+    names = ("heading: leaves", "held-out accuracy" if classes else "held-out r2", "standard error")
     bands = []
     for at, alpha in enumerate(curve.alpha):
         if abs(at - curve.chosen) <= _SIZES_EACH_SIDE:
             scores = [f"{curve.score[at]:.4f}", f"{curve.standard_error[at]:.4f}"]
-            mark = tell("chosen", lang) if at == curve.chosen else ""
+            mark = say("chosen", lang) if at == curve.chosen else ""
             row = [amount_text(alpha, 4), f"{curve.leaves[at]:,}", *scores, mark]
             bands.append(Band([row], at == curve.chosen))
-    yield Table(["alpha", *(tell(name, lang) for name in names), ""], bands, (4,))
+    yield Table(["alpha", *(say(name, lang) for name in names), ""], bands, (4,))
 
 
 def _link_row(link: WeakLink) -> list[str]:
@@ -77,5 +76,5 @@ def _trial_row(trial: Trial, lang: str) -> list[str]:
         f"U({rows}, {errors}) = {trial.as_leaf:.2f}",
         f"{trial.as_subtree:.2f}",
         "-" if math.isinf(trial.as_branch) else f"{trial.as_branch:.2f}",
-        tell(trial.outcome.kind, lang, **trial.outcome.facts),
+        say(trial.outcome.kind, lang, **trial.outcome.facts),
     ]

@@ -13,8 +13,8 @@ from cleartree.learn.parameters import checked_parameters
 from cleartree.learn.preparing import prepare
 from cleartree.learn.training_data import TrainingData
 from cleartree.learn.workers import ALONE
+from cleartree.tree.nodes import SPREAD
 from cleartree.tree.schema import Column, Kind
-from cleartree.tree.tree import SPREAD
 from cleartree.worked_steps.tracing.candidates import best_test
 from cleartree.worked_steps.tracing.stumps import NodeSamples, measure, sides_of
 

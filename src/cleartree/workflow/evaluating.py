@@ -14,8 +14,7 @@ from cleartree.metrics.moments import Moments
 from cleartree.metrics.scores import area_under_curve, class_scores, number_scores
 from cleartree.metrics.tally import Outcomes, Tally, merge_tallies, tally_rows
 from cleartree.reporting.evaluation import Evaluation
-from cleartree.text import Names, check_language, class_labels
-from cleartree.text.segments import positive_class
+from cleartree.text import Names, check_language, class_labels, positive_class
 from cleartree.tree.model import Fitted, Model, model_of
 from cleartree.tree.tree import Ints
 

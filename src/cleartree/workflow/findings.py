@@ -17,7 +17,8 @@ from cleartree.reporting.findings import Findings
 from cleartree.reporting.notes import DataNote
 from cleartree.text import Names, check_language
 from cleartree.tree.model import Fitted, Model, model_of
-from cleartree.tree.tree import SPREAD, Tree
+from cleartree.tree.nodes import SPREAD
+from cleartree.tree.tree import Tree
 from cleartree.workflow.evaluating import (
     evaluation_of,
     score_rows,

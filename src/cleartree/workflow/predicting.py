@@ -10,11 +10,11 @@ from cleartree.data.encode import encode_for
 from cleartree.data.matching import match_columns
 from cleartree.export.explanations import explain
 from cleartree.io import Source
-from cleartree.learn.predict import predict_values
+from cleartree.learn.predict import answers
 from cleartree.text import Names, class_labels
 from cleartree.tree.model import Model
 from cleartree.tree.schema import UNSEEN, Kind
-from cleartree.tree.tree import Flags, Tree, top_class
+from cleartree.tree.tree import Flags, Tree
 from cleartree.workflow.parts import naming_lines
 
 
@@ -36,15 +36,16 @@ def predict_source(
     """The columns `prediction`, `probability_<class>` and, given a language, `explanation`."""
     tree, labels = model.tree, class_labels(model, class_names)
     with naming_lines(source):
-        values = predict_values(tree, source.table)
+        _, places, values, decided = answers(tree, source.table)
         unseen = _unseen(tree, source)
+    values = values[places]
     if not labels:
         columns: dict[str, Any] = {"prediction": values[:, 0]}
     else:
         if len(set(map(type, labels))) > 1:
             labels = [str(label) for label in labels]  # a column of a file has one type
         choices = np.array(labels, object if isinstance(labels[0], str) else None)
-        columns = {"prediction": choices[top_class(values)]}
+        columns = {"prediction": choices[decided[places]]}
         columns |= {f"probability_{label}": values[:, at] for at, label in enumerate(labels)}
     if explain_in is not None:
         columns["explanation"] = explain(

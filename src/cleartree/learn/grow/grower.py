@@ -16,7 +16,8 @@ from cleartree.learn.grow.sorting import Sorter
 from cleartree.learn.lookahead.planned import PlannedNode, PlannedSplit
 from cleartree.learn.subtrees import Subtree, cutting
 from cleartree.learn.training_data import TrainingData
-from cleartree.tree.tree import LEAF, Tree
+from cleartree.tree.nodes import LEAF
+from cleartree.tree.tree import Tree
 
 BINNED_CELLS = 800_000
 """A smaller table gains too little from histograms to be worth compiling them for. A narrow one

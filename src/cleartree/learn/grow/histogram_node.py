@@ -14,7 +14,7 @@ from cleartree.learn.grow.histogram_splitter import (
     empty_samples,
 )
 from cleartree.learn.training_data import TrainingData
-from cleartree.tree.tree import LEAF, NODE
+from cleartree.tree.nodes import LEAF, NODE
 
 LARGE_ROWS = 8_000
 """Smaller nodes are quicker to sort, and then their whole subtree needs no more sorting."""

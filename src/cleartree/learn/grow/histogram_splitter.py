@@ -24,7 +24,7 @@ from cleartree.kernels.summary import describe_histogram
 from cleartree.kernels.thresholds import place_thresholds
 from cleartree.learn.grow.sorting import sort_cells
 from cleartree.learn.training_data import TrainingData
-from cleartree.tree.tree import ENTRY, LEAF, NODE
+from cleartree.tree.nodes import ENTRY, LEAF, NODE
 
 MOST_SHRINKAGE = 1000.0
 """Sums lose precision as a node's weight or spread shrinks from where they were counted."""

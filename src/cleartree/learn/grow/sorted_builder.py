@@ -12,7 +12,7 @@ from cleartree.kernels.records import NODE_STATE, TARGET, SplitWorkspace
 from cleartree.kernels.thresholds import place_thresholds
 from cleartree.learn.grow.sorting import Sorter
 from cleartree.learn.training_data import TrainingData
-from cleartree.tree.tree import ENTRY, NODE
+from cleartree.tree.nodes import ENTRY, NODE
 
 _FIRST_VALUES = 1 << 20
 """Room for this many node values comes first; more is added as needed."""

@@ -29,7 +29,7 @@ def candidates(planner: PlanBuilder, best: Tree) -> Iterator[Tree]:
             known = ~np.isnan(cells)
             if training.columns["nominal"][feature]:
                 y = training.y[planner.rows[known]]
-                y = y == greedy.majority[0] if training.schema.classes else y
+                y = y == greedy.predicted_class[0] if training.schema.classes else y
                 codes = _first_categories(cells[known].astype(np.intp), y, share)
                 plans = {codes.tobytes(): cut_at(training, feature, np.nan, codes)}
             else:

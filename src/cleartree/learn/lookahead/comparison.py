@@ -91,7 +91,7 @@ def _losses(tree: Tree, rows: HeldOut) -> Array:
     labels = rows.y.astype(np.intp)
     own_share = np.where(labels < 0, 0.0, tree.value[leaves, labels])
     squared = (tree.value**2).sum(axis=1)[leaves] - 2 * own_share + 1
-    return np.asarray(rows.weights * (squared + (tree.majority[leaves] != labels)))
+    return np.asarray(rows.weights * (squared + (tree.predicted_class[leaves] != labels)))
 
 
 def _pruned(tree: Tree, alpha: float) -> Tree:

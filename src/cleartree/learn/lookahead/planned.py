@@ -13,7 +13,8 @@ from cleartree.learn.lookahead.plans import lone_test
 from cleartree.learn.predict import resting_nodes
 from cleartree.learn.subtrees import arranged
 from cleartree.learn.training_data import TrainingData
-from cleartree.tree.tree import LEAF, Tree
+from cleartree.tree.nodes import LEAF
+from cleartree.tree.tree import Tree
 
 
 @dataclass(kw_only=True)

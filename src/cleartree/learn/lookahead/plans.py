@@ -5,7 +5,8 @@ import numpy as np
 from cleartree.kernels.compile import Array
 from cleartree.learn.subtrees import arranged
 from cleartree.learn.training_data import TrainingData
-from cleartree.tree.tree import ENTRY, LEAF, NODE, Tree
+from cleartree.tree.nodes import ENTRY, LEAF, NODE
+from cleartree.tree.tree import Tree
 
 _LEAVES = np.zeros(3, NODE)
 _LEAVES["feature"] = LEAF

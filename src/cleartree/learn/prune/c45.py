@@ -19,7 +19,8 @@ from cleartree.kernels.compile import Array
 from cleartree.kernels.search import C45_SLACK
 from cleartree.learn.subtrees import arranged, trimmed
 from cleartree.learn.training_data import TrainingData
-from cleartree.tree.tree import ENTRY, LEAF, NODE, Tree, entropy_of
+from cleartree.tree.nodes import ENTRY, LEAF, NODE
+from cleartree.tree.tree import Tree, entropy_of
 
 _COLLAPSE_SLACK = 1e-3
 _ALLOWANCE = 0.1 + C45_SLACK

@@ -37,7 +37,7 @@ def _class_losses(tree: Tree, reached: Array, y: Array, weights: Array) -> Array
     weight, counts, nodes = np.einsum("nc->n", counts), counts[:, :-1], np.arange(n_nodes)
 
     squared = weight + np.einsum("nc,nc->n", shares, shares * weight[:, None] - 2 * counts)
-    errors = weight - counts[nodes, tree.majority]
+    errors = weight - counts[nodes, tree.predicted_class]
     rarity = np.divide(1, shares[0], out=np.zeros(n_classes), where=shares[0] > 0)
     favoured = top_class(shares * rarity)
     balanced = np.einsum("nc,c->n", counts, rarity) - counts[nodes, favoured] * rarity[favoured]

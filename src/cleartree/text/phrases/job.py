@@ -1,7 +1,5 @@
 """What is said about a fit and its scores, in English and Chinese."""
 
-from cleartree.text import phrasebook
-
 _SCORES = {
     "accuracy": ("accuracy", "准确率"),
     "precision": ("precision", "精确率"),
@@ -175,5 +173,3 @@ _TERMINAL = {
     "growing": ("Growing the tree", "正在生成决策树"),
 }
 PHRASES = _SCORES | _NOTES | _TERMINAL
-tell = phrasebook(PHRASES)
-"""A score's or a part's key gives its name."""

@@ -1,6 +1,4 @@
-"""The words of the report, in English and Chinese."""
-
-from cleartree.text import phrasebook
+"""The HTML and PDF reports."""
 
 # English has straight quotes, since the curly ones of the PDF's typeface are Chinese, and wide.
 _HEADLINES = {
@@ -42,7 +40,6 @@ _HEADLINES = {
     ),
     "train: finding": ("{finding}, in training", "在训练数据中，{finding}"),
     "validation: finding": ("{finding}, in validation", "在验证集中，{finding}"),
-    "target": ("class", "类别"),
     "number target": ("value", "目标值"),
     "test: basis": (
         "headline and scores from {rows} that the tree never learned from",
@@ -63,19 +60,19 @@ _HEADLINES = {
     "learned from": ("{tree}, learned from {rows}", "{tree}，由 {rows}训练得到"),
 }
 _SCORES = {
-    "recall": ("Finds {part} of the {whole} cases", "{whole} 例中找出 {part} 例"),
-    "precision": (
+    "recall: meaning": ("Finds {part} of the {whole} cases", "{whole} 例中找出 {part} 例"),
+    "precision: meaning": (
         "Right about {part} of the {whole} it flags",
         "判定的 {whole} 例中 {part} 例属实",
     ),
     "flags none": ("The tree flags no row", "决策树未判定任何一例"),
-    "accuracy": ('Always guessing "{name}" scores {guess}', "全猜“{name}”为 {guess}"),
-    "f1": ("Missed {missed}, wrongly flagged {false}", "漏报 {missed}，误报 {false}"),
+    "accuracy: meaning": ('Always guessing "{name}" scores {guess}', "全猜“{name}”为 {guess}"),
+    "f1: meaning": ("Missed {missed}, wrongly flagged {false}", "漏报 {missed}，误报 {false}"),
     "mean over": ("Mean over {classes}", "{classes}的平均值"),
-    "r2": ("1 is perfect; the average scores 0", "1 为完美，全猜平均值为 0"),
-    "mae": ("The average size of an error", "误差的平均大小"),
-    "rmse": ("Always guessing the average: {guess}", "全猜平均值为 {guess}"),
-    "interval": ("95% interval {range}", "95% 区间 {range}"),
+    "r2: meaning": ("1 is perfect; the average scores 0", "1 为完美，全猜平均值为 0"),
+    "mae: meaning": ("The average size of an error", "误差的平均大小"),
+    "rmse: meaning": ("Always guessing the average: {guess}", "全猜平均值为 {guess}"),
+    "with interval": ("95% interval {range}", "95% 区间 {range}"),
 }
 _SEGMENTS = {
     "top rate": ('Where "{name}" concentrates', "“{name}”最集中的分群"),
@@ -85,16 +82,16 @@ _SEGMENTS = {
     ),
     "top classes": ("The segments that get the most rows right", "判对样本最多的分群"),
     "top number": ("The segments that stand out most", "最突出的分群"),
-    "rate": ("Rate, {part}", "占比（{part}）"),
-    "right": ("Right, {part}", "判对（{part}）"),
-    "average": ("Average, {part}", "均值（{part}）"),
+    "rate in part": ("Rate, {part}", "占比（{part}）"),
+    "right in part": ("Right, {part}", "判对（{part}）"),
+    "average in part": ("Average, {part}", "均值（{part}）"),
     "lift": ("Lift", "提升度"),
     "of cases": ("Of all cases", "占全部案例"),
     "of class": ("Of its class", "占该类别"),
     "of rows": ("Of all rows", "占全部样本"),
     "gap": ("Against all rows", "与总体之差"),
     "more conditions": ("and {count:,} more", "及另外 {count:,} 个条件"),
-    "and": (" · ", " · "),
+    "dot": (" · ", " · "),
 }
 _NOTES = {
     "blanks": ("Blanks: {columns}.", "空白：{columns}。"),
@@ -118,7 +115,7 @@ _NOTES = {
         "Segments show what goes together, not what causes what.",
         "分群反映相关，不代表因果。",
     ),
-    "more notes": ("The HTML report has {count:,} more.", "另有 {count:,} 条说明见 HTML 报告。"),
+    "more in html": ("The HTML report has {count:,} more.", "另有 {count:,} 条说明见 HTML 报告。"),
 }
 _HTML = {
     "notes": ("Data notes", "数据说明"),
@@ -148,7 +145,7 @@ _HTML = {
         "Click a test to fold or unfold it. Rows and bars count the training rows.",
         "点击判断条件可折叠或展开。行数与条形均为训练数据。",
     ),
-    "part shown": (
+    "nodes left out": (
         "To keep this page small, it holds {shown:,} of the tree's {count:,} nodes: the top "
         'segments, and those with the most rows. "cleartree show" and "cleartree export" give '
         "them all.",
@@ -165,7 +162,7 @@ _HTML = {
     "fold": ("Fold all", "全部折叠"),
     "zoom in": ("Zoom in", "放大"),
     "zoom out": ("Zoom out", "缩小"),
-    "purity": ("Share right", "判对占比"),
+    "share right": ("Share right", "判对占比"),
     "conditions": ("Conditions", "条件"),
     "rules": ("All rules", "全部规则"),
     "rules: how": (
@@ -176,15 +173,14 @@ _HTML = {
     "more": ("Show more", "显示更多"),
     "shown": ("Shown:", "已显示："),
     "scores": ("All scores", "全部指标"),
-    "confusion": ("Right and wrong", "混淆矩阵"),
-    "confusion: how": (
+    "right and wrong": ("Right and wrong", "混淆矩阵"),
+    "right and wrong: how": (
         "Each line is an actual class, each column what the tree said ({part}).",
         "每行为实际类别，每列为判定结果（{part}）。",
     ),
     "said": ("Said {name}", "判定为 {name}"),
     "is": ("Actually {name}", "实际为 {name}"),
     "no branch": ("No branch: the last test answers", "无对应分支，取上一节点的结果"),
-    "other classes": ("other classes", "其他类别"),
     "other classes: how": (
         "The smallest classes are pooled; their own cell includes mistakes among them.",
         "较小的类别已合并，其对角格包含它们之间的误判。",
@@ -194,8 +190,8 @@ _HTML = {
         "Each column's share of all that the tree's tests achieve in training.",
         "各列在全部判断所降低的不纯度中所占的份额（训练数据）。",
     ),
-    "curve": ("Size against score", "树的大小与得分"),
-    "curve: how": (
+    "size curve": ("Size against score", "树的大小与得分"),
+    "size curve: how": (
         "The {score} of trees of each size, on rows that they were not grown on, give or take "
         "one standard error.",
         "不同大小的树在未参与其生长的样本上的 {score}，阴影为一个标准误。",
@@ -205,7 +201,7 @@ _HTML = {
         "This tree's size was not picked by scoring other sizes, so there is no curve.",
         "这棵树的大小并非通过比较不同大小的得分选定，因此没有曲线。",
     ),
-    "leaves": ("leaves", "叶节点数"),
+    "axis: leaves": ("leaves", "叶节点数"),
     "kept": ("kept: {leaves}", "选用 {leaves}"),
     "no script": (
         "Open this file in a browser with JavaScript to unfold the whole tree and try a case.",
@@ -213,4 +209,3 @@ _HTML = {
     ),
 }
 PHRASES = _HEADLINES | _SCORES | _SEGMENTS | _NOTES | _HTML
-word = phrasebook(PHRASES)

@@ -1,21 +1,19 @@
-"""The words that only pictures use, in each language."""
+"""The headings, labels and key of a picture."""
 
-from cleartree.text import phrasebook
-
-_PHRASES = {
+PHRASES = {
     "segment": ("Segment", "分群"),
     "predicts": ("Predicts", "判定"),
-    "rows": ("Rows", "行数"),
-    "rate": ("Rate of {name}", "{name} 的比例"),
-    "purity": ("Class shares", "类别占比"),
-    "mean": ("Average {name}", "{name} 均值"),
-    "held out": ("Held out", "测试集"),
+    "heading: rows": ("Rows", "行数"),
+    "rate of": ("Rate of {name}", "{name} 的比例"),
+    "class shares": ("Class shares", "类别占比"),
+    "average of": ("Average {name}", "{name} 均值"),
+    "heading: held out": ("Held out", "测试集"),
     "held out right": ("Held out, right", "测试集判对"),
     "few": ("{text}, few", "{text} 样本少"),
     "mean of": ("{mean} ({rows})", "{mean}（{rows}）"),
     "all with": ("All {rows} ({what})", "全部 {rows}（{what}）"),
     "share": ("{name}: {share}", "{name}：{share}"),
-    "average": ("average {mean}", "均值 {mean}"),
+    "overall average": ("average {mean}", "均值 {mean}"),
     "inside": ("{leaves} folded", "折叠 {leaves}"),
     "with others": ("{named} + {count:,} more", "{named} 及另 {count:,} 个"),
     "rows and": ("{rows}, {figure}", "{rows}，{figure}"),
@@ -51,6 +49,4 @@ _PHRASES = {
         "Percentages are the share of the class predicted.",
         "百分比为所判定类别的占比。",
     ),
-    "between": (" ", ""),
 }
-phrase = phrasebook(_PHRASES)

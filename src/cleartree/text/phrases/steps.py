@@ -1,10 +1,6 @@
-"""Every phrase of the worked steps, in English and Chinese."""
+"""The worked steps."""
 
-from typing import Any
-
-from cleartree.text import counted, phrasebook
-
-_PHRASES = {
+PHRASES = {
     "title": ("{headline}, step by step", "{headline}（逐步推导）"),
     "method: id3": (
         "At each node ID3 takes the column with the highest information gain: the node's entropy, "
@@ -80,16 +76,13 @@ _PHRASES = {
         "共生长出 {count:,} 个节点，此处显示其中 {shown:,} 个；其余节点可按编号查看。",
     ),
     "node": ("Node {number}: {path}", "节点 {number}：{path}"),
-    "and": (" and ", " 且 "),
-    "space": (" ", ""),
     "counts": ("{rows}: {counts}.", "共 {rows}：{counts}。"),
     "one class": ("{rows}, all of class {name}.", "共 {rows}，均为“{name}”。"),
     "count": ("{count} of class {name}", "“{name}” {count} 行"),
     "with mean": ("{rows}, with mean {mean}.", "共 {rows}，均值 {mean}。"),
     "branch": ("Branch", "分支"),
-    "rows": ("Rows", "行数"),
-    "weighted rows": ("Weighted rows", "加权行数"),
-    "mean": ("Mean", "均值"),
+    "heading: weighted rows": ("Weighted rows", "加权行数"),
+    "heading: mean": ("Mean", "均值"),
     "entropy": ("Entropy", "信息熵"),
     "gini": ("Gini", "基尼值"),
     "mse": ("MSE", "均方误差"),
@@ -99,7 +92,7 @@ _PHRASES = {
     "fall": ("Decrease", "下降量"),
     "split info": ("Split info", "固有值"),
     "ratio": ("Gain ratio", "增益率"),
-    "average": ("Average gain", "平均增益"),
+    "average gain": ("Average gain", "平均增益"),
     "known": ("{name} known", "{name} 已知"),
     "more branches": ("... {count:,} more", "... 另有 {count:,} 个"),
     "chosen": ("chosen", "选中"),
@@ -231,12 +224,12 @@ _PHRASES = {
         "Besides accuracy, the choice weighs the probabilities and the rarer classes.",
         "除准确率外，还考虑概率的准确程度和少数类别。",
     ),
-    "leaves": ("Leaves", "叶节点数"),
-    "accuracy": ("Held-out accuracy", "留出准确率"),
-    "r2": ("Held-out R²", "留出 R²"),
+    "heading: leaves": ("Leaves", "叶节点数"),
+    "held-out accuracy": ("Held-out accuracy", "留出准确率"),
+    "held-out r2": ("Held-out R²", "留出 R²"),
     "standard error": ("Standard error", "标准误"),
     "links": ("These subtrees became leaves:", "以下子树被改为叶节点："),
-    "number": ("Node", "节点"),
+    "heading: node": ("Node", "节点"),
     "grown leaves": ("Leaves grown", "原叶节点数"),
     "leaves left": ("Left at its turn", "轮到时剩余"),
     "per leaf": ("Impurity removed / leaves added", "减少的不纯度 / 增加的叶节点"),
@@ -272,10 +265,3 @@ _PHRASES = {
     ),
     "result": ("The finished tree", "最终的决策树"),
 }
-
-
-def tell(phrase: str, lang: str, /, noun: str = "row", **parts: Any) -> str:
-    """A phrase with its gaps filled. `rows` is given as a number, of what `noun` names."""
-    if "rows" in parts:
-        parts["rows"] = counted(parts["rows"], noun, lang)
-    return phrasebook(_PHRASES)(phrase, lang, **parts)

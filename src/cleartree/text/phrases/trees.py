@@ -1,22 +1,16 @@
-"""Every phrase about a tree, in each language."""
+"""Conditions, paths and leaves."""
 
-from collections.abc import Callable, Mapping
-
-from cleartree.errors import InputError
-from cleartree.text.values import weight_text
-
-LANGUAGES = ("en", "zh")
-
-_PHRASES = {
+PHRASES = {
     "in": ("{name} in {{{items}}}", "{name} 属于 {{{items}}}"),
     "not in": ("{name} not in {{{items}}}", "{name} 不属于 {{{items}}}"),
+    "space": (" ", ""),
     "comma": (", ", "、"),
     "and more": ("{items} and {count:,} more", "{items}及另外 {count:,} 项"),
     "or blank": ("{test} or blank", "{test} 或空白"),
     "missing": ("{name} is missing", "{name} 缺失"),
     "not missing": ("{name} is not missing", "{name} 未缺失"),
     "anything": ("{name} is anything", "{name} 为任意值"),
-    "unseen": ("{name} is an unseen category", "{name} 为未见过的类别"),
+    "is unseen": ("{name} is an unseen category", "{name} 为未见过的类别"),
     "nothing": ("{name} has no possible value", "{name} 无可能的取值"),
     "headline": (
         "{algorithm} tree: {leaves}, depth {depth}",
@@ -40,7 +34,7 @@ _PHRASES = {
     "spreads": ("{cause}, so the row is spread: {parts}", "{cause}，该行分摊为：{parts}"),
     "other leaves": ("{share} over other leaves", "{share} 分到其他叶节点"),
     "blend": ("{text}; blended -> {answer}", "{text}；加权后 -> {answer}"),
-    "segment": ("segment {number}", "分群 {number}"),
+    "segment number": ("segment {number}", "分群 {number}"),
     "with segment": ("{rows}, {segment}", "{rows}，{segment}"),
     "all rows": ("all rows", "所有行"),
     "no rows": ("no rows", "无样本"),
@@ -62,12 +56,12 @@ _PHRASES = {
         "With class weights or constraints, the class predicted may not be the commonest.",
         "由于类别权重或约束，判定的类别未必是最多的一类。",
     ),
-    "rows": ("rows", "样本"),
-    "sizes": ("sizes", "大小"),
-    "weights": ("weights", "权重"),
-    "weight": ("weight", "权重"),
+    "size: rows": ("rows", "样本"),
+    "size: sizes": ("sizes", "大小"),
+    "size: weights": ("weights", "权重"),
+    "size: weight": ("weight", "权重"),
     "aside": ("{text} ({aside})", "{text}（{aside}）"),
-    "folded": ("{text} ... {leaves} not shown", "{text} ... 另有 {leaves}未显示"),
+    "leaves not shown": ("{text} ... {leaves} not shown", "{text} ... 另有 {leaves}未显示"),
     "depth": ("[depth {depth}]", "[第 {depth} 层]"),
     "blanks go heavier": (
         "Where no branch mentions blanks, a blank takes the branch with more {size} "
@@ -95,39 +89,3 @@ _PHRASES = {
         "不在该列顺序中的值视为空白。",
     ),
 }
-
-# One, several, and Chinese.
-_NOUNS = {
-    "row": ("row", "rows", "行"),
-    "weighted row": ("weighted row", "weighted rows", "加权行"),
-    "leaf": ("leaf", "leaves", "个叶节点"),
-    "branch": ("branch", "branches", "个分支"),
-    "column": ("column", "columns", "列"),
-    "class": ("class", "classes", "个类别"),
-}
-
-
-def check_language(lang: str) -> None:
-    if lang not in LANGUAGES:
-        raise InputError(f"lang must be {' or '.join(map(repr, LANGUAGES))}, not {lang!r}.")
-
-
-def phrasebook(phrases: Mapping[str, tuple[str, str]]) -> Callable[..., str]:
-    """A function that gives one of these phrases in one language, with its gaps filled."""
-
-    def look_up(phrase: str, lang: str = "en", /, **parts: object) -> str:
-        check_language(lang)
-        return phrases[phrase][LANGUAGES.index(lang)].format(**parts)
-
-    return look_up
-
-
-say = phrasebook(_PHRASES)
-
-
-def counted(count: float, noun: str, lang: str = "en") -> str:
-    """`1 leaf`, `1,250 rows`."""
-    check_language(lang)
-    one, several, chinese = _NOUNS[noun]
-    text = weight_text(count)
-    return f"{text} {chinese if lang == 'zh' else one if text == '1' else several}"

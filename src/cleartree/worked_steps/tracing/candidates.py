@@ -12,8 +12,9 @@ from cleartree.kernels.thresholds import place_thresholds
 from cleartree.learn.grow.c45_thresholds import moved_down
 from cleartree.learn.training_data import TrainingData
 from cleartree.tree.condition import Condition, branches
+from cleartree.tree.nodes import ENTRY, NODE, SPREAD, STOP
 from cleartree.tree.schema import Kind
-from cleartree.tree.tree import ENTRY, NODE, SPREAD, STOP, Tree
+from cleartree.tree.tree import Tree
 from cleartree.worked_steps.facts import Candidate
 from cleartree.worked_steps.tracing.stumps import NodeSamples, measure, search, sides_of
 

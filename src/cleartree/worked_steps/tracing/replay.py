@@ -19,11 +19,12 @@ from cleartree.learn.parameters import checked_parameters
 from cleartree.learn.preparing import prepare
 from cleartree.learn.training_data import TrainingData
 from cleartree.learn.workers import Workers
-from cleartree.text.segments import merged_conditions
 from cleartree.tree.condition import branches
 from cleartree.tree.model import Model
+from cleartree.tree.nodes import LEAF, SPREAD
 from cleartree.tree.schema import Schema
-from cleartree.tree.tree import LEAF, SPREAD, Tree
+from cleartree.tree.segments import merged_conditions
+from cleartree.tree.tree import Tree
 from cleartree.worked_steps.facts import Candidate, Reason, Step, Working
 from cleartree.worked_steps.tracing.candidates import (
     best_test,
@@ -197,7 +198,9 @@ class _Replay:
             number=int(numbers[node]),
             path=merged_conditions(tree, node),
             rows=measure(training, reached)[0],
-            answer=float(tree.majority[node] if tree.schema.classes else tree.value[node, 0]),
+            answer=float(
+                tree.predicted_class[node] if tree.schema.classes else tree.value[node, 0]
+            ),
             has_shares=bool(reached.spread.any()),
             candidates=tests,
             unusable=unusable,

@@ -12,7 +12,7 @@ from cleartree.learn.grow.sorted_builder import SortedBuilder
 from cleartree.learn.grow.sorting import Sorter
 from cleartree.learn.training_data import TrainingData
 from cleartree.tree.condition import Condition
-from cleartree.tree.tree import LEAF, SPREAD
+from cleartree.tree.nodes import LEAF, SPREAD
 from cleartree.worked_steps.facts import Group
 
 _NO_LIMITS = {

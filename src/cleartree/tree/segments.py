@@ -2,49 +2,16 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
-from cleartree.data.labels import codes_among
-from cleartree.data.names import listed, quoted
-from cleartree.errors import InputError
-from cleartree.text.categories import CategoryCondition, worded_branches
+from cleartree.tree.categories import CategoryCondition, worded_branches
 from cleartree.tree.condition import Condition
-from cleartree.tree.model import Fitted, Model, model_of
-from cleartree.tree.schema import UNSEEN
-from cleartree.tree.tree import STOP, Flags, Ints, Tree, top_class
+from cleartree.tree.nodes import STOP
+from cleartree.tree.tree import Flags, Ints, Tree
 
 
-def positive_class(model: Model | Fitted, positive: Any = None) -> int | None:
-    """The place in `classes` of the class of interest.
-
-    That is the class with the label or name `positive`, else the one stored on the model, else
-    the rarer of two in training (the second on a tie). Otherwise there is none.
-    """
-    model = model_of(model)
-    classes = model.tree.schema.classes
-    if positive is None:
-        if model.positive is None and len(classes or ()) == 2:
-            return 1 - int(top_class(model.tree.observed.value[0]))
-        return model.positive
-    if classes is None:
-        raise InputError("A positive class was given, but this tree predicts a number.")
-    for labels in (classes, model.class_names or ()):
-        if (place := codes_among(labels, [positive])[0]) != UNSEEN:
-            return place
-    # The reader merges `Yes` and `yes`, so the user may know the class by another spelling.
-    alike = [
-        at for at, one in enumerate(classes) if str(one).casefold() == str(positive).casefold()
-    ]
-    if len(alike) != 1:
-        raise InputError(
-            f"The positive class can't be {quoted(positive)}: the classes are {listed(classes)}."
-        )
-    return alike[0]
-
-
-def segment_numbers(model: Model | Fitted, positive: Any = None) -> Ints:
+def segment_numbers(tree: Tree, positive: int | None) -> Ints:
     """Each node's segment number, or 0 if no row can end there. Every output takes them from here.
 
     Leaves count from 1, by falling training rate of the positive class or, for regression, by
@@ -52,17 +19,16 @@ def segment_numbers(model: Model | Fitted, positive: Any = None) -> Ints:
     ones that with more rows comes first. The tests where a row can stop follow, ranked in the same
     way; first those with empty branches, which outputs show as leaves.
     """
-    tree, place = model_of(model).tree, positive_class(model, positive)
     real = tree.observed
     # Rounded, so that the last bits of a sum can't break a tie.
     rows = np.round(real.rows / real.rows[0], 12)
     if tree.schema.classes is None:
         merit = real.value[:, 0]
-    elif place is None:
-        right = real.value[np.arange(len(rows)), tree.majority]
+    elif positive is None:
+        right = real.value[np.arange(len(rows)), tree.predicted_class]
         merit = np.round(right * real.weight / real.weight[0], 12)
     else:
-        merit = np.round(real.value[:, place], 12)
+        merit = np.round(real.value[:, positive], 12)
     ends = np.flatnonzero(tree.is_leaf | can_stop(tree))
     unshown = tree.empty_branches[ends] == 0
     order = np.lexsort((-rows[ends], -merit[ends], unshown, ~tree.is_leaf[ends]))

@@ -7,15 +7,10 @@ from hand_built import Split, build, chain, every_kind, fish
 
 import cleartree as ct
 from cleartree.metrics.node_counts import NodeCounts
-from cleartree.text import condition_text
-from cleartree.text.segments import (
-    merged_conditions,
-    positive_class,
-    segment_conditions,
-    segment_numbers,
-)
+from cleartree.text import condition_text, positive_class
 from cleartree.tree.model_file import read_model, write_model
 from cleartree.tree.schema import UNSEEN, Column
+from cleartree.tree.segments import merged_conditions, segment_conditions, segment_numbers
 
 
 def three_leaves(classes, *leaves):
@@ -34,17 +29,17 @@ def test_the_positive_class_is_the_named_then_the_stored_then_the_rarer():
 
 
 def test_leaves_rank_by_rate_then_weight_and_stops_come_last():
-    assert segment_numbers(fish()).tolist() == [5, 2, 4, 3, 1]
-    assert segment_numbers(fish(), "no").tolist() == [4, 1, 5, 2, 3]
+    assert segment_numbers(fish().tree, 1).tolist() == [5, 2, 4, 3, 1]
+    assert segment_numbers(fish().tree, 0).tolist() == [4, 1, 5, 2, 3]
 
 
 def test_numbers_rank_by_mean_and_many_classes_by_rows_got_right():
     numbers = three_leaves(None, (2, 2), (1, 9), (4, 20))
     many = three_leaves(("a", "b", "c"), (1, 0, 0), (0, 5, 4), (0, 0, 3))
     assert positive_class(numbers) is positive_class(many) is None
-    assert segment_numbers(numbers).tolist() == [0, 3, 0, 1, 2]
-    assert segment_numbers(many).tolist() == [0, 3, 0, 1, 2]
-    assert segment_numbers(many, "c").tolist() == [0, 3, 0, 2, 1]
+    assert segment_numbers(numbers.tree, None).tolist() == [0, 3, 0, 1, 2]
+    assert segment_numbers(many.tree, None).tolist() == [0, 3, 0, 1, 2]
+    assert segment_numbers(many.tree, 2).tolist() == [0, 3, 0, 2, 1]
 
 
 def test_conditions_merge_for_each_column():
