@@ -9,13 +9,37 @@ class Tuning:
 
     large_cells: int = 50_000_000
     """A table of more rows x columns may be in partitions, so it gets only the methods that work
-    there. Of all these sizes, only this one changes a tree or a score."""
+    there."""
     large_bytes: int = 512 * 2**20
     """Files that unpack to more are read in pieces, if Dask is there to run them."""
     text_piece_bytes: int = 32 * 2**20
     parquet_piece_bytes: int = 48 * 2**20
     most_spellings: int = 50_000
     """In a text column with more distinct texts, spellings are merged only within a piece."""
+
+    searched_rows: tuple[int, int] = (1_000, 7_000)
+    """The least and the most rows in the sample of a large table that lookahead searches."""
+    refitted_cells: int = 1_000_000
+    """The rows x columns of the sample on which lookahead then refits the tree that it found."""
+
+    # The sizes above can change a tree or a score. Those below change only time and memory.
+
+    binned_cells: int = 800_000
+    """A table of fewer rows x columns is only sorted: histograms would not repay compiling them.
+    A narrow table counts as 20 columns wide."""
+    histogram_rows: int = 8_000
+    """A node of fewer rows is sorted, and then its whole subtree needs no more sorting."""
+    most_candidate_share: float = 0.2
+    """A node is sorted after all if a larger share of its values lie in candidate bins."""
+    block_rows: int = 1 << 16
+    """The rows of a large node that one thread counts or routes at a time."""
+    task_cells: int = 10_000_000
+    """On a cluster, the most rows x columns of a node whose whole subtree one task grows."""
+    split_task_cells: int = 1_000_000
+    """On a cluster, the most values from candidate bins that one task searches for splits."""
+    most_sent_cells: int = 4_000_000
+    """On a cluster, if a level has more values in candidate bins, those bins are counted again
+    more finely before any value is sent."""
 
 
 TUNING = Tuning()

@@ -11,11 +11,9 @@ from cleartree.distributed import growing
 
 
 @pytest.fixture
-def small_tasks(monkeypatch):
+def small_tasks(tune):
     """Makes a few thousand rows need every kind of pass."""
-    monkeypatch.setattr(growing, "TASK_CELLS", 6000)
-    monkeypatch.setattr(growing, "DOUBTFUL_CELLS", 1000)
-    monkeypatch.setattr(growing, "_CELLS_PER_JOB", 2000)
+    tune(task_cells=6000, most_sent_cells=1000, split_task_cells=2000)
 
 
 def random_job(seed):

@@ -12,7 +12,7 @@ from awkward_tables import assert_same_tree, cut_up
 from random_tables import random_table
 
 import cleartree as ct
-from cleartree.distributed import growing, schema_sample
+from cleartree.distributed import schema_sample
 from cleartree.distributed.partitions import DaskPartitions
 from cleartree.distributed.train import train_on_partitions
 
@@ -29,10 +29,10 @@ def fit(model, rows, **more):
 
 
 @pytest.mark.parametrize("estimator", [ct.CARTClassifier, ct.CARTRegressor])
-def test_default_pruning_finds_the_true_size_however_the_rows_are_cut(estimator, monkeypatch):
+def test_default_pruning_finds_the_true_size_however_the_rows_are_cut(estimator, tune):
     table = two_rules(12_000).astype(float)
     whole = fit(estimator(), cut_up(table, [0, 12_000]))
-    monkeypatch.setattr(growing, "TASK_CELLS", 50_000)
+    tune(task_cells=50_000)
     parted = fit(estimator(), cut_up(table, [0, 0, 700, 9000, 12_000]))
     assert parted.get_n_leaves() == 3
     assert parted.size_curve_.leaves[parted.size_curve_.chosen] == 3
@@ -84,8 +84,8 @@ def test_parquet_files_and_arrays(tmp_path):
 
 
 @pytest.mark.parametrize("lost_at", [1, 3])
-def test_a_killed_worker_changes_nothing(lost_at, client, monkeypatch):
-    monkeypatch.setattr(growing, "TASK_CELLS", 6000)
+def test_a_killed_worker_changes_nothing(lost_at, client, tune):
+    tune(task_cells=6000)
     table = two_rules(8000)
     rows, levels = dd.from_pandas(table, 8), []
 

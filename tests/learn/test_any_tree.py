@@ -15,7 +15,6 @@ from sklearn.base import clone
 
 import cleartree as ct
 from cleartree.data.encode import encode_for
-from cleartree.distributed import growing
 from cleartree.tree.nodes import SPREAD
 from cleartree.tree.observed import Weighted
 
@@ -139,11 +138,10 @@ def fitted(job, **changes):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_any_tree_is_true_to_its_rows(seed, tmp_path, monkeypatch):
+def test_any_tree_is_true_to_its_rows(seed, tmp_path, tune):
     job = random_job(seed)
     if seed % 3:  # so that a table of this size needs every kind of pass on Dask
-        monkeypatch.setattr(growing, "TASK_CELLS", job.X.size // 4)
-        monkeypatch.setattr(growing, "DOUBTFUL_CELLS", 1000)
+        tune(task_cells=job.X.size // 4, most_sent_cells=1000)
     model = fitted(job)
     if seed % 4 == 0:
         assert_same_tree(fitted(job, n_jobs=4 - model.n_jobs % 3).tree_, model.tree_)

@@ -11,7 +11,7 @@ from sklearn.model_selection import KFold
 from sklearn.utils.estimator_checks import check_estimator
 
 import cleartree as ct
-from cleartree.learn.lookahead import comparison, search
+from cleartree.learn.lookahead import comparison
 from cleartree.learn.train import train
 from cleartree.tree.soundness import check_model
 from cleartree.worked_steps.tracing.regrowth import same_tree
@@ -48,8 +48,8 @@ def test_xor_of_categories_dates_and_blanks_is_found():
 
 @pytest.mark.usefixtures("always_searched")
 @pytest.mark.parametrize("seed", range(4))
-def test_without_made_up_rows_depth_two_reaches_the_optimum(seed, monkeypatch):
-    monkeypatch.setattr(search, "_SEARCHED_ROWS", (400, 400))
+def test_without_made_up_rows_depth_two_reaches_the_optimum(seed, tune):
+    tune(searched_rows=(400, 400))
     rng = np.random.default_rng(seed)
     X = rng.integers(0, 4, (400, 3))
     y = rng.normal(size=(4, 4, 4))[tuple(X.T)] * 0.1 + (X[:, 0] > 0) * (X[:, 1] - 1.5) + X[:, 2] % 3
@@ -110,12 +110,9 @@ def test_the_greedy_tree_is_kept_unless_it_is_beaten():
     ],
     ids=str,
 )
-def test_a_searched_tree_describes_its_rows_and_keeps_the_limits(
-    limits, classes, sampled, monkeypatch
-):
+def test_a_searched_tree_describes_its_rows_and_keeps_the_limits(limits, classes, sampled, tune):
     if sampled:
-        monkeypatch.setattr(search, "_SEARCHED_ROWS", (150, 150))
-        monkeypatch.setattr(search, "_REFITTED_CELLS", 6 * 300)
+        tune(searched_rows=(150, 150), refitted_cells=6 * 300)
     X, y, weights = random_table(5, rows=500, classes=classes, blanks=0.15, weighted=True)
     estimator = ct.CARTClassifier if classes else ct.CARTRegressor
     model = estimator(lookahead=True, cv=2, ccp_alpha=0, **limits).fit(X, y, weights)

@@ -7,13 +7,13 @@ from awkward_tables import assert_same_tree, awkward_table
 import cleartree as ct
 from cleartree.kernels.bins import BINS
 from cleartree.kernels.matrix import Matrix
-from cleartree.learn.grow import blocks, grower, histogram_node
+from cleartree.learn.grow import histogram_node
 from cleartree.learn.grow.binning import find_bins
 from cleartree.learn.workers import ALONE
 
 
 @pytest.mark.parametrize("seed", range(48))
-def test_histograms_and_sorting_give_the_same_tree(seed, monkeypatch):
+def test_histograms_and_sorting_give_the_same_tree(seed, monkeypatch, tune):
     rng = np.random.default_rng(seed)
     X, y = awkward_table(rng, 3000)
     n_classes = [0, 2, 2, 5][seed % 4]
@@ -37,10 +37,7 @@ def test_histograms_and_sorting_give_the_same_tree(seed, monkeypatch):
     monkeypatch.setattr(
         histogram_node.HistogramNode, "decide", lambda f: decided.append(decide(f)) or decided[-1]
     )
-    monkeypatch.setattr(grower, "BINNED_CELLS", 0)
-    monkeypatch.setattr(histogram_node, "LARGE_ROWS", 30)
-    monkeypatch.setattr(histogram_node, "MOST_IN_DOUBT", 1.0)
-    monkeypatch.setattr(blocks, "BLOCK_ROWS", 700)
+    tune(binned_cells=0, histogram_rows=30, most_candidate_share=1.0, block_rows=700)
     by_histograms = model.fit(X, y, weights).tree_
 
     assert decided[0]

@@ -29,14 +29,10 @@ from cleartree.learn.grow.histogram_splitter import (
 from cleartree.learn.subtrees import trimmed
 from cleartree.learn.training_data import TrainingData
 from cleartree.tree.tree import Tree
+from cleartree.tuning import TUNING
 
-TASK_CELLS = 10_000_000
-"""The most that one task takes whole."""
 HISTOGRAM_BYTES = 32_000_000
 """The most that a chunk sends in one pass. A level that needs more takes several."""
-DOUBTFUL_CELLS = 4_000_000
-"""Past so many in one level, a pass that counts more finely is cheaper than sending them."""
-_CELLS_PER_JOB = 1_000_000
 
 
 @dataclass
@@ -122,7 +118,9 @@ class ClusterGrower:
         levels, matrix = min(self._levels_left(site), 40), self.training.matrix
         counted = self._histogram_bytes(site) * len(self.chunks.pieces) * (2**levels - 1)
         cells = site.size * (matrix.n_columns + 4)  # the target and the weight take room too
-        return cells <= TASK_CELLS and (site.index == 0 or cells * matrix.flat.itemsize <= counted)
+        return cells <= TUNING.task_cells and (
+            site.index == 0 or cells * matrix.flat.itemsize <= counted
+        )
 
     def _levels_left(self, site: ClusterNode) -> int:
         return int(self.training.params["max_depth"] - site.state[0]["depth"])
@@ -181,7 +179,7 @@ class ClusterGrower:
             if cells > 0.02 * case.site.size * len(wanted) and not case.site.distrusts_bounds:
                 stretches = stretch_count(case.site.size, one, HISTOGRAM_BYTES)
                 crowded.append(_Crowd(case, wanted, cells, stretches, one * stretches))
-        if sum(reached.cells for reached in crowded) <= DOUBTFUL_CELLS:
+        if sum(reached.cells for reached in crowded) <= TUNING.most_sent_cells:
             return cases
         for batch in batches(crowded, lambda reached: reached.bytes, HISTOGRAM_BYTES):
             count = self._pass([reached.case.site for reached in batch]).count_finely
@@ -201,7 +199,7 @@ class ClusterGrower:
         settle = partial(jobs.settle, self.training)
         if any(sizes):
             cells = self.chunks.map(self._pass([case.site for case in cases]).collect, orders)
-            splits = shuffle(cells, settle, questions, sizes, _CELLS_PER_JOB)
+            splits = shuffle(cells, settle, questions, sizes, TUNING.split_task_cells)
         else:
             splits = [settle([], question) for question in questions]
         for case, split in zip(cases, splits, strict=True):
@@ -229,7 +227,7 @@ class ClusterGrower:
         rows = self.chunks.map(self._pass(sites).gather)
         finish = partial(jobs.finish, self.training, least_gain)
         sizes = [site.size * self.training.matrix.n_columns for site in sites]
-        grown = shuffle(rows, finish, [site.state for site in sites], sizes, TASK_CELLS)
+        grown = shuffle(rows, finish, [site.state for site in sites], sizes, TUNING.task_cells)
         for site, subtree in zip(sites, grown, strict=True):
             site.subtree = subtree
 

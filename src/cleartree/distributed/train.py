@@ -20,14 +20,13 @@ from cleartree.distributed.schema_sample import Survey, Surveyor
 from cleartree.errors import InputError
 from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix
-from cleartree.learn.category_rows import count_categories, with_category_rows
 from cleartree.learn.grow.binning import choose_edges
 from cleartree.learn.parameters import checked_parameters, fixed_alpha
 from cleartree.learn.preparing import prepare
 from cleartree.learn.prune.cost_complexity import pruned_at
 from cleartree.learn.prune.sizing import Path
 from cleartree.learn.recipes import growth_params
-from cleartree.learn.recount import count_rows, with_real_counts
+from cleartree.learn.recount import RowCounter, with_counts
 from cleartree.learn.train import needs_held_out_rows
 from cleartree.learn.training_data import TrainingData
 from cleartree.learn.workers import ALONE
@@ -114,19 +113,14 @@ def train_on_partitions(
         elif validation is not None:
             held_out = validation.map(encoder.encode)
             tree, curve = size_on(Path(tree, alpha), tree, held_out, None, y_unit)
-        tree = with_real_counts(
-            tree, training, lambda tree: chunks.map(_count, tree, training).fold(sum)
+        tree = with_counts(
+            tree, training, lambda count: chunks.map(_count, count, tree, training).fold(sum)
         )
-        tree = with_category_rows(tree, lambda tree: chunks.map(_count_categories, tree).fold(sum))
     return Model(tree, algorithm, given, curve)
 
 
-def _count(chunk: Chunk, tree: Tree, training: TrainingData) -> Array:
-    return count_rows(tree, training_on(training, chunk.binned()))
-
-
-def _count_categories(chunk: Chunk, tree: Tree) -> Array:
-    return count_categories(tree, chunk.binned().matrix)
+def _count(chunk: Chunk, count: RowCounter, tree: Tree, training: TrainingData) -> Array:
+    return count(tree, training_on(training, chunk.binned()))
 
 
 def _refuse_what_needs_memory(algorithm: str, parameters: Mapping[str, Any]) -> None:

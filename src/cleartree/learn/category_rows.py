@@ -1,19 +1,11 @@
 """Counting the rows of each category at each test, so that outputs can list the largest first."""
 
-from collections.abc import Callable
-from dataclasses import replace
-
 import numpy as np
 
 from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix
 from cleartree.learn.predict import resting_nodes
 from cleartree.tree.tree import Tree
-
-
-def with_category_rows(tree: Tree, count: Callable[[Tree], Array]) -> Tree:
-    """`count` gives `count_categories` of all the training rows. It is called only if need be."""
-    return replace(tree, category_rows=count(tree)) if len(_listing_tests(tree)) else tree
 
 
 def count_categories(tree: Tree, matrix: Matrix) -> Array:

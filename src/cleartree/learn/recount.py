@@ -1,4 +1,4 @@
-"""Giving a finished tree the real rows and rates that its weights or constraints hide."""
+"""Sending the training rows down a finished tree, for the counts that outputs show."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,22 +7,39 @@ import numpy as np
 
 from cleartree.kernels.compile import Array
 from cleartree.kernels.routing import count_arrivals
+from cleartree.learn.category_rows import count_categories
 from cleartree.learn.training_data import TrainingData
 from cleartree.tree.observed import Observed, Weighted
 from cleartree.tree.tree import Tree
 
+RowCounter = Callable[[Tree, TrainingData], Array]
+"""Counts the rows of a `TrainingData` in a tree. The results for parts of a table add up."""
 
-def with_real_counts(
-    tree: Tree, training: TrainingData, count: Callable[[Tree], Array] | None = None
+
+def with_counts(
+    tree: Tree, training: TrainingData, total: Callable[[RowCounter], Array] | None = None
 ) -> Tree:
-    """`count` stands in for `count_rows` if the rows are not in `training`."""
+    """The tree with its `recount` and `category_rows`, where it needs them.
+
+    If the rows are not in `training`, `total` must apply a counter to all of them and this tree.
+    """
+    total = total or (lambda count: count(tree, training))
+    listing = (tree.nodes["table_size"] > tree.nodes["n_children"]).any()
+    category_rows = total(_count_categories) if listing else None
+    return replace(tree, recount=_real_counts(tree, training, total), category_rows=category_rows)
+
+
+def _real_counts(
+    tree: Tree, training: TrainingData, total: Callable[[RowCounter], Array]
+) -> Observed | None:
+    """Each node's real rows and rates; None unless weights or monotonic constraints hide them."""
     by_class, sample_weighted = training.class_weights, training.sample_weighted
     clipped = training.columns["direction"].any()
     if by_class is None and not sample_weighted and not clipped:
-        return tree
+        return None
     rows, weight, value = tree.nodes["rows"].astype(np.float64), tree.weight, tree.value
     if clipped or (sample_weighted and tree.has_spread_rows):
-        counts = tree.sum_upward(count(tree) if count else count_rows(tree, training))
+        counts = tree.sum_upward(total(_count_arrivals))
         rows, weight = counts[:, 0], counts[:, 1] * training.weight_unit
         value = counts[:, 2:] / counts[:, 1:2] * training.y_unit + _centre(tree)
     if by_class is not None:
@@ -30,18 +47,21 @@ def with_real_counts(
         weight = sums.sum(axis=1)
         value = sums / weight[:, None]
     if sample_weighted:
-        return replace(tree, recount=Observed(rows, weight, value, Weighted.RATES))
+        return Observed(rows, weight, value, Weighted.RATES)
     rows = weight if tree.has_spread_rows else rows
-    return replace(tree, recount=Observed(rows, rows, value))
+    return Observed(rows, rows, value)
 
 
-def count_rows(tree: Tree, training: TrainingData) -> Array:
+def _count_categories(tree: Tree, training: TrainingData) -> Array:
+    """The rows of each entry of `Tree.table`, so that outputs can list the largest first."""
+    return count_categories(tree, training.matrix)
+
+
+def _count_arrivals(tree: Tree, training: TrainingData) -> Array:
     """What ends at each node, as `count_arrivals` lays it out and in the units of `training`."""
     size, weights = len(tree.nodes), training.weights_of(training.all_rows())
-    counts, room = (
-        np.zeros((size, 2 + training.n_values)),
-        (np.empty(size, np.int64), np.empty(size)),
-    )
+    counts = np.zeros((size, 2 + training.n_values))
+    room = np.empty(size, np.int64), np.empty(size)
     by_class = tree.schema.classes is not None
     y = training.y - _centre(tree) / training.y_unit
     count_arrivals(training.matrix, tree.nodes, tree.table, y, weights, by_class, counts, *room)

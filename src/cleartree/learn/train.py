@@ -11,23 +11,21 @@ from cleartree.data.containers import open_table
 from cleartree.data.encode import encode_for
 from cleartree.data.target import encode_held_out
 from cleartree.errors import InputError
-from cleartree.learn.category_rows import count_categories, with_category_rows
-from cleartree.learn.grow.c45_thresholds import on_training_values
 from cleartree.learn.grow.grower import Grower
 from cleartree.learn.lookahead.comparison import (
     N_FOLDS,
     Sized,
-    challenge_on_folds,
-    challenge_on_validation,
-    enough_of,
+    compare_on_folds,
+    compare_on_validation,
+    comparison_folds,
 )
 from cleartree.learn.parameters import checked_parameters, fixed_alpha
 from cleartree.learn.preparing import prepare
-from cleartree.learn.prune.c45 import Pruner, collapse
+from cleartree.learn.prune.c45 import prune_c45
 from cleartree.learn.prune.cost_complexity import pruned_at
 from cleartree.learn.prune.folds import make_folds
 from cleartree.learn.prune.sizing import HeldOut, size_by_folds, size_by_validation
-from cleartree.learn.recount import with_real_counts
+from cleartree.learn.recount import with_counts
 from cleartree.learn.workers import Workers
 from cleartree.tree.model import Model
 from cleartree.tree.schema import UNSEEN
@@ -64,36 +62,32 @@ def train(
         grower, curve = Grower(training, several=by_folds or searching), None
         cv, deal = parameters.get("cv"), partial(make_folds, training, X, y, groups, table.n_rows)
         folds = deal(cv) if by_folds else []
-        bouts = []  # the folds on which a searched tree must beat the greedy one
+        comparisons = []  # the folds on which a searched tree must beat the greedy one
         if searching and validation is None:
-            bouts = enough_of(deal(N_FOLDS)) if cv is None else folds or deal(cv)
+            comparisons = comparison_folds(deal(N_FOLDS)) if cv is None else folds or deal(cv)
         if progress is not None:
             rows = training.matrix.n_rows * (1 + searching)
-            rows += sum(len(fold[0]) for fold in folds + 2 * bouts)
-            grower.settled = _tally(progress, rows)
+            rows += sum(len(fold[0]) for fold in folds + 2 * comparisons)
+            grower.on_rows_done = _tally(progress, rows)
         if by_folds:
             tree, curve = size_by_folds(grower, folds)
         else:
             tree = grower.grow(training.all_rows())
         if algorithm == "c45":
-            tree = on_training_values(collapse(tree), training.matrix)
-            if parameters["prune"]:
-                level, raising = parameters["confidence"], parameters["subtree_raising"]
-                tree = Pruner(tree, training, level, raising).prune()
+            tree = prune_c45(tree, training, parameters)
         alpha, searched = fixed_alpha(parameters), None
         if validation is not None:
             held_out = _held_out(tree, parameters, *validation)
             tree, curve = size_by_validation(tree, held_out)
-            searched = challenge_on_validation(grower, tree, held_out) if searching else None
+            searched = compare_on_validation(grower, tree, held_out) if searching else None
         elif alpha > 0:
             tree = pruned_at(tree, alpha)
-        if bouts:
-            searched = challenge_on_folds(grower, Sized(tree, curve), bouts, alpha)
+        if comparisons:
+            searched = compare_on_folds(grower, Sized(tree, curve), comparisons, alpha)
         tree, curve = searched or (tree, curve)
     if np.iterable(given.get("cv")):  # row numbers mean nothing without the table
         del given["cv"]
-    tree = with_real_counts(tree, training)
-    tree = with_category_rows(tree, partial(count_categories, matrix=training.matrix))
+    tree = with_counts(tree, training)
     return Model(tree, algorithm, given, curve, searched=searched is not None)
 
 

@@ -19,8 +19,7 @@ from cleartree.kernels.histograms import (
 )
 from cleartree.learn.grow.binning import Bins
 from cleartree.learn.training_data import TrainingData
-
-BLOCK_ROWS = 1 << 16
+from cleartree.tuning import TUNING
 
 
 def histogram_shape(training: TrainingData) -> tuple[int, int, int, int]:
@@ -42,7 +41,7 @@ class Blocks:
             return histogram
 
         # A block's histogram must stay small beside the block's own bins.
-        size = max(BLOCK_ROWS, 32 * BINS * self.shape[2] * self.shape[3])
+        size = max(TUNING.block_rows, 32 * BINS * self.shape[2] * self.shape[3])
         total, *others = self._map(count, _split(rows, size))
         for other in others:
             total += other
@@ -53,7 +52,7 @@ class Blocks:
             found = np.empty(min(n_cells, len(block) * len(columns)), np.int64)
             return found[: collect_cells(self.bins.data, block, columns, wanted, found)]
 
-        return self._map(collect, _split(rows, BLOCK_ROWS)) if n_cells else []
+        return self._map(collect, _split(rows, TUNING.block_rows)) if n_cells else []
 
     def route(self, rows: Array, node: Record, table: Array) -> tuple[Array, Array]:
         edges = self.bins.edges[node["feature"]]
@@ -63,7 +62,7 @@ class Blocks:
             n_left = route_rows(self.bins.data, block, node, table, edges, left, right)
             return left[:n_left], right[: len(block) - n_left]
 
-        lefts, rights = zip(*self._map(route, _split(rows, BLOCK_ROWS)), strict=True)
+        lefts, rights = zip(*self._map(route, _split(rows, TUNING.block_rows)), strict=True)
         return np.concatenate(lefts), np.concatenate(rights)
 
 

@@ -18,10 +18,8 @@ from cleartree.learn.subtrees import Subtree, cutting
 from cleartree.learn.training_data import TrainingData
 from cleartree.tree.nodes import LEAF
 from cleartree.tree.tree import Tree
+from cleartree.tuning import TUNING
 
-BINNED_CELLS = 800_000
-"""A smaller table gains too little from histograms to be worth compiling them for. A narrow one
-counts as 20 columns wide."""
 _MOST_SHARES = 40_000_000
 _MOST_SHARES_A_ROW = 100
 """Every node stores a share for each class. A tree may pass one of these limits, but not both."""
@@ -53,13 +51,13 @@ class Grower:
 
     def __init__(self, training: TrainingData, *, several: bool = False) -> None:
         self.training = training
-        self.settled: Callable[[float], None] = lambda rows: None
+        self.on_rows_done: Callable[[float], None] = lambda rows: None
         """Told how many more rows have reached their leaves."""
         params, matrix = training.params, training.matrix
         # Spread rows, and columns drawn at random, need the sorted path throughout.
         additive = not training.multiway and params["max_features"] >= matrix.n_columns
         large = is_large(matrix.n_rows, training)
-        large &= matrix.n_rows * max(matrix.n_columns, 20) >= BINNED_CELLS
+        large &= matrix.n_rows * max(matrix.n_columns, 20) >= TUNING.binned_cells
         self.bins: Bins | None = bin_table(training) if additive and large else None
         self._sorter = Sorter(training, often=several and self.bins is None)
 
@@ -72,7 +70,7 @@ class Grower:
         root = _Part(opened, _node_limit(self.training))
         if self.training.max_leaves is not None:
             self._grow_best_first(root, self.training.max_leaves)
-            self.settled(len(opened.rows))
+            self.on_rows_done(len(opened.rows))
         elif self.bins is None and not isinstance(opened, PlannedNode):
             self._grow_fully(root)
         else:
@@ -106,7 +104,7 @@ class Grower:
             part.children = [_Part(opened, part.grew) for opened in part.piece.divide()]
         part.finish()
         if not part.children:
-            self.settled(rows)
+            self.on_rows_done(rows)
         return part.children
 
     def _grow_best_first(self, root: _Part, max_leaves: int) -> None:

@@ -15,12 +15,10 @@ from cleartree.learn.grow.histogram_splitter import (
 )
 from cleartree.learn.training_data import TrainingData
 from cleartree.tree.nodes import LEAF, NODE
+from cleartree.tuning import TUNING
 
-LARGE_ROWS = 8_000
-"""Smaller nodes are quicker to sort, and then their whole subtree needs no more sorting."""
 _LARGE_CELLS = 160_000
 """In a wide table fewer rows pay for the fixed cost of a node."""
-MOST_IN_DOUBT = 0.2
 _MOST_SHRINKAGE_OF_LEAVES = 10 * MOST_SHRINKAGE
 """No tie hangs on a leaf's sums."""
 
@@ -39,7 +37,8 @@ class OpenNode:
 
 
 def is_large(n_rows: int, training: TrainingData) -> bool:
-    least = min(max(_LARGE_CELLS // training.matrix.n_columns, LARGE_ROWS // 4), LARGE_ROWS)
+    enough = TUNING.histogram_rows
+    least = min(max(_LARGE_CELLS // training.matrix.n_columns, enough // 4), enough)
     return n_rows >= least * max(1, training.n_values // 8)
 
 
@@ -60,7 +59,7 @@ class HistogramNode(HistogramSplitter):
             return True
         bounds = self.screen(opened.histogram)
         doubt = self.doubt(opened.histogram, bounds, bins.single)
-        if doubt.n_cells > MOST_IN_DOUBT * len(opened.rows) * len(bounds):
+        if doubt.n_cells > TUNING.most_candidate_share * len(opened.rows) * len(bounds):
             return False
         samples, count = empty_samples(self.training, doubt.n_cells + doubt.n_aggregates), 0
         slots, centre = self.slots(), self.state[0]["centre"]

@@ -27,7 +27,7 @@ class Sized(NamedTuple):
     curve: SizeCurve | None
 
 
-def enough_of(folds: list[Fold]) -> list[Fold]:
+def comparison_folds(folds: list[Fold]) -> list[Fold]:
     """The first folds that hold out enough rows to tell two trees apart."""
     held_out = np.cumsum([len(test) for _, test in folds])
     return folds[: 1 + int(held_out.searchsorted(_ENOUGH_HELD_OUT))]
@@ -40,13 +40,13 @@ def grow_searched(grower: Grower, rows: Array, effort: float = EFFORT) -> Tree:
     return in_users_units(grower.grow_from(root), training)
 
 
-def challenge_on_validation(grower: Grower, greedy: Tree, rows: HeldOut) -> Sized | None:
+def compare_on_validation(grower: Grower, greedy: Tree, rows: HeldOut) -> Sized | None:
     """The searched tree, sized on these rows, if it wins."""
     searched = Sized(*size_by_validation(grow_searched(grower, grower.training.all_rows()), rows))
     return searched if _wins(searched.tree, [(searched.tree, greedy, rows)]) else None
 
 
-def challenge_on_folds(
+def compare_on_folds(
     grower: Grower, greedy: Sized, folds: list[Fold], alpha: float
 ) -> Sized | None:
     """The searched tree, if it wins. It is pruned as `greedy` was: by folds, or at `alpha`."""
@@ -65,18 +65,18 @@ def challenge_on_folds(
         tree, curve = path.choose([trial for some in trials for trial in some], rounds)
         searched = Sized(tree, curve)
         our_alpha, their_alpha = _typical_alpha(curve), _typical_alpha(greedy.curve)
-    bouts = (
+    comparisons = (
         (_pruned(our, our_alpha), _pruned(their, their_alpha), test)
         for our, their, test in zip(ours, theirs, held_out, strict=True)
     )
-    return searched if _wins(searched.tree, bouts) else None
+    return searched if _wins(searched.tree, comparisons) else None
 
 
-def _wins(searched: Tree, bouts: Iterable[tuple[Tree, Tree, HeldOut]]) -> bool:
+def _wins(searched: Tree, comparisons: Iterable[tuple[Tree, Tree, HeldOut]]) -> bool:
     """Each bout has a searched tree, a greedy one, and rows that neither grew on."""
     if len(searched.nodes) == 1:  # the search found nothing
         return False
-    worse = np.concatenate([_losses(a, rows) - _losses(b, rows) for a, b, rows in bouts])
+    worse = np.concatenate([_losses(a, rows) - _losses(b, rows) for a, b, rows in comparisons])
     worse /= np.abs(worse).max() or 1.0  # so that squares neither overflow nor vanish
     # Searching usually helps, and a few hundred rows often can't show it: so the greedy tree must
     # lead by a standard error.

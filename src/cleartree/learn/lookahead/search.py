@@ -16,19 +16,17 @@ from cleartree.learn.predict import resting_nodes
 from cleartree.learn.subtrees import trimmed
 from cleartree.learn.training_data import TrainingData
 from cleartree.tree.tree import Tree
+from cleartree.tuning import TUNING
 
 EFFORT = 90_000_000
 """The work of one search, as cells that are scanned."""
 _SEARCHED_CELLS = 320_000
-_SEARCHED_ROWS = (1_000, 7_000)
-"""Of a larger table, a sample of that many cells is searched, within these limits."""
+"""Of a larger table only a sample of this many cells is searched, within `Tuning.searched_rows`."""
 _AMPLE_ROWS_PER_LEAF = 100
 _MOST_OF_ONE_CLASS = 0.9
 """Past this share a vote would erase the other classes, and with them any risk group."""
 _LEAST_MADE_UP = 1_500
 """A table with fewer rows a leaf gets three made-up rows for each real one, or this many."""
-_REFITTED_CELLS = 1_000_000
-"""The plan is then refitted on a sample of this size."""
 _CANDIDATES_AT_ROOT = 48
 _CANDIDATES_BELOW = 8
 _FINALISTS = 3
@@ -49,14 +47,14 @@ def most_leaves(training: TrainingData, depth: int = 0) -> int:
 def search(training: TrainingData, rows: Array, effort: float = EFFORT) -> Tree:
     """A plan for these rows. It doesn't depend on `random_state`, but through `max_features`."""
     n_leaves, n_columns = min(most_leaves(training), MOST_LEAVES), len(training.columns)
-    size = int(np.clip(_SEARCHED_CELLS // n_columns, *_SEARCHED_ROWS))
+    size = int(np.clip(_SEARCHED_CELLS // n_columns, *TUNING.searched_rows))
     planner = _sampled(training, rows, size)
     made_up = min(max(3 * len(rows), _LEAST_MADE_UP), size - len(rows))
     if made_up < len(rows) / 4 or not _gains_from_a_vote(training, n_leaves):
         best, price = _search(planner, n_leaves, effort, _CANDIDATES_AT_ROOT)
         plan = best.tree
-        if len(planner.rows) < min(len(rows), _REFITTED_CELLS // n_columns):
-            planner = _sampled(training, rows, _REFITTED_CELLS // n_columns)
+        if len(planner.rows) < min(len(rows), TUNING.refitted_cells // n_columns):
+            planner = _sampled(training, rows, TUNING.refitted_cells // n_columns)
             for _ in range(_REFITS - 1):
                 plan = planner.trial(plan, n_leaves, price, refit=True).tree
         return plan

@@ -1,8 +1,9 @@
 """C4.5's pruning: collapse subtrees that don't help, then prune and raise by estimated errors."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from cleartree.kernels.c45_pruning import (
 )
 from cleartree.kernels.compile import Array
 from cleartree.kernels.search import C45_SLACK
+from cleartree.learn.grow.c45_thresholds import on_training_values
 from cleartree.learn.subtrees import arranged, trimmed
 from cleartree.learn.training_data import TrainingData
 from cleartree.tree.nodes import ENTRY, LEAF, NODE
@@ -27,9 +29,12 @@ _ALLOWANCE = 0.1 + C45_SLACK
 """A simpler tree is taken even if its estimated errors are this much higher."""
 
 
-def collapse(tree: Tree) -> Tree:
-    """Make a leaf of each subtree that makes no fewer training errors than a leaf would."""
-    return trimmed(tree, helpful_splits(tree))
+def prune_c45(grown: Tree, training: TrainingData, parameters: Mapping[str, Any]) -> Tree:
+    """All that C4.5 does after growing: move thresholds, collapse and, if asked, prune."""
+    tree = on_training_values(trimmed(grown, helpful_splits(grown)), training.matrix)
+    if not parameters["prune"]:
+        return tree
+    return Pruner(tree, training, parameters["confidence"], parameters["subtree_raising"]).prune()
 
 
 def helpful_splits(tree: Tree) -> Array:
