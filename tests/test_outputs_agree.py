@@ -11,8 +11,8 @@ from random_tables import random_table
 
 import cleartree as ct
 from cleartree.data.encode import encode_for
-from cleartree.plot.compose import whole_scene
-from cleartree.plot.subject import Subject
+from cleartree.plot.display import TreeDisplay
+from cleartree.plot.drawing import Drawing
 from cleartree.reporting.content import content_of
 from cleartree.reporting.pdf import page_scene
 from cleartree.tree.model import model_of
@@ -27,7 +27,7 @@ def words_of(scene):
 
 
 def picture(model, layout, lang="en"):
-    return words_of(whole_scene(Subject(model, lang=lang), layout))
+    return words_of(Drawing(TreeDisplay(model, lang=lang), layout).whole())
 
 
 @pytest.fixture

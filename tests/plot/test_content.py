@@ -14,8 +14,8 @@ from matplotlib import pyplot
 import cleartree as ct
 from cleartree.metrics.node_counts import NodeCounts
 from cleartree.plot.colours import HIGH, LOW, Palette
-from cleartree.plot.compose import whole_scene
-from cleartree.plot.subject import Subject
+from cleartree.plot.display import TreeDisplay
+from cleartree.plot.drawing import Drawing
 from cleartree.tree.schema import Column
 from cleartree.tree.segments import segment_numbers
 
@@ -57,7 +57,7 @@ def test_a_row_has_the_leafs_number_class_rows_and_rate():
     assert "90%" in said(model, class_names=["stays", "leaves"], positive="stays")
 
     held_out = NodeCounts(np.array([53.0, 50, 3]), np.array([[46.0, 7], [45, 5], [1, 2]]))
-    scene = whole_scene(Subject(model), "table", held_out=held_out)
+    scene = Drawing(TreeDisplay(model), "table", held_out=held_out).whole()
     assert {"5/50 = 10%", "2/3, few"} <= {label.text for label in scene.labels}
 
 
@@ -66,7 +66,7 @@ def test_a_folded_row_names_its_kept_leaves_and_scores_the_tree_below_it():
     model = hand_built.build([Column("x")], ("a", "b", "c"), tests)
     ends, y = np.repeat([1, 3, 4, 4], [5, 10, 12, 3]), np.repeat([0, 1, 2, 1], [5, 10, 12, 3])
     held_out = NodeCounts.of_rows(model.tree, ends, y)
-    scene = whole_scene(Subject(model), "table", held_out=held_out, max_depth=1, keep=[4])
+    scene = Drawing(TreeDisplay(model), "table", held_out=held_out, max_depth=1, keep=[4]).whole()
     assert {"#3 + 1 more", "2 classes", "22/25 = 88%"} <= {label.text for label in scene.labels}
 
 
@@ -88,7 +88,7 @@ def test_the_weakest_subtree_folds_first_and_the_picture_says_so(layout):
     assert "to a depth of 1" in " ".join(said(model, layout=layout, max_depth=1))
 
     leaf = int(model.apply(X[:1])[0])
-    scene = whole_scene(Subject(model), "table", max_leaves=3, keep=[leaf])
+    scene = Drawing(TreeDisplay(model), "table", max_leaves=3, keep=[leaf]).whole()
     assert f"#{segment_numbers(model.tree_, None)[leaf]}" in {label.text for label in scene.labels}
 
 

@@ -8,7 +8,8 @@ import pytest
 
 import cleartree as ct
 from cleartree.cli import main
-from cleartree.plot.paint import figure_bytes, new_figure
+from cleartree.plot.paint import scene_bytes
+from cleartree.plot.scene import Scene
 
 
 @pytest.fixture
@@ -52,7 +53,7 @@ def test_a_pdf_is_small_and_can_be_searched(draw):
 
 def test_a_png_too_large_to_read_is_refused():
     with pytest.raises(ct.InputError, match="use SVG or PDF"):
-        figure_bytes(new_figure(14_000, 14_000), "png")
+        scene_bytes(Scene(14_000, 14_000), "png")
 
 
 @pytest.mark.parametrize(

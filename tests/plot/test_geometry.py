@@ -5,15 +5,16 @@ from itertools import combinations, pairwise
 import hand_built
 import numpy as np
 import pytest
+from label_boxes import box_of
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from random_tables import varied_table
 
 import cleartree as ct
 from cleartree.metrics.node_counts import NodeCounts
-from cleartree.plot.compose import boxed_scene, whole_scene
+from cleartree.plot.display import TreeDisplay
+from cleartree.plot.drawing import Drawing
 from cleartree.plot.font import drawable, text_width, wrap, wrap_words
-from cleartree.plot.subject import Subject
 
 LAYOUTS = ["table", "tree"]
 
@@ -43,7 +44,7 @@ def apart(one, other):
 def check(scene, width, height):
     boxes = {}
     for label in scene.labels:
-        left, top, wide, high = label.box
+        left, top, wide, high = box_of(label)
         boxes[label] = (left, top, left + wide, top + high)
         assert label.size >= 8
         assert -1e-6 <= left <= left + wide <= width + 1e-6, label
@@ -73,27 +74,27 @@ def check(scene, width, height):
 @pytest.mark.parametrize("seed", range(21))
 def test_generated_trees_alone_and_in_boxes(seed, layout, awkward_names):
     model, wording = generated(seed, awkward_names)
-    subject = Subject(model, **wording)
-    scene = whole_scene(subject, layout)
+    display = TreeDisplay(model, **wording)
+    scene = Drawing(display, layout).whole()
     check(scene, scene.width, scene.height)
 
     width, height = [(357, 266), (523, 330), (790, 260)][seed // 3 % 3]
     tree = model.tree_
     held_out = NodeCounts(tree.weight, tree.value * tree.weight[:, None]) if width > 400 else None
-    check(boxed_scene(subject, layout, width, height, held_out=held_out), width, height)
+    check(Drawing(display, layout, held_out=held_out).boxed(width, height), width, height)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("size", [(162, 120), (162, 266), (357, 120)])
 def test_a_panel_of_a_small_figure_still_holds_its_labels(layout, size, awkward_names):
     model, _ = generated(0, awkward_names)
-    check(boxed_scene(Subject(model), layout, *size), *size)
+    check(Drawing(TreeDisplay(model), layout).boxed(*size), *size)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("limits", [{}, {"max_leaves": 60}])
 def test_a_chain_5000_deep(layout, limits):
-    scene = whole_scene(Subject(hand_built.chain(5000)), layout, **limits)
+    scene = Drawing(TreeDisplay(hand_built.chain(5000)), layout, **limits).whole()
     check(scene, scene.width, scene.height)
     assert any("Folded from 5,001 leaves" in label.text for label in scene.labels)
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from hand_built import Split, build
+from label_boxes import box_of
 from random_tables import varied_table
 
 import cleartree as ct
@@ -41,7 +42,7 @@ def test_the_headline_counts_the_scored_rows():
     ]
     assert [tile.value for tile in said.tiles] == ["80%", "80%", "92%", "0.800"]
     assert "may include training rows" in said.subtitle
-    assert said.held_out is None
+    assert said.drawing.held_out is None
 
 
 def test_a_trifling_segment_is_not_listed():
@@ -97,7 +98,7 @@ def test_nothing_on_the_sheet_overlaps_or_runs_off(seed):
     model = (ct.CARTRegressor if seed % 4 == 3 else ct.CARTClassifier)(ccp_alpha=0)
     scene = page_scene(content(model.fit(X[:150], y[:150]), X, y, ("en", "zh")[seed % 2]))
     assert min(label.size for label in scene.labels) >= 8
-    boxes = [label.box for label in scene.labels]
+    boxes = [box_of(label) for label in scene.labels]
     for left, top, width, height in boxes:
         assert 20 < left <= left + width < WIDTH - 20
         assert 15 < top < top + height < HEIGHT - 15

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,7 +7,8 @@ from hand_built import every_kind, fish
 
 from cleartree import InputError
 from cleartree import text as wording
-from cleartree.tree.categories import CategoryCondition
+from cleartree.text.conditions import condition_text
+from cleartree.text.values import number_text
 from cleartree.tree.condition import Condition
 from cleartree.tree.schema import Column, Kind
 
@@ -24,7 +26,7 @@ def on(column, codes=None, known=None, **rest):
     plain = Condition(0, column, codes=None if codes is None else frozenset(codes), **rest)
     if column.kind is not Kind.NOMINAL:
         return plain
-    return CategoryCondition.of(plain, known or range(len(column.categories)))
+    return replace(plain, seen=known or range(len(column.categories)))
 
 
 @pytest.mark.parametrize(
@@ -65,20 +67,20 @@ def on(column, codes=None, known=None, **rest):
     ],
 )
 def test_conditions(condition, english, chinese):
-    assert wording.condition_text(condition) == english
-    assert wording.condition_text(condition, "zh") == (chinese or english)
+    assert condition_text(condition) == english
+    assert condition_text(condition, "zh") == (chinese or english)
 
 
 def test_a_list_is_cut_short_only_on_request():
     condition = on(CITY, [0, 2, 3, 4])
-    assert wording.condition_text(condition) == "city in {a, d, e, f}"
-    assert wording.condition_text(condition, most=2) == "city in {a, d and 2 more}"
+    assert condition_text(condition) == "city in {a, d, e, f}"
+    assert condition_text(condition, most=2) == "city in {a, d and 2 more}"
 
 
 def test_a_printed_number_is_the_number():
     numbers = np.random.default_rng(0).integers(0, 2**64, 2000, np.uint64).view(np.float64)
     for number in numbers[np.isfinite(numbers)]:
-        assert float(wording.number_text(number)) == number
+        assert float(number_text(number)) == number
 
 
 @pytest.mark.parametrize(
@@ -105,10 +107,10 @@ def test_values(function, value, text):
 
 
 def test_footnotes_name_only_the_routes_in_the_tree():
-    spread, stop = wording.route_notes(fish().tree)
+    spread, stop = wording.Wording(fish()).route_notes()
     assert "every branch" in spread
     assert "no branch" in stop
-    assert len(wording.route_notes(every_kind().tree, "zh")) == 3
+    assert len(wording.Wording(every_kind(), lang="zh").route_notes()) == 3
 
 
 def test_class_names():

@@ -7,7 +7,8 @@ from hand_built import Split, build, chain, every_kind, fish
 
 import cleartree as ct
 from cleartree.metrics.node_counts import NodeCounts
-from cleartree.text import condition_text, positive_class
+from cleartree.text import positive_class
+from cleartree.text.conditions import condition_text
 from cleartree.tree.model_file import read_model, write_model
 from cleartree.tree.schema import UNSEEN, Column
 from cleartree.tree.segments import merged_conditions, segment_conditions, segment_numbers

@@ -31,24 +31,14 @@ def draw(
     lang: Annotated[Literal["en", "zh"], Option(help="English or Chinese.")] = "en",
 ) -> None:
     """Draw a saved tree as a picture."""
-    from cleartree.export.text import headline
-    from cleartree.plot.figures import tree_figure
-    from cleartree.plot.paint import format_of, save_figure
+    from cleartree.export.picture import write_picture
+    from cleartree.plot.display import TreeDisplay
+    from cleartree.plot.drawing import Drawing
     from cleartree.text import plain, say
     from cleartree.tree.model_file import read_model
 
-    format_of(output)
     options.protect_inputs(output, model)
-    saved = read_model(model)
-    figure = tree_figure(
-        saved,
-        layout=layout,
-        title=headline(saved, lang) if title is None else title,
-        max_leaves=max_leaves,
-        max_depth=max_depth,
-        class_names=options.parse_class_names(class_names),
-        positive=positive,
-        lang=lang,
-    )
-    save_figure(figure, output)
+    names = options.parse_class_names(class_names)
+    display = TreeDisplay(read_model(model), names, positive=positive, lang=lang)
+    write_picture(Drawing(display, layout, max_leaves, max_depth), output, title)
     print(plain(say("wrote file", lang, file=output)))

@@ -21,7 +21,6 @@ _TAKEN_BY = {
     "returns": ("sql", "python"),
     "positive": ("sql", "python", "rules", "dot"),
 }
-_WORDED = ("rules", "dot", "text")
 
 
 def export(
@@ -53,8 +52,9 @@ def export(
     lang: options.Language = "en",
 ) -> None:
     """Write a saved tree as SQL, Python, rules, DOT, a dict or text."""
-    import cleartree
+    from cleartree.export.files import export_file
     from cleartree.text import plain, say
+    from cleartree.text.file_notes import note_text
     from cleartree.tree.model_file import read_model
 
     asked = {"dialect": dialect, "table": table, "returns": returns, "positive": positive}
@@ -62,32 +62,25 @@ def export(
     for name in given:
         if to not in _TAKEN_BY[name]:
             raise InputError(f"--{name} goes with --to {' or '.join(_TAKEN_BY[name])}, not {to}.")
-    if to in _WORDED:
-        given["lang"] = lang
     if returns:
         given["output"] = given.pop("returns")
     saved = read_model(model)
     options.protect_inputs(output, model)
-
-    result = getattr(cleartree, f"export_{'graphviz' if to == 'dot' else to}")(
-        saved,
-        class_names=options.parse_class_names(class_names),
-        feature_names=_new_names(saved, rename or []),
-        **given,
-    )
-
-    def content() -> bytes:
-        if to == "rules":
-            return _rules_file(result, output, lang)
-        return ((_literal(result) if to == "dict" else result).rstrip("\n") + "\n").encode()
-
+    given["class_names"] = options.parse_class_names(class_names)
+    given["feature_names"] = _new_names(saved, rename or [])
+    try:
+        content, notes = export_file(saved, to, output, lang, **given)
+    except InputError as error:
+        raise error.renamed({"feature_names": "rename"}) from None
+    for note in notes:
+        print(note_text(note, lang), file=sys.stderr)
     if output is not None:
         with replacing(output) as draft:
-            draft.write_bytes(content())
+            draft.write_bytes(content)
         print(plain(say("wrote file", lang, file=output)), file=sys.stderr)
     else:  # UTF-8 whatever the locale: a name that was escaped would no longer match.
         with showing_bytes_as_text():
-            sys.stdout.buffer.write(content())
+            sys.stdout.buffer.write(content)
 
 
 def _new_names(model: "Model", pairs: list[str]) -> dict[str, str]:
@@ -102,41 +95,3 @@ def _new_names(model: "Model", pairs: list[str]) -> dict[str, str]:
             raise InputError(unknown_name(old, names))
         renamed[found] = new
     return renamed
-
-
-def _rules_file(rules: Any, path: Path | None, lang: str) -> bytes:
-    """A workbook or tab-separated values if the name ends so; otherwise CSV."""
-    from io import BytesIO
-
-    from cleartree.io import writers
-    from cleartree.io.notes import Note, NoteKind
-    from cleartree.text.file_notes import note_text
-
-    columns = [(name, writers.as_arrow(cells.to_numpy())) for name, cells in rules.items()]
-    file, suffix = BytesIO(), path.suffix.lower() if path else None
-    if suffix in (".xls", ".ods", ".parquet", ".json"):
-        raise InputError(f"Can't write {path}: rules go to .csv, .tsv or .xlsx.")
-    if suffix == ".xlsx":
-        writers.write_xlsx(columns, file)
-        return file.getvalue()
-    if path:
-        file.write("\ufeff".encode())  # Without it, Excel garbles Chinese.
-    if escaped := writers.write_csv(columns, [], file, "\t" if suffix == ".tsv" else ",", "."):
-        print(note_text(Note(NoteKind.ESCAPED, count=escaped), lang), file=sys.stderr)
-    return file.getvalue()
-
-
-def _literal(nested: Any) -> str:
-    """`repr`, without its limit on depth."""
-    parts = []
-    stack = [nested if isinstance(nested, dict) else repr(nested)]
-    while stack:
-        item = stack.pop()
-        if isinstance(item, str):
-            parts.append(item)
-            continue
-        stack.append("}")
-        for at, (key, value) in reversed(list(enumerate(item.items()))):
-            stack.append(value if isinstance(value, dict) else repr(value))
-            stack.append(f"{', ' if at else '{'}{key!r}: ")
-    return "".join(parts)

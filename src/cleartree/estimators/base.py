@@ -99,7 +99,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
     def _repr_html_inner(self) -> str:
         if not hasattr(self, "model_"):
             return str(super()._repr_html_inner())
-        from cleartree.plot.notebook import notebook_html
+        from cleartree.plot.figures import notebook_html
 
         return notebook_html(self.model_)
 

@@ -1,1 +1,1 @@
-"""A tree written out as text or code. These modules only format conditions."""
+"""A tree written out as text, rules, DOT, a dict, SQL or Python, and rows' paths explained."""

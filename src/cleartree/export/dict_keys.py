@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from cleartree.errors import InputError
-from cleartree.text import value_text
+from cleartree.text.values import value_text
 from cleartree.tree.condition import Condition
 from cleartree.tree.nodes import SPREAD, STOP
 from cleartree.tree.schema import EPOCH, Kind, Label, label_order
@@ -68,7 +68,7 @@ def _plain_categories(conditions: list[Condition]) -> list[Label] | None:
 
 
 @dataclass(slots=True)
-class Test:
+class ParsedKeys:
     """What the keys of a node say."""
 
     keys: list[Any]
@@ -83,14 +83,14 @@ class Test:
     unlisted: int = STOP
 
 
-def read_keys(keys: list[Any]) -> Test:
+def read_keys(keys: list[Any]) -> ParsedKeys:
     """Keys are tests if all have the form of one; otherwise they are categories."""
     if cut := _read_cut_keys(keys):
         return _read_cut(*cut)
     if not _all_tests(keys):
-        return Test(keys, Kind.NOMINAL, groups=[[key] for key in keys])
+        return ParsedKeys(keys, Kind.NOMINAL, groups=[[key] for key in keys])
     if set(keys) == set(_MISSING_KEYS):
-        return Test(_MISSING_KEYS, None, missing=1, threshold=math.inf)
+        return ParsedKeys(_MISSING_KEYS, None, missing=1, threshold=math.inf)
     if all(key.startswith(("in ", "not in ")) for key in keys):
         return _read_lists(keys)
     raise InputError(
@@ -114,9 +114,9 @@ def _read_cut_keys(keys: Sequence[Any]) -> tuple[re.Match[str], re.Match[str]] |
     return (low, high) if _OPPOSITE.get(low[1]) == high[1].replace("≥", ">=") else None
 
 
-def _read_cut(low: re.Match[str], high: re.Match[str]) -> Test:
+def _read_cut(low: re.Match[str], high: re.Match[str]) -> ParsedKeys:
     keys, text, strict = [low[0], high[0]], low[2], low[1] == "<"
-    test = Test(keys, Kind.NUMBER, _blank_route(keys))
+    test = ParsedKeys(keys, Kind.NUMBER, _blank_route(keys))
     try:
         if ordered := _ORDER.fullmatch(text):
             test.kind, test.order = Kind.ORDERED, _literal_list(ordered[2])
@@ -137,9 +137,9 @@ def _read_cut(low: re.Match[str], high: re.Match[str]) -> Test:
     return test
 
 
-def _read_lists(keys: list[str]) -> Test:
+def _read_lists(keys: list[str]) -> ParsedKeys:
     groups = [_literal_list(key.removesuffix(_OR_BLANK).partition("in ")[2]) for key in keys]
-    test = Test(keys, Kind.NOMINAL, _blank_route(keys), groups=groups)
+    test = ParsedKeys(keys, Kind.NOMINAL, _blank_route(keys), groups=groups)
     negated = [at for at, key in enumerate(keys) if key.startswith("not ")]
     if negated:
         test.unlisted = negated[0]

@@ -13,7 +13,7 @@ import numpy as np
 from cleartree.data.labels import as_label
 from cleartree.data.names import listed, quoted, unknown_name
 from cleartree.errors import InputError
-from cleartree.export.dict_keys import Test, read_keys
+from cleartree.export.dict_keys import ParsedKeys, read_keys
 from cleartree.tree.model import Model
 from cleartree.tree.nodes import ENTRY, LEAF, NODE, SPREAD, STOP
 from cleartree.tree.schema import Column, Kind, Label, Schema, label_order
@@ -34,7 +34,7 @@ class _Node:
     parent: "_Node | None" = None
     key: Any = None
     name: str = ""
-    test: Test | None = None
+    test: ParsedKeys | None = None
 
     def error(self, fault: object) -> InputError:
         steps: list[str] = []
@@ -53,7 +53,7 @@ def read_dict(nested: Any, feature_names: Iterable[Any] | None, task: str | None
         raise InputError("Pass the dict itself, not its text: ast.literal_eval reads that.")
     _check_sharing(nested)
     nodes = _breadth_first(nested)
-    tests: dict[str, list[Test]] = {}
+    tests: dict[str, list[ParsedKeys]] = {}
     for node in nodes:
         if node.test:
             tests.setdefault(node.name, []).append(node.test)
@@ -142,7 +142,7 @@ def _label(value: Any, what: str, *, keep_floats: bool = False) -> Label:
     raise InputError(f"{what} must be text, a finite number or a boolean, not {found}")
 
 
-def _check_categories(test: Test) -> None:
+def _check_categories(test: ParsedKeys) -> None:
     test.groups = [[_label(one, "a category") for one in group] for group in test.groups]
     test.order = tuple(_label(one, "a category") for one in test.order)
     seen = set()
@@ -176,7 +176,7 @@ def _column_names(tested: list[str], given: Iterable[Any] | None) -> list[str]:
     return names
 
 
-def _column(name: str, tests: list[Test]) -> Column:
+def _column(name: str, tests: list[ParsedKeys]) -> Column:
     has_blanks = any(test.missing >= 0 for test in tests)
     ways = {(test.kind, tuple(test.order)) for test in tests if test.kind}
     if len(ways) > 1:

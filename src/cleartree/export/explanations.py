@@ -7,20 +7,10 @@ import numpy as np
 
 from cleartree.data.encode import encode_for
 from cleartree.learn.predict import predict_values
-from cleartree.text import (
-    Names,
-    amount_text,
-    class_texts,
-    column_names,
-    positive_class,
-    say,
-    share_text,
-)
-from cleartree.text.answers import rate_text
+from cleartree.text import Names, Wording, amount_text, say, share_text
 from cleartree.text.paths import Paths
-from cleartree.tree.model import Fitted, Model, model_of
+from cleartree.tree.model import Fitted, Model
 from cleartree.tree.schema import Kind
-from cleartree.tree.segments import segment_numbers
 from cleartree.tree.tree import Floats, Tree
 
 _ROWS_AT_ONCE = 4096
@@ -41,14 +31,8 @@ def explain(
     the line has up to four of its leaves with their shares, and then the blend of them all.
     `positive` only sets the segment numbers, as in `export_rules`.
     """
-    model = model_of(model)
-    tree = model.tree
-    classes = class_texts(model, class_names)
-    names = column_names(tree.schema, feature_names)
-    paths = Paths(
-        tree, names, classes, segment_numbers(tree, positive_class(model, positive)), lang
-    )
-    encoded = _encode(tree, X)
+    wording = Wording(model, class_names, feature_names, positive, lang)
+    paths, encoded = Paths(wording), _encode(wording.tree, X)
 
     lines: list[str] = []
     spread: list[int] = []
@@ -60,8 +44,7 @@ def explain(
                 spread.append(len(lines))
             lines.append(line if is_spread else distinct.setdefault(line, line))
     if spread:
-        blends = _blend_texts(tree, X, spread, classes, lang)
-        for at, answer in zip(spread, blends, strict=True):
+        for at, answer in zip(spread, _blend_texts(wording, X, spread), strict=True):
             lines[at] = say("blend", lang, text=lines[at], answer=answer)
     return lines
 
@@ -75,7 +58,8 @@ def _encode(tree: Tree, X: Any) -> Floats:
     return encode_for(replace(tree.schema, columns=columns), X, tree.features_used).values
 
 
-def _blend_texts(tree: Tree, X: Any, rows: list[int], classes: list[str], lang: str) -> list[str]:
+def _blend_texts(wording: Wording, X: Any, rows: list[int]) -> list[str]:
+    tree, classes, lang = wording.tree, wording.classes, wording.lang
     blends = predict_values(tree, X)[rows]
     if not classes:
         return [amount_text(mean) for mean in blends[:, 0].tolist()]
@@ -84,6 +68,6 @@ def _blend_texts(tree: Tree, X: Any, rows: list[int], classes: list[str], lang: 
         blends = predict_values(replace(tree, value=tree.observed.value), X)[rows]
     shares = blends[np.arange(len(tops)), tops]
     return [
-        say("aside", lang, text=classes[top], aside=rate_text(tree, share_text(share), lang))
+        say("aside", lang, text=classes[top], aside=wording.rate_text(share_text(share)))
         for top, share in zip(tops.tolist(), shares.tolist(), strict=True)
     ]

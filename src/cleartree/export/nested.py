@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from cleartree.export.dict_keys import write_keys
-from cleartree.text import Names, class_labels, column_names
+from cleartree.text import Names, Wording
 from cleartree.tree.condition import branches
-from cleartree.tree.model import Fitted, Model, model_of
+from cleartree.tree.model import Fitted, Model
+from cleartree.tree.traversal import Recursive, depth_first
 
 
 def export_dict(
@@ -26,15 +27,8 @@ def export_dict(
     The key that takes blanks ends in ` or blank`. If none takes them, they are spread.
     The dict holds no counts: `save` keeps those.
     """
-    tree = model_of(model).tree
-    classes = class_labels(model_of(model), class_names)
-    names = column_names(tree.schema, feature_names)
-    answers: list[Any] = (
-        [classes[top] for top in tree.predicted_class.tolist()]
-        if classes
-        else tree.value[:, 0].tolist()
-    )
-    subtrees = answers.copy()
+    wording = Wording(model, class_names, feature_names)
+    tree, names, subtrees = wording.tree, wording.columns, wording.predictions()
     # Children come after their parents, so going backwards finds each one finished.
     for node in reversed(np.flatnonzero(~tree.is_leaf).tolist()):
         found = branches(tree, node, with_empty=True)
@@ -42,3 +36,15 @@ def export_dict(
         below = [subtrees[branch.node] for branch in found]
         subtrees[node] = {names[found[0].condition.feature]: dict(zip(keys, below, strict=True))}
     return subtrees[0]
+
+
+def dict_text(nested: Any) -> str:
+    """`repr` of what `export_dict` returns, without its limit on depth."""
+
+    def parts(subtree: dict[Any, Any]) -> Recursive[str]:
+        for at, (key, item) in enumerate(subtree.items()):
+            yield f"{', ' if at else '{'}{key!r}: "
+            yield parts(item) if isinstance(item, dict) else repr(item)
+        yield "}"
+
+    return "".join(depth_first(parts(nested))) if isinstance(nested, dict) else repr(nested)

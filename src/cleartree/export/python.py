@@ -1,28 +1,21 @@
 """A tree as a Python module that needs only the standard library."""
 
 import math
-from collections.abc import Callable, Iterator
-from itertools import groupby
+from collections.abc import Callable
 from typing import Any
 
 from cleartree.data.names import quoted
 from cleartree.errors import InputError
-from cleartree.export.branching import Forks, Output, Way, wanted_class
-from cleartree.export.python_helpers import HELPERS
+from cleartree.export.branching import Branching, Output
+from cleartree.export.python_helpers import helper_sources
 from cleartree.export.text import headline
-from cleartree.text import (
-    Names,
-    class_labels,
-    column_names,
-    number_text,
-    positive_class,
-    value_text,
-)
-from cleartree.text.answers import rows_text, support_text
+from cleartree.text import Names, Wording
+from cleartree.text.values import number_text, value_text
 from cleartree.tree.condition import Condition
-from cleartree.tree.model import Fitted, Model, model_of
+from cleartree.tree.model import Fitted, Model
 from cleartree.tree.schema import Column, Kind, Label
-from cleartree.tree.segments import can_stop, segment_numbers
+from cleartree.tree.segments import can_stop
+from cleartree.tree.traversal import Recursive, depth_first
 from cleartree.tree.tree import CLASS_TIE, Tree
 
 INDENT = "    "
@@ -42,73 +35,68 @@ def export_python(
     `output="probability"` makes it return that of the `positive` class instead of the prediction,
     and `output="segment"` the segment number. `feature_names` gives the dict's keys.
     """
-    model = model_of(model)
-    tree, place = model.tree, wanted_class(model, output, positive)
-    classes = class_labels(model, class_names)
-    names = [_literal(name) for name in column_names(tree.schema, feature_names)]
+    wording = Wording(model, class_names, feature_names, positive)
+    tree, classes, branching = wording.tree, wording.labels, Branching(wording, output)
+    place, picks_class = branching.place, branching.picks_class
+    names = [_literal(name) for name in wording.columns]
     if len(set(names)) < len(names):
         raise InputError("Give each column a name of its own.")
-    forks = Forks(tree, heaviest=output == "segment")
-    picks_class = bool(classes) and output == "prediction"
-    if output == "segment":
-        answers = segment_numbers(tree, positive_class(model, positive)).tolist()
-    elif picks_class:
-        answers = [classes[top] for top in tree.predicted_class.tolist()]
-    else:
-        answers = tree.value[:, place or 0].tolist()
-    rows = tree.observed.rows.tolist()
 
     def answer(node: int) -> str:
-        note = support_text(tree, node, "en") if picks_class else rows_text(tree, rows[node], "en")
-        return f"return {_literal(answers[node])}" + (f"  # {note}" if tree.counted else "")
+        value = branching.answers[node]
+        if picks_class:
+            value, note = classes[value], wording.support(node)
+        else:
+            note = wording.rows_text(tree.observed.rows.item(node))
+        return f"return {_literal(value)}" + (f"  # {note}" if tree.counted else "")
 
     what = "segment number" if output == "segment" else "prediction"
     what = what if place is None else f"probability of {classes[place]!r}"
     blended = "return likeliest(blend(row))" if picks_class else "return blend(row).get(0, 0.0)"
-    function = [
-        "def predict(row):",
-        INDENT + _docstring(f"The {what} for a dict of column values; None or NaN is a blank."),
-        *(INDENT + line for line in _body(forks, names, answer, blended)),
-    ]
     readers = {at: _reader(tree.schema.columns[at]) for at in sorted(tree.features_used)}
+    body = (
+        [INDENT + "row = read(row)", _tests(branching, names, answer, blended)]
+        if readers
+        else [INDENT + answer(0)]
+    )
+    about = INDENT + _docstring(f"The {what} for a dict of column values; None or NaN is a blank.")
     needed = {"read", *(reader.partition("(")[0] for reader in readers.values())}
     tables = [_dict("COLUMNS", [f"{names[at]}: {reader}" for at, reader in readers.items()])]
-    if any(forks.spreads):
+    if any(branching.spreads):
         needed |= {"blend", "likeliest"} if picks_class else {"blend"}
-        tables += _blend_tables(tree, forks, names, classes if picks_class else [], place or 0)
-    imports, helpers = _helpers(needed if readers else set())
-    top = "\n\n".join(filter(None, [_docstring(f"{headline(model)}. Made by cleartree."), imports]))
+        tables += _blend_tables(tree, branching, names, classes if picks_class else [])
+    imports, helpers = helper_sources(needed if readers else set())
+    title = _docstring(f"{headline(wording.model)}. Made by cleartree.")
+    top = "\n\n".join(filter(None, [title, imports]))
     rest = [*helpers, "\n\n".join(tables)] if readers else []
-    return "\n\n\n".join([top, "\n".join(function), *rest]) + "\n"
+    return "\n\n\n".join([top, "\n".join(["def predict(row):", about, *body]), *rest]) + "\n"
 
 
-def _body(
-    forks: Forks, names: list[str], answer: Callable[[int], str], blended: str
-) -> Iterator[str]:
-    """Every block returns, so a test's last way follows the others with no `else`."""
-    if not forks.ways[0]:
-        yield answer(0)
-        return
-    yield "row = read(row)"
-    # A way, its indent, whether it needs an `if`, and the columns known not to be blank there.
-    stack: list[tuple[Way, str, bool, frozenset[int]]]
-    stack = [(forks.ways[0][0]._replace(node=0, ends=False), "", False, frozenset())]
-    while stack:
-        way, indent, tested, known = stack.pop()
-        if tested:
-            yield f"{indent}if {_test(way.condition, names, known)}:"
-            indent += INDENT
-        if way.ends:
-            yield indent + answer(way.node)
-            continue
-        *earlier, last = forks.ways[way.node]
-        feature = last.condition.feature
-        if forks.spreads[way.node] and feature not in known:
+def _tests(
+    branching: Branching, names: list[str], answer: Callable[[int], str], blended: str
+) -> str:
+    """Nested `if`s. Every block returns, so a test's last branch follows with no `else`."""
+
+    def lines(node: int, indent: str, known: frozenset[int]) -> Recursive[str]:
+        """`known` holds the columns that can't be blank here."""
+        cases = branching.cases[node]
+        feature = cases[0].condition.feature
+        if branching.spreads[node] and feature not in known:
             known |= {feature}
             yield f"{indent}if is_blank(row[{names[feature]}]):"
             yield indent + INDENT + blended
-        stack.append((last, indent, False, known))
-        stack += [(one, indent, True, known) for one in reversed(earlier)]
+        for case in cases:
+            inner = indent
+            if case is not cases[-1]:
+                yield f"{indent}if {_test(case.condition, names, known)}:"
+                inner += INDENT
+            yield (
+                inner + answer(case.node)
+                if branching.ends(case)
+                else lines(case.node, inner, known)
+            )
+
+    return "\n".join(depth_first(lines(0, INDENT, frozenset())))
 
 
 def _test(condition: Condition, names: list[str], known: frozenset[int]) -> str:
@@ -160,14 +148,15 @@ def _reader(column: Column) -> str:
 
 
 def _blend_tables(
-    tree: Tree, forks: Forks, names: list[str], classes: list[Label], place: int
+    tree: Tree, branching: Branching, names: list[str], classes: list[Label]
 ) -> list[str]:
-    """The tree once more, as data. Without `classes`, only column `place` of its values."""
-    tests = []
-    for node, found in enumerate(forks.branches):
+    """The tree once more, as data. Without `classes`, only the value that is asked for."""
+    tests, place = [], branching.place or 0
+    for node, found in enumerate(branching.branches):
         rows = [
             '("{}", {}, {!r}, {})'.format(*_comparison(b.condition), b.condition.blank, b.node)
             for b in found
+            if not b.empty
         ]
         if rows:
             tests.append(f"{node}: ({names[found[0].condition.feature]}, [{', '.join(rows)}])")
@@ -185,18 +174,6 @@ def _blend_tables(
     if classes:
         tables.append(f"CLASSES = [{', '.join(map(_literal, classes))}]\nTIE = {CLASS_TIE!r}")
     return tables
-
-
-def _helpers(needed: set[str]) -> tuple[str, list[str]]:
-    """The import lines and the sources of these helpers, and of those that they call."""
-    needed = needed | {called for name in needed for called in HELPERS[name].calls}
-    used = [helper for name, helper in HELPERS.items() if name in needed]
-    paths = sorted({tuple(path.split(".")) for helper in used for path in helper.imports})
-    imports = [
-        f"from {module} import {', '.join(name for _, name in group)}"
-        for module, group in groupby(paths, lambda path: path[0])
-    ]
-    return "\n".join(imports), [helper.source.strip() for helper in used]
 
 
 def _dict(name: str, items: list[str]) -> str:

@@ -1,17 +1,17 @@
-"""The source of the functions that an exported module may need, and the imports of each."""
+"""The source of the functions that an exported Python module may need."""
 
-from typing import NamedTuple
+import ast
+from functools import cache
 
-
-class Helper(NamedTuple):
-    source: str
-    imports: tuple[str, ...] = ()
-    calls: tuple[str, ...] = ()
-
-
-HELPERS = {
-    "read": Helper(
-        '''
+_IMPORTS = {
+    "datetime": ("datetime", "time", "timedelta"),
+    "decimal": ("Decimal",),
+    "math": ("isinf", "nan"),
+    "numbers": ("Real",),
+}
+# Each starts with the function that it is known by. A module has them in this order.
+_SOURCES = (
+    '''
 def read(row):
     """The columns that the tree tests. A blank becomes NaN, for which <=, > and == are false."""
     return {
@@ -19,48 +19,33 @@ def read(row):
         for name, convert in COLUMNS.items()
     }
 ''',
-        ("math.nan",),
-        ("is_blank",),
-    ),
-    "is_blank": Helper(
-        """
+    """
 def is_blank(value):
     try:
         return value is None or bool(value != value)
     except TypeError:  # pandas.NA
         return True
-"""
-    ),
-    "number": Helper(
-        """
+""",
+    """
 def number(value):
     value = value.total_seconds() if hasattr(value, "total_seconds") else float(value)
     if isinf(value):
         raise ValueError("The tree can't take an infinite value.")
     return value
 """,
-        ("math.isinf",),
-    ),
-    "moment": Helper(
-        '''
+    '''
 def moment(value):
     """Microseconds since 1970, in UTC if the value has a time zone."""
     when = datetime.fromisoformat(str(getattr(value, "start_time", value)))
     since = when.replace(tzinfo=None) - datetime(1970, 1, 1) - (when.utcoffset() or timedelta())
     return float(since // timedelta(microseconds=1))
 ''',
-        ("datetime.datetime", "datetime.timedelta"),
-    ),
-    "day": Helper(
-        '''
+    '''
 def day(value):
     """Days since 1970; a time of day is dropped."""
     return moment(value) // 86_400_000_000
 ''',
-        calls=("moment",),
-    ),
-    "text": Helper(
-        '''
+    '''
 def text(value):
     """A category as text, so that 1, 1.0 and "1" are the same one."""
     if isinstance(value, (Real, Decimal)) and not isinstance(value, (bool, int)):
@@ -72,10 +57,7 @@ def text(value):
         return str(value.date())
     return str(value)
 ''',
-        ("datetime.datetime", "datetime.time", "decimal.Decimal", "numbers.Real"),
-    ),
-    "one_of": Helper(
-        '''
+    '''
 def one_of(*categories, otherwise="unseen"):
     """A converter to these categories. Text matches a number or a boolean by what it says."""
     by_text = {text(label): label for label in categories}
@@ -97,11 +79,7 @@ def one_of(*categories, otherwise="unseen"):
 
     return convert
 ''',
-        ("decimal.Decimal", "math.nan"),
-        ("text",),
-    ),
-    "blend": Helper(
-        '''
+    '''
 def blend(row):
     """The mix of the leaves that a row reaches when a blank sends a share down every branch."""
     totals = {}
@@ -128,14 +106,29 @@ COMPARE = {
     "not in": lambda value, categories: value not in categories,
 }
 ''',
-        calls=("is_blank",),
-    ),
-    "likeliest": Helper(
-        '''
+    '''
 def likeliest(shares):
     """The class with the largest share; the first one wins a tie."""
     least = max(shares.values()) - TIE
     return CLASSES[min(place for place, share in shares.items() if share >= least)]
-'''
-    ),
-}
+''',
+)
+_HELPERS = {source.partition("(")[0].split()[1]: source.strip() for source in _SOURCES}
+
+
+def helper_sources(called: set[str]) -> tuple[str, list[str]]:
+    """The import lines and the sources for these helpers, and for those that they call."""
+    needed = called.union(*map(_names_used, called))
+    imports = [
+        f"from {module} import {', '.join(used)}"
+        for module, names in _IMPORTS.items()
+        if (used := [name for name in names if name in needed])
+    ]
+    return "\n".join(imports), [source for name, source in _HELPERS.items() if name in needed]
+
+
+@cache
+def _names_used(helper: str) -> set[str]:
+    """The names in a helper's source, and in those of the helpers that it calls."""
+    names = {one.id for one in ast.walk(ast.parse(_HELPERS[helper])) if isinstance(one, ast.Name)}
+    return names.union(*map(_names_used, names & _HELPERS.keys()))

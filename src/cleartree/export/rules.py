@@ -1,28 +1,18 @@
 """A tree as a table of rules, one row a leaf."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from cleartree.text import (
-    Names,
-    class_labels,
-    column_names,
-    condition_text,
-    plain,
-    positive_class,
-    say,
-    share_text,
-)
-from cleartree.tree.categories import worded_branches
-from cleartree.tree.condition import Branch, Condition
-from cleartree.tree.model import Fitted, Model, model_of
+from cleartree.text import Names, Wording, plain, say, share_text
+from cleartree.tree.condition import Condition, branches
+from cleartree.tree.model import Fitted, Model
 from cleartree.tree.observed import Weighted
-from cleartree.tree.schema import Label
-from cleartree.tree.segments import segment_numbers, stop_condition
-from cleartree.tree.tree import Floats, Ints, Tree
+from cleartree.tree.segments import segment_conditions, with_stop_branch
+from cleartree.tree.tree import Floats, Ints
 
 MOST_EMPTY_BRANCHES = 100_000
 """Past this, each test's empty branches share a row, or there would be tests x categories."""
@@ -32,6 +22,7 @@ class _Clause(NamedTuple):
     """All that a rule asks of one column."""
 
     condition: Condition
+    """Kept alive, so that no other condition takes its `id`."""
     text: str
     exact: str
     spread: str
@@ -61,28 +52,21 @@ def export_rules(
 
     Regression has no rate, and a tree from a dict has no counts at all.
     """
-    model = model_of(model)
-    tree, labels = model.tree, class_labels(model, class_names)
-    names = column_names(tree.schema, feature_names)
-    ends, conditions, exact, spreads = zip(*_rules(tree, names, lang), strict=True)
+    wording = Wording(model, class_names, feature_names, positive, lang)
+    tree, labels, place = wording.tree, wording.labels, wording.positive
+    ends, conditions, exact, spreads = zip(*_rules(wording), strict=True)
     nodes, real = np.array(ends), tree.observed
     support = np.where(tree.is_leaf[nodes], real.rows[nodes], 0.0)
 
-    table: dict[str, Any] = {
-        "segment": segment_numbers(tree, positive_class(model, positive))[nodes],
-        "conditions": conditions,
-    }
+    table: dict[str, Any] = {"segment": wording.numbers[nodes], "conditions": conditions}
     if tree.counted:
         table |= {"support": _whole_if_possible(support), "share": support / real.rows[0]}
-    table["prediction"] = (
-        _pick(labels, tree.predicted_class[nodes]) if labels else tree.value[nodes, 0]
-    )
+    table["prediction"] = list(map(wording.predictions().__getitem__, ends))
     if tree.counted and labels:
-        place = positive_class(model, positive)
         rated = tree.predicted_class[nodes] if place is None else np.full(len(nodes), place)
         rate, overall = real.value[nodes, rated], real.value[0, rated]
         lift = rate / np.where(overall > 0, overall, np.nan)
-        table |= {"rate_of": _pick(labels, rated), "rate": rate, "lift": lift}
+        table |= {"rate_of": [labels[at] for at in rated.tolist()], "rate": rate, "lift": lift}
     elif tree.counted:
         table["lift"] = real.value[nodes, 0] / (real.value[0, 0] or np.nan)
     if any(spreads):
@@ -94,45 +78,33 @@ def export_rules(
     return pd.DataFrame(table).sort_values("segment", kind="stable", ignore_index=True)
 
 
-def _rules(tree: Tree, names: list[str], lang: str) -> Iterator[tuple[int, str, str, str]]:
+def _rules(wording: Wording) -> Iterator[tuple[int, str, str, str]]:
     """Each rule's answering node, its conditions, those exactly, and its shares of blanks."""
-    is_leaf, joint, comma = tree.is_leaf.tolist(), say("and", lang), say("comma", lang)
-    one_by_one = int(tree.empty_branches.sum()) <= MOST_EMPTY_BRANCHES
-    stack: list[tuple[int, bool, dict[int, _Clause]]] = [(0, False, {})]
-    while stack:
-        node, empty, clauses = stack.pop()
-        if empty or is_leaf[node]:
-            met = list(clauses.values())
-            if len(met) == 1:
-                feature = met[0].condition.feature
-                met = [_clause(met[0].condition, names[feature], lang, alone=True)]
-            text = joint.join([one.text for one in met]) or say("all rows", lang)
-            exact = joint.join([one.exact for one in met]) or text
-            yield node, text, exact, comma.join([one.spread for one in met if one.spread])
-            continue
-        below = worded_branches(tree, node, with_empty=one_by_one)
-        if not one_by_one and tree.empty_branches[node]:
-            below.append(Branch(stop_condition(tree, node), node, empty=True))
-        for branch in reversed(below):
-            condition, feature = branch.condition, branch.condition.feature
-            if feature in clauses:
-                condition = clauses[feature].condition & condition
-            clause = _clause(condition, names[feature], lang)
-            stack.append((branch.node, branch.empty, clauses | {feature: clause}))
+    tree, lang = wording.tree, wording.lang
+    joint, comma = say("and", lang), say("comma", lang)
+    too_many = tree.empty_branches.sum() > MOST_EMPTY_BRANCHES
+    branches_of = (
+        with_stop_branch(tree, tree.empty_branches > 0)
+        if too_many
+        else partial(branches, tree, with_empty=True)
+    )
+    clauses: dict[int, _Clause] = {}
+    for node, merged in segment_conditions(tree, branches_of):
+        # A rule shares most conditions with the one before, as the very same objects.
+        clauses = {id(one): clauses.get(id(one)) or _clause(wording, one) for one in merged}
+        met = clauses.values() if len(merged) != 1 else [_clause(wording, merged[0], alone=True)]
+        text = joint.join([one.text for one in met]) or say("all rows", lang)
+        exact = joint.join([one.exact for one in met]) or text
+        yield node, text, exact, comma.join([one.spread for one in met if one.spread])
 
 
-def _clause(condition: Condition, name: str, lang: str, *, alone: bool = False) -> _Clause:
-    texts = [
-        condition_text(condition, lang, name=name, blanks=True, exact=e) for e in (False, True)
-    ]
+def _clause(wording: Wording, condition: Condition, *, alone: bool = False) -> _Clause:
+    name, lang = wording.columns[condition.feature], wording.lang
+    texts = [wording.condition(condition, blanks=True, exact=exact) for exact in (False, True)]
     if not alone and condition.blank == 1 and not condition.takes_no_value:
         texts = [say("bracketed", lang, text=text) for text in texts]
     spread = f"{plain(name)} {share_text(condition.blank)}" if 0 < condition.blank < 1 else ""
     return _Clause(condition, texts[0], texts[1], spread)
-
-
-def _pick(labels: list[Label], places: Ints) -> list[Label]:
-    return [labels[place] for place in places.tolist()]
 
 
 def _whole_if_possible(weights: Floats) -> Floats | Ints:

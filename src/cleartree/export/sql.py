@@ -5,17 +5,15 @@ from functools import cache
 from typing import Any
 
 from cleartree.errors import InputError
-from cleartree.export.branching import Forks, Output, Way, wanted_class
-from cleartree.export.sql_blend import Blend
+from cleartree.export.branching import Branching, Output
+from cleartree.export.sql_blend import BlendSql
 from cleartree.export.sql_conditions import Predicates
 from cleartree.export.sql_dialects import Dialect, find_dialect
-from cleartree.text import Names, class_labels, column_names, positive_class
-from cleartree.tree.model import Fitted, Model, model_of
+from cleartree.text import Names, Wording
+from cleartree.tree.model import Fitted, Model
 from cleartree.tree.schema import Label
-from cleartree.tree.segments import segment_numbers
+from cleartree.tree.traversal import Recursive, depth_first
 
-_MOST_BLENDED_CLASSES = 1600
-"""A blend takes a column for each class, and PostgreSQL allows 1,664."""
 _LONGEST_COMPILED = 20_000
 """Characters of Spark SQL. Spark compiles an expression to Java, in memory that grows with its
 square, unless it is inside a function that Spark only interprets, such as zip_with."""
@@ -39,34 +37,18 @@ def export_sql(
     `table` wraps the expression in a SELECT: "members", "sales.members", or a list of the parts
     of a name that holds a dot. `feature_names` gives the columns' names in the database.
     """
-    model, database = model_of(model), find_dialect(dialect)
-    tree, place = model.tree, wanted_class(model, output, positive)
-    classes = class_labels(model, class_names)
-    predicates = Predicates(tree, column_names(tree.schema, feature_names), database)
-    forks = Forks(tree, heaviest=output == "segment")
-    blend = Blend(tree, forks, predicates) if any(forks.spreads) else None
-
-    def expression(answers: list[Any], literal: Callable[[Any], str], blended: str | None) -> str:
-        written = cache(literal)
-        cases = _cases(forks, predicates, lambda node: written(answers[node]))
-        return cases if blended is None else f"COALESCE({cases},\n{blended})"
-
-    if output == "segment":
-        sql = expression(segment_numbers(tree, positive_class(model, positive)).tolist(), str, None)
-    elif classes and output == "prediction":
-        if blend and len(classes) > _MOST_BLENDED_CLASSES:
-            raise InputError(
-                f"SQL can blend at most {_MOST_BLENDED_CLASSES:,} classes, and this tree has "
-                f"{len(classes):,}. A CART tree blends none."
-            )
-        labels = _class_literals(classes, database)
-        blended = blend.top_class(labels) if blend else None
-        sql = expression(tree.predicted_class.tolist(), labels.__getitem__, blended)
-    else:
-        values = tree.value[:, place or 0]
-        sql = expression(values.tolist(), database.real, blend.total(values) if blend else None)
-        sql = f"CAST({sql} AS FLOAT8)" if database.name == "postgres" else sql
-
+    wording = Wording(model, class_names, feature_names, positive)
+    database, branching = find_dialect(dialect), Branching(wording, output)
+    predicates = Predicates(wording.tree, wording.columns, database)
+    labels = _class_literals(wording.labels, database) if branching.picks_class else []
+    literal = labels.__getitem__ if labels else str if output == "segment" else database.real
+    sql = _cases(branching, predicates, cache(literal))
+    if any(branching.spreads):
+        blend = BlendSql(wording.tree, branching, predicates)
+        blended = blend.top_class(labels) if labels else blend.total(branching.answers)
+        sql = f"COALESCE({sql},\n{blended})"
+    if database.name == "postgres" and not labels and output != "segment":
+        sql = f"CAST({sql} AS FLOAT8)"
     if database.name == "spark" and len(sql) > _LONGEST_COMPILED:
         sql = f"zip_with(array({sql}), array(0), (answer, unused) -> answer)[0]"
     if table is not None:
@@ -79,40 +61,30 @@ def export_sql(
     return sql
 
 
-def _cases(forks: Forks, predicates: Predicates, answer: Callable[[int], str]) -> str:
+def _cases(branching: Branching, predicates: Predicates, literal: Callable[[Any], str]) -> str:
     """Nested CASEs, which give NULL for a row that a blank spreads."""
-    if not forks.ways[0]:
-        return answer(0)
-    lines = ["CASE"]
-    # A line, or a way still to write with its indent and the predicates that lead to it.
-    stack: list[str | tuple[Way, str, list[str]]] = ["END"]
 
-    def open_test(node: int, indent: str, leading: list[str]) -> None:
-        *earlier, last = forks.ways[node]
-        if forks.spreads[node]:
-            blank = " AND ".join([*leading, predicates.blank(last.condition)])
-            lines.append(f"{indent}WHEN {blank} THEN NULL")
-        stack.append((last, indent, leading))
-        for way in reversed(earlier):
-            stack.append((way, indent, [*leading, predicates.takes(way.condition)]))
+    def whens(node: int, indent: str, leading: list[str]) -> Recursive[str]:
+        """`leading` holds the predicates that lead here from the innermost CASE."""
+        cases = branching.cases[node]
+        if branching.spreads[node]:
+            blank = " AND ".join([*leading, predicates.blank(cases[0].condition)])
+            yield f"{indent}WHEN {blank} THEN NULL"
+        for case in cases:
+            tests = leading if case is cases[-1] else [*leading, predicates.takes(case.condition)]
+            start = f"{indent}WHEN {' AND '.join(tests)} THEN" if tests else f"{indent}ELSE"
+            if branching.ends(case):
+                yield f"{start} {literal(branching.answers[case.node])}"
+            elif tests and branching.nesting[case.node] < predicates.dialect.deepest_case:
+                yield f"{start} CASE"
+                yield whens(case.node, indent + "  ", [])
+                yield f"{indent}END"
+            else:
+                yield whens(case.node, indent, tests)
 
-    open_test(0, "  ", [])
-    while stack:
-        item = stack.pop()
-        if isinstance(item, str):
-            lines.append(item)
-            continue
-        way, indent, leading = item
-        start = f"{indent}WHEN {' AND '.join(leading)} THEN" if leading else f"{indent}ELSE"
-        if way.ends:
-            lines.append(f"{start} {answer(way.node)}")
-        elif leading and forks.nesting[way.node] < predicates.dialect.deepest_case:
-            lines.append(f"{start} CASE")
-            stack.append(f"{indent}END")
-            open_test(way.node, indent + "  ", [])
-        else:
-            open_test(way.node, indent, leading)
-    return "\n".join(lines)
+    if not branching.cases[0]:
+        return literal(branching.answers[0])
+    return "\n".join(["CASE", *depth_first(whens(0, "  ", [])), "END"])
 
 
 def _class_literals(classes: list[Label], dialect: Dialect) -> list[str]:

@@ -1,52 +1,51 @@
 """SQL for a row that blanks spread over several leaves: sums of share x subtree."""
 
-from cleartree.export.branching import Forks
+from functools import reduce
+
+from cleartree.errors import InputError
+from cleartree.export.branching import Branching
 from cleartree.export.sql_conditions import Predicates
-from cleartree.tree.condition import Condition
-from cleartree.tree.segments import can_stop, stop_condition
-from cleartree.tree.tree import CLASS_TIE, Floats, Tree
+from cleartree.tree.condition import Branch, Condition
+from cleartree.tree.segments import Merged, narrowed
+from cleartree.tree.tree import CLASS_TIE, Tree
 
 _TALLEST = 7
 """The most levels of brackets in one piece of the tree."""
 _WIDEST = 32
 """The most terms between one pair of brackets. Databases count each as a level of depth."""
 _FEW_CLASSES = 3
+_MOST_CLASSES = 1600
+"""A blend takes a column for each class, and PostgreSQL allows 1,664."""
 
 
-class Blend:
+class BlendSql:
     """A deep tree is cut into low pieces, each multiplied by the share of a row that reaches it."""
 
-    def __init__(self, tree: Tree, forks: Forks, predicates: Predicates) -> None:
+    def __init__(self, tree: Tree, branching: Branching, predicates: Predicates) -> None:
         self._tree, self._predicates = tree, predicates
-        self._children = [[branch.node for branch in found] for found in forks.branches]
-        conditions = {b.node: b.condition for found in forks.branches for b in found}
-        self._shares = {node: self._share(condition) for node, condition in conditions.items()}
-        self._stops = {
-            node: self._share(stop_condition(tree, node))
-            for node in can_stop(tree).nonzero()[0].tolist()
+        self._shares = {
+            node: [(one.node, branching.ends(one), self._share(one.condition)) for one in found]
+            for node, found in enumerate(branching.branches)
+            if found
         }
+        """For each branch of each test: its node, whether that answers, and its share in SQL."""
         self._reach = {
             root: _grouped([self._share(condition) for condition in merged.values()], " * ")
-            for root, merged in _paths(tree, conditions, _piece_roots(self._children)).items()
+            for root, merged in _pieces(tree, branching.branches).items()
         }
 
-    def total(self, values: Floats) -> str:
+    def total(self, values: list[float]) -> str:
         """The blend of `values`, which has a number for each node."""
-        numbers, real = values.tolist(), self._predicates.dialect.real
+        real = self._predicates.dialect.real
         sums: dict[int, str] = {}  # only those that are not 0, until their parent takes them
         pieces = []
-        for node in reversed(range(len(numbers))):
-            children = self._children[node]
-            if not children:
-                continue
+        for node, shares in reversed(self._shares.items()):
             terms = []
-            for child in children:
+            for child, ends, share in shares:
                 if child in sums:
-                    terms.append(f"({sums.pop(child)})\n* {self._shares[child]}")
-                elif numbers[child] and not self._children[child]:
-                    terms.append(f"{real(numbers[child])} * {self._shares[child]}")
-            if node in self._stops and numbers[node]:
-                terms.append(f"{real(numbers[node])} * {self._stops[node]}")
+                    terms.append(f"({sums.pop(child)})\n* {share}")
+                elif ends and values[child]:
+                    terms.append(f"{real(values[child])} * {share}")
             if terms:
                 sums[node] = _grouped(terms, "\n+ ")
                 if node in self._reach:
@@ -55,30 +54,34 @@ class Blend:
         return _grouped(pieces[::-1], "\n+ ") or "0"
 
     def top_class(self, labels: list[str]) -> str:
-        """The label of the first class whose blend is within `CLASS_TIE` of the largest."""
+        """`Tree.blended_class` in SQL: the first label that is within a tie of the largest."""
+        if len(labels) > _MOST_CLASSES:
+            raise InputError(
+                f"SQL can blend at most {_MOST_CLASSES:,} classes, and this tree has "
+                f"{len(labels):,}. A CART tree blends none."
+            )
         dialect = self._predicates.dialect
-        totals = [self.total(values) for values in self._tree.value.T]
+        totals = [self.total(values.tolist()) for values in self._tree.value.T]
         tie = dialect.real(CLASS_TIE)
+
+        def first_that(tests: list[str]) -> str:
+            return "".join(f"WHEN {t} THEN {c}\n" for t, c in zip(tests, labels, strict=False))
+
         if len(labels) == 1:
             return labels[0]
         if len(labels) <= _FEW_CLASSES:  # Writing a sum again is then cheap, and needs no subquery.
-            whens = [
-                f"WHEN {totals[at]}\n>= {self._greatest(totals[at + 1 :])}\n- {tie} THEN {label}"
-                for at, label in enumerate(labels[:-1])
+            tests = [
+                f"{total}\n>= {self._greatest(totals[at + 1 :])}\n- {tie}"
+                for at, total in enumerate(totals[:-1])
             ]
-            return "\n".join(["CASE", *whens, f"ELSE {labels[-1]} END"])
+            return f"CASE\n{first_that(tests)}ELSE {labels[-1]} END"
 
         if dialect.name == "spark":
             # Spark copies a subquery's columns into every place that names them, but not a
             # lambda's argument.
-            whens = [
-                f"WHEN shares[{at}] >= array_max(shares) - {tie} THEN {label}"
-                for at, label in enumerate(labels)
-            ]
+            tests = [f"shares[{at}] >= array_max(shares) - {tie}" for at in range(len(labels))]
             shares = ",\n".join(totals)
-            return "\n".join(
-                [f"transform(array(array({shares})), shares -> CASE", *whens, "END)[0]"]
-            )
+            return f"transform(array(array({shares})), shares -> CASE\n{first_that(tests)}END)[0]"
 
         stem = "share_"
         while any(name.lower().startswith(stem) for name in self._predicates.names):
@@ -87,14 +90,10 @@ class Blend:
         named = ",\n".join(f"{total} AS {name}" for total, name in zip(totals, names, strict=True))
         # PostgreSQL would otherwise copy each sum into every place that names it.
         fence = " OFFSET 0" if dialect.name == "postgres" else ""
-        whens = [f"WHEN {n} >= cutoff THEN {label}" for n, label in zip(names, labels, strict=True)]
-        return "\n".join(
-            [
-                "(SELECT CASE",
-                *whens,
-                f"END FROM (SELECT blend.*, {self._greatest(names)} - {tie} AS cutoff FROM (SELECT",
-                f"{named}{fence}) AS blend{fence}) AS ranked)",
-            ]
+        return (
+            f"(SELECT CASE\n{first_that([f'{name} >= cutoff' for name in names])}"
+            f"END FROM (SELECT blend.*, {self._greatest(names)} - {tie} AS cutoff FROM (SELECT\n"
+            f"{named}{fence}) AS blend{fence}) AS ranked)"
         )
 
     def _greatest(self, items: list[str]) -> str:
@@ -115,32 +114,26 @@ class Blend:
         )
 
 
-def _piece_roots(children: list[list[int]]) -> list[int]:
-    """Cutting from the leaves up gives at most one piece for every `_TALLEST` nodes."""
-    heights, roots = [0] * len(children), []
-    for node in reversed(range(1, len(children))):
-        if below := children[node]:
-            heights[node] = max(heights[child] for child in below) + 1 + (len(below) >= _WIDEST)
+def _pieces(tree: Tree, branches: list[list[Branch]]) -> dict[int, Merged]:
+    """The top node of each piece, and the merged conditions that lead to it.
+
+    Cutting from the leaves up gives at most one piece for every `_TALLEST` nodes.
+    """
+    heights, roots = [0] * len(branches), []
+    for node in reversed(range(1, len(branches))):
+        if below := [heights[one.node] for one in branches[node] if not one.empty]:
+            heights[node] = max(below) + 1 + (len(below) >= _WIDEST)
             if heights[node] >= _TALLEST:
                 heights[node] = 0
                 roots.append(node)
-    return roots[::-1]
-
-
-def _paths(
-    tree: Tree, conditions: dict[int, Condition], roots: list[int]
-) -> dict[int, dict[int, Condition]]:
-    """The merged conditions of the tree's root and of `roots`, each built on the one above."""
-    parents = tree.parent.tolist()
-    paths: dict[int, dict[int, Condition]] = {0: {}}
-    for root in roots:
+    conditions = {one.node: one.condition for found in branches for one in found if not one.empty}
+    paths: dict[int, Merged] = {0: {}}
+    for root in reversed(roots):
         node, steps = root, []
         while node not in paths:
             steps.append(conditions[node])
-            node = parents[node]
-        merged = paths[root] = paths[node].copy()
-        for step in steps:
-            merged[step.feature] = merged[step.feature] & step if step.feature in merged else step
+            node = tree.parent.item(node)
+        paths[root] = reduce(narrowed, steps, paths[node])
     return paths
 
 

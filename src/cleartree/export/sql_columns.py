@@ -18,18 +18,18 @@ from cleartree.tree.schema import UNSEEN, Column, Kind, Label
 _BOOLEANS = {"false": 0.0, "true": 1.0}
 
 
-class Reading(NamedTuple):
+class ColumnExpression(NamedTuple):
     value: str
     """An expression that is NULL for a blank."""
     literals: list[list[str]]
     """For each category, what `value` can equal."""
     when: str = ""
-    """A test of the column's type in the database. The last reading of a column has none."""
+    """A test of the column's type in the database. The last expression of a column has none."""
     takes_list: bool = True
     """False if `IN` would be a type error for some of the types that `when` rules out."""
 
 
-def readings(column: Column, name: str, dialect: Dialect) -> list[Reading]:
+def column_expressions(column: Column, name: str, dialect: Dialect) -> list[ColumnExpression]:
     """The ways to read the column called `name`. The first that suits its type applies."""
     categories, identifier = column.categories, dialect.identifier(name)
     has_text = any(isinstance(label, str) for label in categories)
@@ -40,9 +40,9 @@ def readings(column: Column, name: str, dialect: Dialect) -> list[Reading]:
         )
     if column.kind in (Kind.DATE, Kind.DATETIME):
         template = dialect.as_day if column.kind is Kind.DATE else dialect.as_moment
-        return [Reading(template.format(identifier), [])]
+        return [ColumnExpression(template.format(identifier), [])]
     if column.kind is Kind.NUMBER and not column.duration:
-        return [Reading(dialect.as_number.format(identifier), [])]
+        return [ColumnExpression(dialect.as_number.format(identifier), [])]
 
     numbers = _numbers(categories)
     by_number = _by_number(column, identifier, numbers, dialect)
@@ -78,7 +78,7 @@ def _numbers(categories: tuple[Label, ...]) -> dict[float, int]:
 
 def _by_number(
     column: Column, identifier: str, numbers: dict[float, int], dialect: Dialect
-) -> Reading:
+) -> ColumnExpression:
     """Reads the number that a value is or spells. A plain cast would fail on a word, or give 0."""
     word = f"COALESCE(LOWER({dialect.as_string.format(identifier)}), 'nan')"
     whens = "".join(f" WHEN '{w}' THEN {n:.0f}" for w, n in _BOOLEANS.items() if n in numbers)
@@ -86,25 +86,34 @@ def _by_number(
     other = dialect.as_seconds.format(identifier) if column.duration else unseen
     no_number = f"CASE {word} WHEN 'nan' THEN NULL{whens} ELSE {other} END"
     literals = _by_code(numbers, len(column.categories), dialect.number)
-    return Reading(f"COALESCE({dialect.try_number.format(identifier)}, {no_number})", literals)
+    return ColumnExpression(
+        f"COALESCE({dialect.try_number.format(identifier)}, {no_number})", literals
+    )
 
 
-def _by_text(categories: tuple[Label, ...], identifier: str, dialect: Dialect) -> list[Reading]:
+def _by_text(
+    categories: tuple[Label, ...], identifier: str, dialect: Dialect
+) -> list[ColumnExpression]:
     text, spellings = dialect.as_text.format(identifier), _spellings(categories)
     if not any(isinstance(label, str) for label in categories) and dialect.name != "mysql":
         text = f"NULLIF(LOWER({text}), 'nan')"
     literals = _by_code(spellings, len(categories), dialect.category)
-    found = [Reading(text, literals)]
+    found = [ColumnExpression(text, literals)]
     # CHAR(n) pads its values with spaces. Spark pads a literal to match, but only beside a bare
     # column. PostgreSQL drops the padding in a cast, though its clients are sent it.
     if dialect.name == "spark":
         found.insert(
-            0, Reading(identifier, literals, f"typeof({identifier}) = 'string'", takes_list=False)
+            0,
+            ColumnExpression(
+                identifier, literals, f"typeof({identifier}) = 'string'", takes_list=False
+            ),
         )
     elif dialect.name == "postgres" and any(str(label).endswith(" ") for label in categories):
         trimmed = {s.rstrip(" "): code for s, code in spellings.items()}
         literals = _by_code(trimmed, len(categories), dialect.category)
-        found.insert(0, Reading(text, literals, f"pg_typeof({identifier}) = 'bpchar'::regtype"))
+        found.insert(
+            0, ColumnExpression(text, literals, f"pg_typeof({identifier}) = 'bpchar'::regtype")
+        )
     return found
 
 

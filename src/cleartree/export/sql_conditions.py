@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from cleartree.data.names import quoted
-from cleartree.errors import InputError
-from cleartree.export.sql_columns import Reading, readings
+from cleartree.errors import InputError, Keyword
+from cleartree.export.sql_columns import ColumnExpression, column_expressions
 from cleartree.export.sql_dialects import Dialect
 from cleartree.tree.condition import Condition
 from cleartree.tree.schema import Column, Kind
@@ -20,8 +20,8 @@ class Predicates:
         _refuse_lookalikes(names, tree.features_used, dialect)
         self.dialect = dialect
         self.names = names
-        self._readings = {
-            feature: readings(tree.schema.columns[feature], names[feature], dialect)
+        self._expressions = {
+            feature: column_expressions(tree.schema.columns[feature], names[feature], dialect)
             for feature in tree.features_used
         }
 
@@ -41,24 +41,26 @@ class Predicates:
         """The values of the condition, without blanks."""
         return self._by_type(condition, self._known)
 
-    def _by_type(self, condition: Condition, predicate: Callable[[Condition, Reading], str]) -> str:
-        *guarded, usual = self._readings[condition.feature]
+    def _by_type(
+        self, condition: Condition, predicate: Callable[[Condition, ColumnExpression], str]
+    ) -> str:
+        *guarded, usual = self._expressions[condition.feature]
         otherwise = predicate(condition, usual)
-        tests = {reading.when: predicate(condition, reading) for reading in guarded}
+        tests = {expression.when: predicate(condition, expression) for expression in guarded}
         if set(tests.values()) <= {otherwise}:
             return otherwise
         whens = " ".join(f"WHEN {when} THEN {test}" for when, test in tests.items())
         return f"CASE {whens} ELSE {otherwise} END"
 
-    def _blank(self, condition: Condition, reading: Reading) -> str:
-        test, column = f"{reading.value} IS NULL", condition.column
+    def _blank(self, condition: Condition, expression: ColumnExpression) -> str:
+        test, column = f"{expression.value} IS NULL", condition.column
         if column.kind is not Kind.ORDERED:
             return test
         unseen = replace(condition, codes=frozenset(range(len(column.categories))), negated=True)
-        return f"({test} OR {self._known(unseen, reading)})"
+        return f"({test} OR {self._known(unseen, expression)})"
 
-    def _known(self, condition: Condition, reading: Reading) -> str:
-        value = reading.value
+    def _known(self, condition: Condition, expression: ColumnExpression) -> str:
+        value = expression.value
         if condition.takes_no_value:
             return "1 = 0"
         if condition.takes_every_value:
@@ -69,12 +71,12 @@ class Predicates:
                 for sign, bound in ((">", condition.above), ("<=", condition.at_most))
                 if math.isfinite(bound)
             )
-        items = [item for code in sorted(condition.codes) for item in reading.literals[code]]
+        items = [item for code in sorted(condition.codes) for item in expression.literals[code]]
         if not items:
             return f"{value} IS NOT NULL" if condition.negated else "1 = 0"
         if len(items) == 1:
             return f"{value} {'<>' if condition.negated else '='} {items[0]}"
-        if not reading.takes_list:
+        if not expression.takes_list:
             equal = " OR ".join(f"{value} = {item}" for item in items)
             return f"NOT ({equal})" if condition.negated else f"({equal})"
         return f"{value} {'NOT IN' if condition.negated else 'IN'} ({', '.join(items)})"
@@ -96,6 +98,7 @@ def _refuse_lookalikes(names: list[str], used: frozenset[int], dialect: Dialect)
         if other != at and (at in used or other in used):
             raise InputError(
                 f"In {dialect.name}, {quoted(names[other])} and {quoted(name)} are the same "
-                "column. Give the database's names with feature_names= (--rename on the command "
-                "line)."
+                "column. Give the database's names with ",
+                Keyword("feature_names", ...),
+                ".",
             )

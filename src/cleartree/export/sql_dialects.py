@@ -22,16 +22,16 @@ class Dialect:
     """A float64, and NULL for NaN."""
     try_number: str
     """The float64 that a value of any type is or spells; else NULL, with no error or warning."""
-    is_number: str
+    is_number: str = ""
     """Whether the column's type is numeric or boolean. Empty if the database can't say."""
-    as_string: str
-    as_text: str
+    as_string: str = "CAST({} AS STRING)"
+    as_text: str = "CAST({} AS STRING)"
     """Text that compares exactly, whatever the column's type and collation."""
-    as_day: str
-    day: str
+    as_day: str = "CAST({} AS DATE)"
+    day: str = "DATE '{}'"
     """What `as_day` is at most, up to the end of this day."""
-    as_moment: str
-    moment: str
+    as_moment: str = "CAST({} AS TIMESTAMP)"
+    moment: str = "TIMESTAMP '{}'"
     as_seconds: str = ""
     """The length of a duration. Empty if the database has no such type."""
     character: str = "CHR({})"
@@ -165,10 +165,7 @@ _DIALECTS = (
         is_number=_MYSQL_IS_NUMBER,
         as_string=_MYSQL_STRING,
         as_text=f"CAST({_MYSQL_STRING} AS BINARY)",
-        as_day="CAST({} AS DATE)",
-        day="DATE '{}'",
         as_moment="CAST({} AS DATETIME(6))",
-        moment="TIMESTAMP '{}'",
         as_seconds="(TIME_TO_SEC({0}) * 1e6 + SIGN({0}) * MICROSECOND({0})) / 1e6",
         character="CHAR({} USING ascii)",  # which mixes with any connection's collation
         spelled_out=r"[\x00-\x1f\x7f\\]",
@@ -178,12 +175,6 @@ _DIALECTS = (
         as_number="NANVL(CAST({} AS DOUBLE), NULL)",
         try_number=f"TRY_CAST(REGEXP_EXTRACT(CAST({{}} AS STRING), {_NUMERAL}) AS DOUBLE)",
         is_number="typeof({}) RLIKE '^(boolean|[a-z]*int|float|double|decimal.*)$'",
-        as_string="CAST({} AS STRING)",
-        as_text="CAST({} AS STRING)",
-        as_day="CAST({} AS DATE)",
-        day="DATE '{}'",
-        as_moment="CAST({} AS TIMESTAMP)",
-        moment="TIMESTAMP '{}'",
         as_seconds="CAST(CAST(CAST({} AS STRING) AS INTERVAL DAY TO SECOND) AS DECIMAL(19, 6))",
         spelled_out=rf"{_CONTROLS}|\$(?=\{{)",  # It fills in ${variables}, even inside strings.
     ),
@@ -191,11 +182,6 @@ _DIALECTS = (
         "bigquery",
         as_number="IF(IS_NAN(CAST({0} AS FLOAT64)), NULL, CAST({0} AS FLOAT64))",
         try_number="SAFE_CAST(NULLIF(LOWER(CAST({} AS STRING)), 'nan') AS FLOAT64)",
-        is_number="",
-        as_string="CAST({} AS STRING)",
-        as_text="CAST({} AS STRING)",
-        as_day="CAST({} AS DATE)",
-        day="DATE '{}'",
         as_moment="CAST({} AS DATETIME)",
         moment="DATETIME '{}'",
         longest=1_024_000,

@@ -1,23 +1,10 @@
 """A tree as indented text, one line a branch."""
 
-from collections.abc import Iterator
-
 from cleartree.errors import check_limit
-from cleartree.text import (
-    Names,
-    class_texts,
-    column_names,
-    condition_text,
-    counted,
-    plain,
-    route_notes,
-    say,
-)
-from cleartree.text.answers import prediction_text, support_text, weight_notes
-from cleartree.tree.categories import worded_branches
-from cleartree.tree.condition import Branch
-from cleartree.tree.model import ALGORITHMS, Fitted, Model, model_of
-from cleartree.tree.tree import Tree
+from cleartree.text import Names, Wording, counted, plain, say
+from cleartree.tree.condition import branches
+from cleartree.tree.model import ALGORITHMS, Fitted, Model
+from cleartree.tree.traversal import Recursive, depth_first
 
 INDENT = "|   "
 DEEPEST_INDENT = 40
@@ -39,34 +26,37 @@ def export_text(
     `max_depth` folds what lies below that many tests, and `max_categories` cuts longer lists
     short; by default nothing is left out. `lang` is "en" or "zh".
     """
-    tree = model_of(model).tree
+    wording = Wording(model, class_names, feature_names, lang=lang)
     check_limit("max_depth", max_depth, 0)
     check_limit("max_categories", max_categories, 1)
-    classes = class_texts(model_of(model), class_names)
-    names = column_names(tree.schema, feature_names)
-    leaves = tree.leaves_below()
-    is_leaf = tree.is_leaf.tolist()
+    tree = wording.tree
+    is_leaf, leaves = tree.is_leaf.tolist(), tree.leaves_below()
 
     def ending(node: int, empty: bool = False) -> str:
-        text = _answer(tree, node, classes, empty, lang)
+        text = wording.prediction(node)
+        if tree.counted:
+            aside = say("no rows", lang) if empty else wording.support(node)
+            text = say("aside", lang, text=text, aside=aside)
         if empty or is_leaf[node]:
             return text
         return say("leaves not shown", lang, text=text, leaves=counted(leaves[node], "leaf", lang))
 
-    lines = []
-    for branch, depth, ends in _shown_branches(tree, max_depth):
-        condition = branch.condition
-        name = names[condition.feature]
-        test = condition_text(condition, lang, name=name, most=max_categories)
+    def lines(node: int, depth: int) -> Recursive[str]:
+        indent = INDENT * (min(depth, DEEPEST_INDENT) - 1)
         if depth > DEEPEST_INDENT:
-            test = f"{say('depth', lang, depth=depth)} {test}"
-        line = INDENT * (min(depth, DEEPEST_INDENT) - 1) + test
-        lines.append(f"{line} -> {ending(branch.node, branch.empty)}" if ends else line)
-    if not lines:
-        lines.append(f"{say('all rows', lang)} -> {ending(0)}")
-    elif notes := weight_notes(tree, lang) + route_notes(tree, lang):
-        lines += ["", *notes]
-    return "\n".join(lines) + "\n"
+            indent += say("depth", lang, depth=depth) + " "
+        for branch in branches(tree, node, with_empty=True):
+            line = indent + wording.condition(branch.condition, max_categories)
+            if branch.empty or is_leaf[branch.node] or depth == max_depth:
+                yield f"{line} -> {ending(branch.node, branch.empty)}"
+            else:
+                yield line
+                yield lines(branch.node, depth + 1)
+
+    if is_leaf[0] or max_depth == 0:
+        return f"{say('all rows', lang)} -> {ending(0)}\n"
+    notes = "\n".join(wording.weight_notes() + wording.route_notes())
+    return "\n\n".join(filter(None, ["\n".join(depth_first(lines(0, 1))), notes])) + "\n"
 
 
 def headline(model: Model, lang: str = "en") -> str:
@@ -80,26 +70,3 @@ def headline(model: Model, lang: str = "en") -> str:
         leaves=counted(tree.n_leaves, "leaf", lang),
         depth=tree.max_depth,
     )
-
-
-def _shown_branches(tree: Tree, max_depth: int | None) -> Iterator[tuple[Branch, int, bool]]:
-    """Each branch in reading order, its depth, and whether nothing is shown under it."""
-    is_leaf = tree.is_leaf.tolist()
-    top = [] if max_depth == 0 else worded_branches(tree, 0, with_empty=True)
-    stack = [(branch, 1) for branch in reversed(top)]
-    while stack:
-        branch, depth = stack.pop()
-        ends = branch.empty or is_leaf[branch.node] or depth == max_depth
-        yield branch, depth, ends
-        if not ends:
-            below = worded_branches(tree, branch.node, with_empty=True)
-            stack.extend((child, depth + 1) for child in reversed(below))
-
-
-def _answer(tree: Tree, node: int, classes: list[str], empty: bool, lang: str) -> str:
-    """What a node predicts, and on how many rows."""
-    text = prediction_text(tree, node, classes)
-    if not tree.counted:
-        return text
-    aside = say("no rows", lang) if empty else support_text(tree, node, lang)
-    return say("aside", lang, text=text, aside=aside)

@@ -36,7 +36,8 @@ class Palette:
 
     def __init__(self, tree: Tree, positive: int | None) -> None:
         self._numeric = numeric = tree.schema.classes is None
-        self.measure = 0 if numeric else positive
+        # A hand-written tree has no base rate to set its leaves against.
+        self.measure = 0 if numeric else positive if tree.counted else None
         """Which part of a value is set against the root's; None if colours name classes."""
         real = tree.observed.value
         values = real[:, self.measure or 0]

@@ -1,16 +1,15 @@
-"""The ways to draw a tree: on axes, or on a figure of its own."""
+"""A tree drawn on matplotlib axes, or in a notebook."""
 
+from base64 import b64encode
 from dataclasses import replace
 from typing import Any, Literal
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from cleartree.metrics.node_counts import NodeCounts
 from cleartree.plot.colours import PAPER
-from cleartree.plot.compose import boxed_scene, whole_scene
-from cleartree.plot.paint import POINTS_AN_INCH, new_figure, paint, paint_in
-from cleartree.plot.subject import Subject
+from cleartree.plot.display import TreeDisplay
+from cleartree.plot.drawing import Drawing
+from cleartree.plot.paint import POINTS_AN_INCH, paint, paint_in, scene_bytes
 from cleartree.text import Names
 from cleartree.tree.model import Fitted, Model
 
@@ -37,47 +36,20 @@ def plot_tree(
     `positive` is the class of interest. `class_names` and `feature_names` are lists in the
     model's order, or dicts from old to new. `lang` is "en" or "zh".
     """
-    subject = Subject(
-        model, class_names=class_names, feature_names=feature_names, positive=positive, lang=lang
-    )
+    display = TreeDisplay(model, class_names, feature_names, positive, lang)
+    drawing = Drawing(display, layout, max_leaves, max_depth)
     if ax is not None:
         width, height = (side * POINTS_AN_INCH / ax.figure.dpi for side in ax.bbox.size)
-        scene = boxed_scene(
-            subject, layout, width, height, max_leaves=max_leaves, max_depth=max_depth
-        )
-        paint(ax, replace(scene, width=width, height=height))
+        paint(ax, replace(drawing.boxed(width, height), width=width, height=height))
         return ax
 
     from matplotlib import pyplot
 
-    scene = whole_scene(subject, layout, max_leaves=max_leaves, max_depth=max_depth)
-    inches = (scene.width / POINTS_AN_INCH, scene.height / POINTS_AN_INCH)
-    return paint_in(pyplot.figure(figsize=inches, facecolor=PAPER, layout="none"), scene)
+    scene = drawing.whole()
+    return paint_in(pyplot.figure(facecolor=PAPER), scene)
 
 
-def tree_figure(
-    model: Model | Fitted,
-    *,
-    layout: str = "table",
-    title: str = "",
-    held_out: NodeCounts | None = None,
-    max_leaves: int | None = None,
-    max_depth: int | None = None,
-    **wording: Any,
-) -> Figure:
-    """The tree on a figure of its own size, without pyplot, for `paint.save_figure`.
-
-    `held_out` adds a column to the table layout. `wording` is `class_names`, `feature_names`,
-    `positive` and `lang`; these and the rest are as for `plot_tree`.
-    """
-    scene = whole_scene(
-        Subject(model, **wording),
-        layout,
-        title=title,
-        held_out=held_out,
-        max_leaves=max_leaves,
-        max_depth=max_depth,
-    )
-    figure = new_figure(scene.width, scene.height)
-    paint_in(figure, scene)
-    return figure
+def notebook_html(model: Model) -> str:
+    """The table layout as an image, which keeps the SVG's styles and names out of the page."""
+    picture = b64encode(scene_bytes(Drawing(TreeDisplay(model)).whole(), "svg")).decode()
+    return f'<img alt="Decision tree" src="data:image/svg+xml;base64,{picture}">'

@@ -8,10 +8,10 @@ import numpy as np
 
 from cleartree.metrics.node_counts import NodeCounts
 from cleartree.plot.colours import HIGH, INK, MUTED, TRACK, Palette
-from cleartree.plot.folding import View
+from cleartree.plot.display import SIZE, DrawnNode, Role, TreeDisplay, fraction, widest
+from cleartree.plot.folding import FoldedTree
 from cleartree.plot.font import LEADING, SMALLEST, shorten, wrap, wrap_words
 from cleartree.plot.scene import Align, Box, Scene
-from cleartree.plot.subject import SIZE, Role, Subject, Twig, fraction, widest
 from cleartree.text import counted, say, weight_text
 from cleartree.tree.tree import Floats
 
@@ -28,7 +28,7 @@ _FOLDED = (Role.TEST, Role.REST)
 @dataclass
 class _Column:
     heading: list[str]
-    cell: Callable[[Twig], str]
+    cell: Callable[[DrawnNode], str]
     align: Align = "left"
     bar: float = 0.0
     """The width of a bar before the text."""
@@ -42,21 +42,21 @@ class LeafTable:
     """
 
     def __init__(
-        self, subject: Subject, held_out: NodeCounts | None, room: float, keep: Sequence[int]
+        self, display: TreeDisplay, held_out: NodeCounts | None, room: float, keep: Sequence[int]
     ) -> None:
-        self.subject, self.held_out, self.keep = subject, held_out, keep
-        self.by_class = bool(subject.classes) and subject.positive is None
+        self.display, self.held_out, self.room, self.keep = display, held_out, room, keep
+        self.by_class = bool(display.classes) and display.positive is None
         self.cell_width = min(max(room / 6, 50.0), 130.0)
         self._cells: dict[tuple[Role, int, int], list[list[str]]] = {}
-        title, counts = self._heading, subject.tree.counted
+        title, counts = self._heading, display.tree.counted
         self.columns = [_Column(title("segment"), self._segment, coloured=True)]
         # Constraints can move a prediction away from the mean of its rows.
-        moved = not np.allclose(subject.tree.value, subject.tree.observed.value, atol=0)
-        if subject.classes or moved or not counts:
+        moved = not np.allclose(display.tree.value, display.tree.observed.value, atol=0)
+        if display.classes or moved or not counts:
             self.columns.append(_Column(title("predicts"), self._answer, coloured=True))
         if counts and room >= 300:
             self.columns.append(_Column(title("heading: rows"), self._rows, "right"))
-        if counts and (room >= 230 or not subject.classes):
+        if counts and (room >= 230 or not display.classes):
             bar = 0.0 if room < BARS_FROM else 36.0 if room < 600 else 56.0
             self.columns.append(_Column(self._figure_heading(bar), self._figure, "right", bar))
         if held_out is not None:
@@ -64,11 +64,11 @@ class LeafTable:
             self.columns.append(_Column(heading, self._held_out, coloured=True))
         self.heading_height = max(len(each.heading) for each in self.columns) * SMALLEST * LEADING
 
-    def height(self, twig: Twig) -> float:
-        return max(map(len, self._row(twig))) * LINE_HEIGHT
+    def height(self, drawn: DrawnNode) -> float:
+        return max(map(len, self._row(drawn))) * LINE_HEIGHT
 
-    def widths(self, ends: list[Twig]) -> list[float]:
-        rows = [self._row(twig) for twig in ends]
+    def widths(self, ends: list[DrawnNode]) -> list[float]:
+        rows = [self._row(drawn) for drawn in ends]
         return [
             max(
                 widest(column.heading, SMALLEST),
@@ -77,116 +77,112 @@ class LeafTable:
             for at, column in enumerate(self.columns)
         ]
 
-    def width(self, ends: list[Twig]) -> float:
+    def width(self, ends: list[DrawnNode]) -> float:
         return sum(self.widths(ends)) + GAP * (len(self.columns) - 1)
 
-    def draw(self, scene: Scene, view: View, left: float, top: float, ys: list[float]) -> None:
+    def draw(
+        self, scene: Scene, view: FoldedTree, left: float, top: float, ys: list[float]
+    ) -> None:
         """The headings end at `top`; each of the view's ends has its row at one of `ys`."""
-        ends, palette = view.ends(), view.palette(self.subject)
+        ends, palette = view.ends(), view.palette(self.display)
         for at, (column, width) in enumerate(zip(self.columns, self.widths(ends), strict=True)):
             x = left + width if column.align == "right" else left
             align: Align = "left" if column.bar else column.align
             start = top - len(column.heading) * SMALLEST * LEADING
             scene.lines(left if column.bar else x, start, column.heading, SMALLEST, MUTED, align)
-            for twig, y in zip(ends, ys, strict=True):
-                lines = self._row(twig)[at]
-                colour = self._colour(twig, column)
+            for drawn, y in zip(ends, ys, strict=True):
+                lines = self._row(drawn)[at]
+                colour = self._colour(drawn, column)
                 scene.lines(x, y - len(lines) * LINE_HEIGHT / 2, lines, SIZE, colour, column.align)
-                if column.bar and twig.role is not Role.EMPTY:
+                if column.bar and drawn.role is not Role.EMPTY:
                     box = Box(left, y - BAR_HEIGHT / 2, column.bar, BAR_HEIGHT)
-                    self._bar(scene, twig, box, palette)
+                    self._bar(scene, drawn, box, palette)
             left += width + GAP
 
-    def _row(self, twig: Twig) -> list[list[str]]:
-        key = (twig.role, twig.node, twig.leaves)
+    def _row(self, drawn: DrawnNode) -> list[list[str]]:
+        key = (drawn.role, drawn.node, drawn.leaves)
         if key not in self._cells:
             self._cells[key] = [
-                wrap_words(column.cell(twig), self.cell_width, SIZE)
+                wrap_words(column.cell(drawn), self.cell_width, SIZE)
                 if column.cell == self._answer
-                else [column.cell(twig)]
+                else [column.cell(drawn)]
                 for column in self.columns
             ]
         return self._cells[key]
 
     def _heading(self, key: str) -> list[str]:
-        return [say(key, self.subject.lang)]
+        return [say(key, self.display.lang)]
 
     def _figure_heading(self, bar: float) -> list[str]:
-        subject, width = self.subject, bar + 44
+        display, width = self.display, bar + 44
         if self.by_class:
             return self._heading("class shares")
-        rate = subject.positive is not None
-        name = subject.class_in_full(subject.positive or 0) if rate else subject.target
-        text = say(
-            "rate of" if rate else "average of",
-            subject.lang,
-            name=shorten(name, 2 * width, SMALLEST),
-        )
+        text = display.figure_heading(lambda name: shorten(name, 2 * width, SMALLEST))
         return wrap(text.strip(), width, SMALLEST)
 
-    def _segment(self, twig: Twig) -> str:
-        subject = self.subject
-        if twig.role not in _FOLDED:
-            return f"#{subject.numbers[twig.node]}"
-        kept = np.intersect1d(self.keep, subject.leaves_under(twig)) if self.keep else ()
+    def _segment(self, drawn: DrawnNode) -> str:
+        display = self.display
+        if drawn.role not in _FOLDED:
+            return f"#{display.numbers[drawn.node]}"
+        kept = np.intersect1d(self.keep, display.leaves_under(drawn)) if self.keep else ()
         if not len(kept):
-            return counted(twig.leaves, "leaf", subject.lang)
-        named = " ".join(f"#{number}" for number in sorted(subject.numbers[kept]))
-        others = twig.leaves - len(kept)
-        return say("with others", subject.lang, named=named, count=others) if others else named
+            return counted(drawn.leaves, "leaf", display.lang)
+        named = " ".join(f"#{number}" for number in sorted(display.numbers[kept]))
+        others = drawn.leaves - len(kept)
+        return say("with others", display.lang, named=named, count=others) if others else named
 
-    def _answer(self, twig: Twig) -> str:
+    def _answer(self, drawn: DrawnNode) -> str:
         """Of many classes, the commonest in a folded subtree may be seldom predicted there."""
-        subject = self.subject
-        if self.by_class and twig.role in _FOLDED:
-            answers = np.unique(subject.tree.predicted_class[subject.leaves_under(twig)])
+        display = self.display
+        if self.by_class and drawn.role in _FOLDED:
+            answers = np.unique(display.tree.predicted_class[display.leaves_under(drawn)])
             if len(answers) > 1:
-                return counted(len(answers), "class", subject.lang)
-        return subject.answer(twig)
+                return counted(len(answers), "class", display.lang)
+        return drawn.prediction
 
-    def _rows(self, twig: Twig) -> str:
-        return weight_text(self.subject.rows(twig.rows))
+    def _rows(self, drawn: DrawnNode) -> str:
+        return weight_text(self.display.rows(drawn.rows))
 
-    def _figure(self, twig: Twig) -> str:
-        unmeasured = twig.role is Role.EMPTY and self.subject.classes
-        return "–" if unmeasured else self.subject.figure(twig.value, twig.answer)
+    def _figure(self, drawn: DrawnNode) -> str:
+        unmeasured = drawn.role is Role.EMPTY and self.display.classes
+        return "–" if unmeasured else self.display.figure(drawn.value, drawn.answer)
 
-    def _held_out(self, twig: Twig) -> str:
-        subject, members = self.subject, list(twig.members)
+    def _held_out(self, drawn: DrawnNode) -> str:
+        display, members = self.display, list(drawn.members)
         assert self.held_out is not None
         rows, sums = float(self.held_out.rows[members].sum()), self.held_out.sums[members].sum(0)
         if not rows:
             return "–"
-        if not subject.classes:
-            size = counted(subject.rows(rows), "row", subject.lang)
-            return say("mean of", subject.lang, mean=subject.amount(sums[0] / rows), rows=size)
-        hits = float(self._right[members].sum() if self.by_class else sums[subject.positive])
-        part, whole = weight_text(subject.rows(hits)), weight_text(subject.rows(rows))
+        if not display.classes:
+            size = counted(display.rows(rows), "row", display.lang)
+            return say("mean of", display.lang, mean=display.amount(sums[0] / rows), rows=size)
+        hits = float(self._right[members].sum() if self.by_class else sums[display.positive])
+        part, whole = weight_text(display.rows(hits)), weight_text(display.rows(rows))
         if rows < FEW_ROWS:
-            return say("few", subject.lang, text=f"{part}/{whole}")
+            return say("few", display.lang, text=f"{part}/{whole}")
         return fraction(part, whole, hits / rows)
 
     @cached_property
     def _right(self) -> Floats:
         """For each node, the held-out rows through it that the whole tree gets right."""
         assert self.held_out is not None
-        tree, ending = self.subject.tree, self.held_out.sums.copy()
+        tree, ending = self.display.tree, self.held_out.sums.copy()
         np.subtract.at(ending, tree.parent[1:], self.held_out.sums[1:])
         return tree.sum_upward(ending[np.arange(len(ending)), tree.predicted_class])
 
-    def _colour(self, twig: Twig, column: _Column) -> str:
-        subject = self.subject
-        if twig.role is Role.EMPTY:
+    def _colour(self, drawn: DrawnNode, column: _Column) -> str:
+        display = self.display
+        if drawn.role is Role.EMPTY:
             return MUTED
         if not column.coloured:
             return INK
-        if subject.palette.measure is None:
+        if display.palette.measure is None:
             return INK if column.cell == self._answer else MUTED
-        if not subject.classes:
+        if not display.classes:
             return MUTED
-        return HIGH if twig.answer == subject.positive else MUTED
+        return HIGH if drawn.answer == display.positive else MUTED
 
-    def _bar(self, scene: Scene, twig: Twig, box: Box, palette: Palette) -> None:
+    def _bar(self, scene: Scene, drawn: DrawnNode, box: Box, palette: Palette) -> None:
         scene.rectangle(box, TRACK)
 
         def fill(start: float, end: float, colour: str) -> None:
@@ -196,8 +192,8 @@ class LeafTable:
 
         if palette.measure is None:
             start = 0.0
-            for place, code in enumerate(np.argsort(-twig.value, kind="stable")[:8]):
-                share = float(twig.value[code])
+            for place, code in enumerate(np.argsort(-drawn.value, kind="stable")[:8]):
+                share = float(drawn.value[code])
                 # A hairline parts neighbours, which may be the same grey.
                 if share > (parting := 0.01 * (place > 0)):
                     fill(start + parting, start + share, palette.of_class[code])
@@ -205,7 +201,7 @@ class LeafTable:
             return
         span = float(palette.highest - palette.lowest) or 1.0
         base = (palette.base - palette.lowest) / span
-        here = (twig.value[palette.measure] - palette.lowest) / span
-        fill(0.0 if self.subject.classes else base, here, palette.hue(twig.value, twig.answer))
+        here = (drawn.value[palette.measure] - palette.lowest) / span
+        fill(0.0 if self.display.classes else base, here, palette.hue(drawn.value, drawn.answer))
         x = box.left + base * box.width
         scene.rectangle(Box(x - 0.35, box.top - 1.5, 0.7, box.height + 3), INK)

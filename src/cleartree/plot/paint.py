@@ -1,4 +1,4 @@
-"""Scenes onto matplotlib figures, and figures into files."""
+"""A scene painted on matplotlib axes, or as the bytes of a file."""
 
 import math
 import os
@@ -14,11 +14,10 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from cleartree.atomic import replacing
 from cleartree.errors import InputError
 from cleartree.plot.colours import PAPER
 from cleartree.plot.font import FEATURES, font
-from cleartree.plot.scene import Box, Scene
+from cleartree.plot.scene import Scene
 
 POINTS_AN_INCH = 72
 _SAVING: dict[str, dict[str, Any]] = {
@@ -52,22 +51,13 @@ class _Line(Text):
         self.stale = False
 
 
-def new_figure(width: float, height: float) -> Figure:
-    """A white figure of this many points, which pyplot knows nothing of."""
-    inches = (width / POINTS_AN_INCH, height / POINTS_AN_INCH)
-    figure = Figure(inches, dpi=DPI, facecolor=PAPER)
+def paint_in(figure: Figure, scene: Scene) -> Axes:
+    """Give an empty figure the scene's size, and paint the scene on axes that fill it."""
+    figure.set_size_inches(scene.width / POINTS_AN_INCH, scene.height / POINTS_AN_INCH)
     figure.set_layout_engine("none")
-    return figure
-
-
-def paint_in(figure: Figure, scene: Scene, left: float = 0.0, top: float = 0.0) -> Axes:
-    """Paint a scene on new axes, with its corner this many points from the figure's top left."""
-    box = Box(left, top, scene.width, scene.height)
     width, height = figure.get_size_inches() * POINTS_AN_INCH
-    bottom = height - box.top - box.height
-    ax = figure.add_axes(
-        (box.left / width, bottom / height, box.width / width, box.height / height)
-    )
+    bottom = (height - scene.height) / height
+    ax = figure.add_axes((0, bottom, scene.width / width, scene.height / height))
     paint(ax, scene)
     return ax
 
@@ -112,11 +102,13 @@ def paint(ax: Axes, scene: Scene) -> None:
         ax.add_artist(text)
 
 
-def figure_bytes(figure: Figure, kind: str) -> bytes:
+def scene_bytes(scene: Scene, kind: str) -> bytes:
     """A PNG, SVG or PDF that looks the same on every machine, and on every run.
 
     A PDF embeds only the glyphs used, and its text can be searched. An SVG holds their outlines.
     """
+    figure = Figure(dpi=DPI, facecolor=PAPER)
+    paint_in(figure, scene)
     dpi = min(DPI, math.sqrt(MOST_PIXELS / figure.get_size_inches().prod()))
     if kind == "png" and dpi < LEAST_DPI:
         raise InputError("This picture is too large for a PNG: use SVG or PDF, or fewer leaves.")
@@ -140,10 +132,3 @@ def format_of(path: str | os.PathLike[str]) -> str:
     if kind not in _SAVING:
         raise InputError(f"Can't draw to {path}: the name must end in .png, .svg or .pdf.")
     return kind
-
-
-def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
-    """Write a figure whole or not at all, in the format that the name ends in."""
-    content = figure_bytes(figure, format_of(path))
-    with replacing(path) as draft:
-        draft.write_bytes(content)

@@ -27,11 +27,6 @@ class Label(NamedTuple):
     size: float
     colour: str
 
-    @property
-    def box(self) -> Box:
-        width = text_width(self.text, self.size)
-        return Box(self.left, self.middle - self.size / 2, width, self.size)
-
 
 class Stroke(NamedTuple):
     points: Sequence[Point]
@@ -100,14 +95,15 @@ class Scene:
                 points.append((point.real, point.imag))
         self.shapes.append(Shape(points, fill, edge))
 
-    def place(self, other: "Scene", left: float, top: float) -> None:
-        """Copy another scene into this one, with its corner at the given point."""
+    def place(self, other: "Scene", left: float, top: float, scale: float = 1.0) -> None:
+        """Copy another scene into this one, enlarged by `scale`, with its corner at this point."""
 
         def moved(points: Sequence[Point]) -> list[Point]:
-            return [(x + left, y + top) for x, y in points]
+            return [(x * scale + left, y * scale + top) for x, y in points]
 
-        self.strokes += [each._replace(points=moved(each.points)) for each in other.strokes]
-        self.shapes += [each._replace(points=moved(each.points)) for each in other.shapes]
-        self.labels += [
-            each._replace(left=each.left + left, middle=each.middle + top) for each in other.labels
+        self.strokes += [
+            s._replace(points=moved(s.points), width=s.width * scale) for s in other.strokes
         ]
+        self.shapes += [shape._replace(points=moved(shape.points)) for shape in other.shapes]
+        for x, y, text, size, colour in other.labels:
+            self.labels.append(Label(x * scale + left, y * scale + top, text, size * scale, colour))

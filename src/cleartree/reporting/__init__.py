@@ -1,5 +1,3 @@
-"""The report.
-
-`content` decides once what is said, in the words of `phrases`. `pdf` lays that out on one sheet.
-`html` adds the `details` and the tree itself, which the scripts in `assets` unfold and walk.
+"""Scores as tables, and the report. `content` decides once what the report says, `pdf` lays that
+out on one sheet, and `html` adds the `details` and the whole tree, for the scripts in `assets`.
 """

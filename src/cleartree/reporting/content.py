@@ -8,15 +8,15 @@ import numpy as np
 
 from cleartree.export.text import headline as tree_title
 from cleartree.io.notes import NoteKind
-from cleartree.metrics.node_counts import NodeCounts
-from cleartree.plot.subject import Subject, percent
+from cleartree.plot.display import TreeDisplay, percent
+from cleartree.plot.drawing import Drawing
 from cleartree.reporting.evaluation import Evaluation
 from cleartree.reporting.findings import Findings
-from cleartree.reporting.headline import brief, lead_of
+from cleartree.reporting.headline import brief, headline_of
 from cleartree.reporting.notes import DataNote
 from cleartree.reporting.score_tables import interval_text, score_text
 from cleartree.reporting.segments import SegmentTable, top_segments
-from cleartree.text import counted, label_text, plain, say, share_text, weight_text
+from cleartree.text import counted, label_text, plain, say, series, share_text, weight_text
 
 MOST_NAMED = 6
 OVERFIT = 0.1
@@ -25,7 +25,7 @@ OVERFIT = 0.1
 _CAUTIONS = ("nothing held out", "too few rows", "only validation")
 
 
-class Tile(NamedTuple):
+class ScoreTile(NamedTuple):
     name: str
     value: str
     lines: list[str]
@@ -34,11 +34,11 @@ class Tile(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Content:
     findings: Findings
-    subject: Subject
+    display: TreeDisplay
     headline: str
     subtitle: str
     warnings: list[str]
-    tiles: list[Tile]
+    tiles: list[ScoreTile]
     tree_title: str
     segments: SegmentTable
     listed: list[int]
@@ -49,15 +49,14 @@ class Content:
     """How to read the segments."""
 
     @property
-    def held_out(self) -> NodeCounts | None:
-        """The counts that a picture may call held out."""
-        return self.findings.counts if self.findings.part == "test" else None
+    def drawing(self) -> Drawing:
+        held_out = self.findings.counts if self.findings.part == "test" else None
+        return Drawing(self.display, held_out=held_out, keep=self.listed)
 
 
 def content_of(findings: Findings, lang: str) -> Content:
-    worth = findings.scored.worth
-    subject = Subject(findings.model, lang=lang)
-    tree, lead = subject.tree, lead_of(findings, subject, worth)
+    display = TreeDisplay(findings.model, lang=lang)
+    tree, headline = display.tree, headline_of(findings, display)
     basis = say(f"{findings.part}: basis", lang, rows=counted(findings.scored.rows, "row", lang))
     title = tree_title(findings.model, lang)
     if tree.counted:
@@ -67,18 +66,18 @@ def content_of(findings: Findings, lang: str) -> Content:
     notes = [note for note in findings.notes if not _quotes_cells(note)]
     urgent = [note for note in notes if note.is_warning or note.kind in _CAUTIONS]
     others = sorted((note for note in notes if note not in urgent), key=lambda n: n.kind == "file")
-    key = ["lift means"] * bool(subject.classes) + ["not causes"] if lead.segments else []
+    key = ["lift means"] * bool(display.classes) + ["not causes"] if headline.segments else []
     return Content(
         findings,
-        subject,
-        lead.headline,
+        display,
+        headline.text,
         f"{plain(findings.file)} · {basis}" if findings.file else capital(basis),
-        [note.text(lang) for note in urgent] + _size_warnings(findings, subject),
-        _tiles(findings, subject),
+        [note.text(lang) for note in urgent] + _size_warnings(findings, display),
+        _tiles(findings, display),
         title,
-        top_segments(findings, subject, lead, worth),
-        lead.segments,
-        [note.text(lang) for note in others] + _column_notes(subject, findings.blanks),
+        top_segments(findings, display, headline),
+        headline.segments,
+        [note.text(lang) for note in others] + _column_notes(display, findings.blanks),
         [say(phrase, lang) for phrase in key],
     )
 
@@ -98,9 +97,9 @@ def _quotes_cells(note: DataNote) -> bool:
     return bool(note.facts["note"].column) and note.facts["note"].kind is not NoteKind.BLANKS
 
 
-def _size_warnings(findings: Findings, subject: Subject) -> list[str]:
-    lang, name = subject.lang, "accuracy" if subject.classes else "r2"
-    if len(subject.tree.nodes) == 1:
+def _size_warnings(findings: Findings, display: TreeDisplay) -> list[str]:
+    lang, name = display.lang, "accuracy" if display.classes else "r2"
+    if len(display.tree.nodes) == 1:
         return [say("why no split", lang)]
     if findings.part != "test" or name not in findings.scored.intervals:
         return []
@@ -111,27 +110,27 @@ def _size_warnings(findings: Findings, subject: Subject) -> list[str]:
     return [say("overfit", lang, score=score_name(name, lang), **texts)]
 
 
-def _tiles(findings: Findings, subject: Subject) -> list[Tile]:
-    lang, scored, tiles = subject.lang, findings.scored, []
-    for name, meaning in _meanings(scored, subject).items():
+def _tiles(findings: Findings, display: TreeDisplay) -> list[ScoreTile]:
+    lang, scored, tiles = display.lang, findings.scored, []
+    for name, meaning in _meanings(scored, display).items():
         # Around a training score, an interval would seem to promise something for new rows.
         span = "" if findings.part == "train" else interval_text(scored, name, lang)
         lines = [meaning, say("with interval", lang, range=span)] if span else [meaning]
         value = score_text(name, scored.scores[name])
-        if name == "precision" and not _flags_any(scored, subject):
+        if name == "precision" and not _flags_any(scored, display):
             value, lines = "–", [say("flags none", lang)]
-        tiles.append(Tile(capital(score_name(name, lang)), value, lines))
+        tiles.append(ScoreTile(capital(score_name(name, lang)), value, lines))
     return tiles
 
 
-def _flags_any(scored: Evaluation, subject: Subject) -> bool:
-    matrix, positive = scored.confusion_matrix, subject.positive
+def _flags_any(scored: Evaluation, display: TreeDisplay) -> bool:
+    matrix, positive = scored.confusion_matrix, display.positive
     return matrix is None or positive is None or bool(matrix[:, positive].any())
 
 
-def _meanings(scored: Evaluation, subject: Subject) -> dict[str, str]:
+def _meanings(scored: Evaluation, display: TreeDisplay) -> dict[str, str]:
     """The scores to show, in order, each with what it comes to in plain words."""
-    lang, matrix, positive = subject.lang, scored.confusion_matrix, subject.positive
+    lang, matrix, positive = display.lang, scored.confusion_matrix, display.positive
     if matrix is None:
         guess = score_text("rmse", scored.baseline)
         return {name: say(f"{name}: meaning", lang, guess=guess) for name in ("r2", "mae", "rmse")}
@@ -155,18 +154,15 @@ def _meanings(scored: Evaluation, subject: Subject) -> dict[str, str]:
     }
 
 
-def _column_notes(subject: Subject, blanks: Mapping[str, float]) -> list[str]:
-    lang, used = subject.lang, subject.tree.features_used
+def _column_notes(display: TreeDisplay, blanks: Mapping[str, float]) -> list[str]:
+    lang, used = display.lang, display.tree.features_used
     emptiest = sorted(filter(blanks.get, blanks), key=lambda name: -blanks[name])
     lists = {
         "blanks": [f"{brief(name)} {percent(blanks[name])}" for name in emptiest],
-        "untested": [brief(name) for at, name in enumerate(subject.columns) if at not in used],
+        "untested": [brief(name) for at, name in enumerate(display.columns) if at not in used],
     }
-    notes = []
-    for phrase, items in lists.items():
-        text = say("comma", lang).join(items[:MOST_NAMED])
-        if len(items) > MOST_NAMED:
-            text = say("and more", lang, items=text, count=len(items) - MOST_NAMED)
-        if items:
-            notes.append(say(phrase, lang, columns=text))
-    return notes
+    return [
+        say(key, lang, columns=series(items[:MOST_NAMED], lang, len(items)))
+        for key, items in lists.items()
+        if items
+    ]

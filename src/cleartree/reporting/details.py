@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from cleartree.plot.subject import Subject, percent
+from cleartree.plot.display import TreeDisplay, percent
 from cleartree.reporting.evaluation import Evaluation
 from cleartree.reporting.segments import condition_words
 from cleartree.reporting.tree_data import MOST_CATEGORIES
@@ -38,14 +38,14 @@ class Curve(NamedTuple):
     size: tuple[int, int] = (PLOT_WIDTH, PLOT_HEIGHT)
 
 
-def all_rules(subject: Subject, shown: Container[int]) -> list[tuple[int, list[str]]]:
+def all_rules(display: TreeDisplay, shown: Container[int]) -> list[tuple[int, list[str]]]:
     """The node and conditions of each segment that is shown, by segment number."""
-    segments = [one for one in segment_conditions(subject.tree) if one[0] in shown]
+    segments = [one for one in segment_conditions(display.tree) if one[0] in shown]
     # Leaves share most of their conditions, as the very same objects.
     distinct = {id(one): one for _, merged in segments for one in merged}
-    words = {key: condition_words(subject, one, MOST_CATEGORIES) for key, one in distinct.items()}
+    words = {key: condition_words(display, one, MOST_CATEGORIES) for key, one in distinct.items()}
     rules = [(node, [words[id(one)] for one in merged]) for node, merged in segments]
-    return sorted(rules, key=lambda rule: subject.numbers[rule[0]])
+    return sorted(rules, key=lambda rule: display.numbers[rule[0]])
 
 
 def confusion_of(scored: Evaluation, lang: str) -> Confusion | None:
@@ -66,13 +66,13 @@ def confusion_of(scored: Evaluation, lang: str) -> Confusion | None:
     return Confusion(labels, cells, pooled)
 
 
-def importances_of(subject: Subject) -> list[tuple[str, float, str]]:
+def importances_of(display: TreeDisplay) -> list[tuple[str, float, str]]:
     """Each tested column's name, the length of its bar and its share; the least are pooled."""
-    shares, lang = subject.tree.importances(), subject.lang
-    if not subject.tree.counted or not shares.any():
+    shares, lang = display.tree.importances(), display.lang
+    if not display.tree.counted or not shares.any():
         return []
-    order = sorted(subject.tree.features_used, key=lambda at: (-shares[at], at))
-    found = [(subject.columns[at], float(shares[at])) for at in order[:MOST_COLUMNS]]
+    order = sorted(display.tree.features_used, key=lambda at: (-shares[at], at))
+    found = [(display.columns[at], float(shares[at])) for at in order[:MOST_COLUMNS]]
     if rest := order[MOST_COLUMNS:]:
         name = say("and more", lang, items="…", count=len(rest))
         found.append((name, float(shares[rest].sum())))
@@ -80,9 +80,9 @@ def importances_of(subject: Subject) -> list[tuple[str, float, str]]:
     return [(name, round(share / longest, 3), percent(share)) for name, share in found]
 
 
-def curve_of(subject: Subject) -> Curve | None:
+def curve_of(display: TreeDisplay) -> Curve | None:
     """Leaves run across on a log scale, since the first few decide the most."""
-    curve = subject.model.curve
+    curve = display.model.curve
     if curve is None:
         return None
     leaves, score, error = map(np.array, (curve.leaves, curve.score, curve.standard_error))
@@ -107,14 +107,14 @@ def curve_of(subject: Subject) -> Curve | None:
 
     steps = (1, 2, 5) if most <= 500 else (1,)
     sizes = [s * 10**p for p in range(len(str(most))) for s in steps if s * 10**p <= most]
-    kept = say("kept", subject.lang, leaves=counted(leaves[curve.chosen], "leaf", subject.lang))
+    kept = say("kept", display.lang, leaves=counted(leaves[curve.chosen], "leaf", display.lang))
     return Curve(
         " ".join(points(score)),
         " ".join(points(score + error) + points(score - error)[::-1]),
         (float(across(leaves)[curve.chosen]), float(down(score)[curve.chosen]), kept),
         [(x, f"{size:,}") for x, size in zip(across(np.array(sizes)).tolist(), sizes, strict=True)],
         [
-            (y, share_text(level) if subject.classes else f"{round(level, 6) + 0.0:g}")
+            (y, share_text(level) if display.classes else f"{round(level, 6) + 0.0:g}")
             for y, level in zip(down(levels).tolist(), levels.tolist(), strict=True)
         ],
     )

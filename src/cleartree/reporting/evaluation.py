@@ -1,71 +1,39 @@
-"""A tree's scores on one set of rows."""
+"""What `evaluate` returns."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from html import escape
 
-from cleartree.metrics.intervals import Interval
-from cleartree.metrics.node_counts import NodeCounts
-from cleartree.reporting.score_tables import as_html, as_text
-from cleartree.tree.schema import Label
-from cleartree.tree.tree import Floats
-
-_DETAILS = ("rows", "intervals", "labels", "positive", "per_class", "confusion_matrix")
+from cleartree.reporting.score_tables import block_text, class_blocks, meaning_lines, score_table
+from cleartree.reporting.scores import Scores
+from cleartree.text import say
+from cleartree.text.tables import TextTable
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Evaluation(Mapping[str, Any]):
-    """Every score and detail is both an attribute and a key: `.f1`, `["f1"]`."""
+class Evaluation(Scores):
+    """Scores that show as tables, in a terminal or a notebook.
 
-    scores: dict[str, float]
-    """`accuracy`, `precision`, `recall`, `f1` and, if defined, `auc`; or `r2`, `rmse`, `mae`.
-
-    Then `baseline`: the accuracy of always guessing the majority, or the RMSE of the mean.
+    Every score and detail is both an attribute and a key: `.f1`, `["f1"]`.
     """
-    intervals: dict[str, Interval]
-    """At 95%, for those scores that have one."""
-    rows: int
-    counts: NodeCounts
-    labels: list[Label] = field(default_factory=list)
-    """What each class is called: the model's, and then any that only these rows have."""
-    positive: Label | None = None
-    """The one of `labels` that precision, recall, F1 and AUC are for; with none they are means."""
-    per_class: dict[Label, dict[str, float]] = field(default_factory=dict)
-    """For each of `labels`: `precision`, `recall`, `f1` and `support`."""
-    confusion_matrix: Floats | None = None
-    """A row for each true class and a column for each predicted one, in the order of `labels`."""
-    lang: str = "en"
-    worth: float = 1.0
-    """What a row counts for in an interval: under 1 if weights are uneven, or rows are copies."""
-
-    def __getitem__(self, name: str) -> Any:
-        return getattr(self, name) if name in _DETAILS else self.scores[name]
-
-    def __getattr__(self, name: str) -> float:
-        scores: dict[str, float] = vars(self).get("scores", {})  # there are none while unpickling
-        if name not in scores:
-            raise AttributeError(f"There is no score {name!r}: these are {', '.join(scores)}.")
-        return scores[name]
-
-    def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *self.scores]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter([*self.scores, *_DETAILS])
-
-    def __len__(self) -> int:
-        return len(self.scores) + len(_DETAILS)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Evaluation) and self.to_dict() == other.to_dict()
-
-    def to_dict(self) -> dict[str, Any]:
-        """The same keys, with values that JSON can hold."""
-        matrix = self.confusion_matrix
-        return {**self, "confusion_matrix": None if matrix is None else matrix.tolist()}
 
     def __repr__(self) -> str:
-        return as_text(self)
+        return "\n\n".join(map(block_text, self._blocks()))
 
     def _repr_html_(self) -> str:
-        return as_html(self)
+        # The classes keep a notebook from reading a label's dollar signs as mathematics.
+        body = "".join(map(_block_html, self._blocks()))
+        return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
+
+    def _blocks(self) -> list[TextTable | str]:
+        scores = score_table({say("score", self.lang): self}, self.lang)
+        return [scores, "\n".join(meaning_lines(self, self.lang)), *class_blocks(self, self.lang)]
+
+
+def _block_html(block: TextTable | str) -> str:
+    if isinstance(block, str):
+        return "<p>" + escape(block).replace("\n", "<br>") + "</p>"
+
+    def line(row: list[str], tag: str) -> str:
+        cells = "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row[1:])
+        return f'<tr><th style="text-align:left">{escape(row[0])}</th>{cells}</tr>'
+
+    body = "".join(line(row, "td") for row in block[1:])
+    return f"<table><thead>{line(block[0], 'th')}</thead><tbody>{body}</tbody></table>"

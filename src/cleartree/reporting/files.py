@@ -2,7 +2,6 @@
 
 from functools import cache
 
-from cleartree.plot.compose import whole_scene
 from cleartree.reporting.content import Content, content_of
 from cleartree.reporting.findings import Findings
 from cleartree.reporting.html import Picture, html_bytes
@@ -26,8 +25,5 @@ def report_files(content: Content, painter: Painter = paint_here) -> dict[str, b
 
 
 def _picture(content: Content, painter: Painter) -> Picture:
-    subject, title = content.subject, content.tree_title
-    scene = whole_scene(
-        subject, "table", title=title, held_out=content.held_out, keep=content.listed
-    )
+    scene = content.drawing.whole(content.tree_title)
     return Picture(cache(painter(scene, "png")), scene.width)

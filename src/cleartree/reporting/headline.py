@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cleartree.metrics.intervals import wilson
+from cleartree.plot.display import TreeDisplay, percent
 from cleartree.plot.font import shorten
-from cleartree.plot.subject import Subject, percent
 from cleartree.reporting.findings import Findings
 from cleartree.text import say
 from cleartree.tree.tree import Floats, Ints
@@ -18,36 +18,38 @@ from cleartree.tree.tree import Floats, Ints
 FEWEST_LISTED = 3
 MOST_LISTED = 5
 ENOUGH = 0.8
-"""A few segments that have this share of all the cases above the base rate tell the story."""
+"""The headline names the fewest segments that hold this share of the excess cases, which are
+those above the base rate."""
 TOO_LITTLE = 0.5
+"""If the listed segments hold less than this share, it counts all that are above the base rate."""
 NOTABLE = 0.1
 """A segment with less than this share of the best one's excess cases is not listed."""
 LONGEST_NAME = 30.0
 """In multiples of the type size."""
 
 
-class Lead(NamedTuple):
-    headline: str
+class Headline(NamedTuple):
+    text: str
     segments: list[int]
     """The nodes of the top segments, by segment number."""
     confirmed: bool
+    """Whether the scored rows bear out a finding."""
 
 
-def lead_of(findings: Findings, subject: Subject, worth: float) -> Lead:
-    """`worth` is what a scored row counts for in an interval: under 1 if some are copies."""
-    lang = subject.lang
-    target = brief(subject.target) or say("class" if subject.classes else "number target", lang)
-    if len(subject.tree.nodes) == 1:
-        return Lead(say("no split", lang, target=target), [], False)
-    if subject.positive is not None:
-        headline, top, confirmed = _of_one_class(findings, subject, subject.positive, worth)
-    elif subject.classes:
-        headline, top, confirmed = _of_all_classes(findings, subject, target)
+def headline_of(findings: Findings, display: TreeDisplay) -> Headline:
+    lang = display.lang
+    target = brief(display.target) or say("class" if display.classes else "number target", lang)
+    if len(display.tree.nodes) == 1:
+        return Headline(say("no split", lang, target=target), [], False)
+    if display.positive is not None:
+        headline, top, confirmed = _of_one_class(findings, display, display.positive)
+    elif display.classes:
+        headline, top, confirmed = _of_all_classes(findings, display, target)
     else:
-        headline, top, confirmed = _of_numbers(findings, subject, target)
+        headline, top, confirmed = _of_numbers(findings, display, target)
     if findings.part in ("train", "validation"):
         headline = say(f"{findings.part}: finding", lang, finding=headline)
-    return Lead(headline, sorted(top, key=lambda node: subject.numbers[node]), confirmed)
+    return Headline(headline, sorted(top, key=lambda node: display.numbers[node]), confirmed)
 
 
 def brief(name: str) -> str:
@@ -55,11 +57,11 @@ def brief(name: str) -> str:
     return shorten(name, LONGEST_NAME, 1.0)
 
 
-def _of_one_class(findings: Findings, subject: Subject, positive: int, worth: float) -> Lead:
-    real, lang, name = subject.tree.observed, subject.lang, brief(subject.class_in_full(positive))
+def _of_one_class(findings: Findings, display: TreeDisplay, positive: int) -> Headline:
+    real, lang, name = display.tree.observed, display.lang, brief(display.class_in_full(positive))
     gap = np.round(real.value[:, positive] - real.value[0, positive], 12)
     excess = real.weight / real.weight[0] * gap
-    ranked = _leaves_by(excess, subject)
+    ranked = _leaves_by(excess, display)
     reached = np.cumsum(excess[ranked]) / excess[ranked].sum() if len(ranked) else np.ones(1)
     notable = ranked[excess[ranked] >= NOTABLE * excess[ranked].max(initial=0)][:MOST_LISTED]
     count = min(int(np.searchsorted(reached, ENOUGH)) + 1, len(notable))
@@ -70,36 +72,37 @@ def _of_one_class(findings: Findings, subject: Subject, positive: int, worth: fl
     inside, hits = float(rows[chosen].sum()), float(cases[chosen].sum())
     outside, missed = float(rows[0]) - inside, float(cases[0]) - hits
     if not hits or outside <= 0:
-        return Lead(say("no segment", lang, name=name), listed, False)
+        return Headline(say("no segment", lang, name=name), listed, False)
     lowest, others = hits / inside, missed / outside
     if findings.part != "train":
+        worth = findings.scored.worth
         lowest, others = wilson(lowest, inside * worth)[0], wilson(others, outside * worth)[1]
     shares = {"rows": percent(inside / rows[0]), "cases": percent(hits / cases[0])}
     if lowest <= others or shares["rows"] == shares["cases"]:
-        return Lead(say("no segment", lang, name=name), listed, False)
-    numbers = subject.numbers[chosen]
+        return Headline(say("no segment", lang, name=name), listed, False)
+    numbers = display.numbers[chosen]
     phrase = {1: "one holds", 2: "two hold"}.get(len(chosen), "several hold")
     names = {"first": f"#{numbers.min()}", "last": f"#{numbers.max()}", "name": name}
-    return Lead(say(phrase, lang, count=len(chosen), **names, **shares), listed, True)
+    return Headline(say(phrase, lang, count=len(chosen), **names, **shares), listed, True)
 
 
-def _of_all_classes(findings: Findings, subject: Subject, target: str) -> Lead:
+def _of_all_classes(findings: Findings, display: TreeDisplay, target: str) -> Headline:
     scored = findings.scored
-    top = _leaves_by(1 / np.maximum(subject.numbers, 1), subject)[:MOST_LISTED].tolist()
+    top = _leaves_by(1 / np.maximum(display.numbers, 1), display)[:MOST_LISTED].tolist()
     if _at_least(findings, "accuracy") <= scored.baseline + 0.01:
-        return Lead(say("no better than majority", subject.lang, target=target), top, False)
+        return Headline(say("no better than majority", display.lang, target=target), top, False)
     shares = {"score": percent(scored.accuracy), "guess": percent(scored.baseline)}
-    return Lead(say("names right", subject.lang, target=target, **shares), top, True)
+    return Headline(say("names right", display.lang, target=target, **shares), top, True)
 
 
-def _of_numbers(findings: Findings, subject: Subject, target: str) -> Lead:
-    real = subject.tree.observed
+def _of_numbers(findings: Findings, display: TreeDisplay, target: str) -> Headline:
+    real = display.tree.observed
     pull = np.sqrt(real.weight / real.weight[0]) * np.abs(real.value[:, 0] - real.value[0, 0])
-    top = _leaves_by(pull, subject)[:MOST_LISTED].tolist()
+    top = _leaves_by(pull, display)[:MOST_LISTED].tolist()
     if _at_least(findings, "r2") <= 0 or not findings.scored.baseline:
-        return Lead(say("no better than mean", subject.lang, target=target), top, False)
+        return Headline(say("no better than mean", display.lang, target=target), top, False)
     share = percent(findings.scored.r2)
-    return Lead(say("explains", subject.lang, target=target, share=share), top, True)
+    return Headline(say("explains", display.lang, target=target, share=share), top, True)
 
 
 def _at_least(findings: Findings, name: str) -> float:
@@ -110,7 +113,7 @@ def _at_least(findings: Findings, name: str) -> float:
     return findings.scored.intervals.get(name, (score, score))[0]
 
 
-def _leaves_by(merit: Floats, subject: Subject) -> Ints:
+def _leaves_by(merit: Floats, display: TreeDisplay) -> Ints:
     """The leaves that have any merit, best first."""
-    leaves = np.flatnonzero(subject.tree.is_leaf & (merit > 0))
-    return leaves[np.lexsort((subject.numbers[leaves], -merit[leaves]))]
+    leaves = np.flatnonzero(display.tree.is_leaf & (merit > 0))
+    return leaves[np.lexsort((display.numbers[leaves], -merit[leaves]))]

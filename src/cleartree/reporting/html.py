@@ -10,15 +10,14 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, StrictUndefined
 
 from cleartree.plot import colours
-from cleartree.plot.subject import Subject, widest
+from cleartree.plot.display import TreeDisplay, widest
 from cleartree.reporting.content import Content, capital, score_name
 from cleartree.reporting.details import all_rules, confusion_of, curve_of, importances_of
 from cleartree.reporting.headline import brief
 from cleartree.reporting.score_tables import meaning_lines, score_table
 from cleartree.reporting.tree_data import bar_length, fields_and_nodes, first_open
 from cleartree.reporting.web_font import with_chinese_font
-from cleartree.text import route_notes, say
-from cleartree.text.answers import has_weights, rate_text, weight_notes
+from cleartree.text import say
 from cleartree.tree.tree import CLASS_TIE
 
 FIRST_RULES = 25
@@ -33,16 +32,17 @@ class Picture(NamedTuple):
 
 
 def html_bytes(content: Content, picture: Picture) -> bytes:
-    subject, findings, lang = content.subject, content.findings, content.subject.lang
+    display, findings, lang = content.display, content.findings, content.display.lang
     fields, nodes = fields_and_nodes(content)
     script = "\n".join(['"use strict";', *map(_asset, _SCRIPTS)])
-    tree, curve_score = subject.tree, score_name("accuracy" if subject.classes else "r2", lang)
-    if has_weights(tree):
+    tree, curve_score = display.tree, score_name("accuracy" if display.classes else "r2", lang)
+    if display.has_weights:
         curve_score = say("weighted score", lang, score=curve_score)
-    remarks = weight_notes(tree, lang)
+    remarks = display.weight_notes()
     if len(nodes) < len(tree.nodes):
         remarks.append(say("nodes left out", lang, shown=len(nodes), count=len(tree.nodes)))
     parts = {say(part, lang): scored for part, scored in findings.parts.items()}
+    by_class = display.classes and display.positive is None
     jinja = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -60,19 +60,19 @@ def html_bytes(content: Content, picture: Picture) -> bytes:
         picture_width=round(picture.width),
         fields=fields,
         nodes=nodes,
-        data=_script_data(subject, nodes),
-        rate_heading=_rate_heading(subject),
+        data=_script_data(display, nodes),
+        rate_heading=say("share right", lang) if by_class else display.figure_heading(brief),
         remarks=remarks,
-        answer_width=round(min(max(widest(subject.classes, 1.0) * 1.15, 4.5), 14), 1),
-        base=None if subject.palette.measure is None else bar_length(subject, subject.palette.base),
-        rules=all_rules(subject, nodes),
+        answer_width=round(min(max(widest(display.classes, 1.0) * 1.15, 4.5), 14), 1),
+        base=None if display.palette.measure is None else bar_length(display, display.palette.base),
+        rules=all_rules(display, nodes),
         first_rules=FIRST_RULES,
-        routes=route_notes(subject.tree, lang),
+        routes=display.route_notes(),
         scores=score_table(parts, lang, intervals=findings.part != "train"),
         score_meaning=meaning_lines(findings.scored, lang),
         confusion=confusion_of(findings.scored, lang),
-        importances=importances_of(subject),
-        curve=curve_of(subject),
+        importances=importances_of(display),
+        curve=curve_of(display),
         curve_score=curve_score,
     )
     return with_chinese_font(page).encode("utf-8", "backslashreplace")
@@ -82,29 +82,18 @@ def _asset(name: str) -> str:
     return files("cleartree.reporting").joinpath("assets", name).read_text("utf-8")
 
 
-def _rate_heading(subject: Subject) -> str:
-    if not subject.classes:
-        return say("average of", subject.lang, name=brief(subject.target))
-    if subject.positive is None:
-        return say("share right", subject.lang)
-    return say("rate of", subject.lang, name=brief(subject.class_in_full(subject.positive)))
-
-
-def _script_data(subject: Subject, nodes: dict[int, dict[str, Any]]) -> str:
+def _script_data(display: TreeDisplay, nodes: dict[int, dict[str, Any]]) -> str:
     """JSON with no `<`, so that no text in it can end its element."""
-    lang = subject.lang
-    words = {
-        key: say(key, lang) for key in ("blank", "other", "stopped", "unread", "spread", "beyond")
-    }
-    words["share"] = rate_text(subject.tree, "{}", lang)
+    keys = ("blank", "other", "stopped", "unread", "spread", "beyond", "segment", "predicts")
+    words = {key: say(key, display.lang) for key in keys}
     data = {
         "nodes": list(nodes.values()),
-        "open": first_open(subject, nodes),
-        "classes": subject.classes,
-        "counted": subject.tree.counted,
+        "open": first_open(display, nodes),
+        "classes": display.classes,
+        "counted": display.tree.counted,
         "tie": CLASS_TIE,
         "firstRules": FIRST_RULES,
-        "words": words | {key: say(key, lang) for key in ("segment", "predicts")},
+        "words": words | {"share": display.rate_text("{}")},
     }
     text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
     return text.replace("<", "\\u003c")

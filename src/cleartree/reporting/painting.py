@@ -15,8 +15,6 @@ def paint_here(scene: Scene, kind: str) -> Callable[[], bytes]:
 
 def scene_bytes(scene: Scene, kind: str) -> bytes:
     # Most of matplotlib is loaded only by the process that paints.
-    from cleartree.plot.paint import figure_bytes, new_figure, paint_in
+    from cleartree.plot import paint
 
-    figure = new_figure(scene.width, scene.height)
-    paint_in(figure, scene)
-    return figure_bytes(figure, kind)
+    return paint.scene_bytes(scene, kind)

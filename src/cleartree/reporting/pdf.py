@@ -1,14 +1,10 @@
 """The report on one A4 sheet. Text takes the room that it needs, and the tree folds to the rest."""
 
-from collections.abc import Sequence
-from functools import partial
-
 from cleartree.plot.colours import HIGH, INK, MUTED, TRACK
-from cleartree.plot.compose import boxed_scene
+from cleartree.plot.display import SIZE, widest
 from cleartree.plot.font import LEADING, SMALLEST, shorten, text_width, wrap
-from cleartree.plot.scene import Box, Point, Scene, Stroke
-from cleartree.plot.subject import SIZE, widest
-from cleartree.reporting.content import Content, Tile
+from cleartree.plot.scene import Box, Scene, Stroke
+from cleartree.reporting.content import Content, ScoreTile
 from cleartree.reporting.segments import SegmentTable
 from cleartree.text import say
 
@@ -28,7 +24,7 @@ MOST_NOTE_LINES = 3
 
 
 def page_scene(content: Content) -> Scene:
-    lang = content.subject.lang
+    lang = content.display.lang
     above = [_heading(content), _tiles(content.tiles)]
     below = [_segments(content.segments, lang)] if content.segments.rows else []
     notes = _notes(content)
@@ -58,7 +54,7 @@ def _heading(content: Content) -> Scene:
     return scene
 
 
-def _tiles(tiles: list[Tile]) -> Scene:
+def _tiles(tiles: list[ScoreTile]) -> Scene:
     scene, width = Scene(ROOM, 0.0), ROOM / 4
     for at, tile in enumerate(tiles):
         top = scene.lines(at * width, 0, [f"{tile.name} {tile.value}"], 15.0)
@@ -71,45 +67,24 @@ def _tiles(tiles: list[Tile]) -> Scene:
 def _tree(content: Content, height: float) -> Scene:
     scene = Scene(ROOM, 0.0)
     top = scene.lines(0, 0, [shorten(content.tree_title, ROOM, HEADING)], HEADING)
-    fitted = partial(
-        boxed_scene, content.subject, "table", held_out=content.held_out, keep=content.listed
-    )
-    tree = fitted(ROOM, height - top)
+    tree, scale = content.drawing.boxed(ROOM, height - top), 1.0
     if tree.height * ENLARGED <= height - top:
-        larger = fitted(ROOM / ENLARGED, (height - top) / ENLARGED)
+        larger = content.drawing.boxed(ROOM / ENLARGED, (height - top) / ENLARGED)
         if len(larger.strokes) == len(tree.strokes):  # no more is folded
-            tree = _scaled(larger, ENLARGED)
-    scene.place(tree, 0, top)
-    scene.height = top + tree.height
+            tree, scale = larger, ENLARGED
+    scene.place(tree, 0, top, scale)
+    scene.height = top + tree.height * scale
     return scene
-
-
-def _scaled(scene: Scene, by: float) -> Scene:
-    def moved(points: Sequence[Point]) -> list[Point]:
-        return [(x * by, y * by) for x, y in points]
-
-    return Scene(
-        scene.width * by,
-        scene.height * by,
-        [one._replace(points=moved(one.points), width=one.width * by) for one in scene.strokes],
-        [one._replace(points=moved(one.points)) for one in scene.shapes],
-        [
-            one._replace(left=one.left * by, middle=one.middle * by, size=one.size * by)
-            for one in scene.labels
-        ],
-    )
 
 
 def _segments(table: SegmentTable, lang: str) -> Scene:
     scene = Scene(ROOM, 0.0)
     cells = [[shorten(cell, WIDEST_FIGURE, SIZE) for cell in row.figures] for row in table.rows]
-    edges, right = [], ROOM
-    for heading, column in reversed(
-        list(zip(table.headings, zip(*cells, strict=True), strict=True))
-    ):
-        edges.append(right)
-        right -= max(text_width(heading, SMALLEST), widest(list(column))) + COLUMN_GAP
-    edges.reverse()
+    edges: list[float] = []
+    right = ROOM
+    for heading, *column in list(zip(table.headings, *cells, strict=True))[::-1]:
+        edges.insert(0, right)
+        right -= max(text_width(heading, SMALLEST), widest(column)) + COLUMN_GAP
     indent = widest([f"#{row.number}" for row in table.rows]) + 9
 
     top = scene.lines(0, 0, [shorten(table.title, right, HEADING)], HEADING) + 2
@@ -155,7 +130,7 @@ def _as_many_as_fit(
     sentences: list[str], ending: list[str], most: int, content: Content, size: float, width: float
 ) -> list[str]:
     """The first sentences, a count of the rest and then the ending, in at most `most` lines."""
-    lang = content.subject.lang
+    lang = content.display.lang
 
     def lines_of(count: int) -> list[str]:
         shown = [shorten(sentence, (most - 1) * width, size) for sentence in sentences[:count]]

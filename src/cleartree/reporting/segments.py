@@ -4,20 +4,19 @@ from typing import NamedTuple
 
 from cleartree.metrics.intervals import wilson
 from cleartree.metrics.node_counts import NodeCounts
-from cleartree.plot.subject import Subject, fraction, percent
+from cleartree.plot.display import TreeDisplay, fraction, percent
 from cleartree.reporting.findings import Findings
-from cleartree.reporting.headline import Lead, brief
-from cleartree.text import condition_text, counted, plain, say, weight_text
+from cleartree.reporting.headline import Headline, brief
+from cleartree.text import counted, say, weight_text
+from cleartree.text.conditions import condition_text
 from cleartree.tree.condition import Condition
 from cleartree.tree.segments import merged_conditions
 
 MOST_CATEGORIES = 6
 NOTHING = "–"
-_NAME = "\ue000"
-_SIGNS = {" <= ": " ≤ ", " >= ": " ≥ ", " != ": " ≠ "}
 
 
-class Segment(NamedTuple):
+class SegmentRow(NamedTuple):
     number: int
     conditions: list[str]
     figures: list[str]
@@ -27,97 +26,86 @@ class Segment(NamedTuple):
 class SegmentTable(NamedTuple):
     title: str
     headings: list[str]
-    """Of the figures."""
-    rows: list[Segment]
+    """One for each of a row's `figures`."""
+    rows: list[SegmentRow]
 
 
-def top_segments(findings: Findings, subject: Subject, lead: Lead, worth: float) -> SegmentTable:
-    lang, part, tree = subject.lang, say(findings.part, subject.lang), subject.tree
-    if not subject.classes:
+def top_segments(findings: Findings, display: TreeDisplay, headline: Headline) -> SegmentTable:
+    lang, part, tree = display.lang, say(findings.part, display.lang), display.tree
+    if not display.classes:
         title = say("top number", lang)
         headings = [say(key, lang, part=part) for key in ("average in part", "gap", "of rows")]
-    elif subject.positive is None:
+    elif display.positive is None:
         title = say("top classes", lang)
         headings = [say("predicts", lang), say("right in part", lang, part=part)]
         headings += [say("interval", lang), say("lift", lang), say("of class", lang)]
     else:
-        name = brief(subject.class_in_full(subject.positive))
-        title = say("top rate" if lead.confirmed else "top rate, unconfirmed", lang, name=name)
+        name = brief(display.class_in_full(display.positive))
+        title = say("top rate" if headline.confirmed else "top rate, unconfirmed", lang, name=name)
         headings = [say("rate in part", lang, part=part), say("interval", lang)]
         headings += [say("lift", lang), say("of cases", lang)]
     rows = [
-        Segment(
-            int(subject.numbers[node]),
-            [condition_words(subject, one) for one in merged_conditions(tree, node)],
-            _class_figures(findings, subject, node, worth)
-            if subject.classes
-            else _number_figures(findings, subject, node),
-            is_flagged(subject, node),
+        SegmentRow(
+            int(display.numbers[node]),
+            [condition_words(display, one) for one in merged_conditions(tree, node)],
+            _class_figures(findings, display, node)
+            if display.classes
+            else _number_figures(findings, display, node),
+            is_flagged(display, node),
         )
-        for node in lead.segments
+        for node in headline.segments
     ]
-    if subject.classes and findings.part == "train":
+    if display.classes and findings.part == "train":
         for cells in (headings, *(row.figures for row in rows)):
             del cells[-3]  # Training rows can't say how a rate would vary on new ones.
     return SegmentTable(title, headings, rows)
 
 
 def condition_words(
-    subject: Subject, condition: Condition, most: int = MOST_CATEGORIES, *, exact: bool = False
+    display: TreeDisplay, condition: Condition, most: int = MOST_CATEGORIES, *, exact: bool = False
 ) -> str:
-    """With ≤, ≥ and ≠ for operators. The same marks in a user's text stay as they were typed."""
-    text = condition_text(condition, subject.lang, name=_NAME, most=most, exact=exact)
-    before, _, after = text.partition(_NAME)
-    before = before[:-4] + _SIGNS.get(before[-4:], before[-4:])
-    after = _SIGNS.get(after[:4], after[:4]) + after[4:]
-    return before + plain(condition.column.name) + after
+    """With ≤, ≥ and ≠ for operators, and the column's name in full."""
+    return condition_text(condition, display.lang, most=most, exact=exact, symbols=True)
 
 
-def is_flagged(subject: Subject, node: int) -> bool:
+def is_flagged(display: TreeDisplay, node: int) -> bool:
     """Whether the node predicts the class of interest."""
-    return subject.positive is not None and subject.tree.predicted_class[node] == subject.positive
+    return display.positive is not None and display.tree.predicted_class[node] == display.positive
 
 
-def answer_text(subject: Subject, node: int) -> str:
-    tree = subject.tree
-    if subject.classes:
-        return subject.classes[int(tree.predicted_class[node])]
-    return subject.amount(float(tree.value[node, 0]))
-
-
-def checked_text(subject: Subject, counts: NodeCounts, node: int) -> str:
-    """`73/80 = 91%`, or a mean and its rows."""
-    rows, lang = float(counts.rows[node]), subject.lang
+def scored_text(display: TreeDisplay, counts: NodeCounts, node: int) -> str:
+    """How a node did on the scored rows: `73/80 = 91%`, or a mean and its rows."""
+    rows, lang = float(counts.rows[node]), display.lang
     if not rows:
         return NOTHING
-    total = float(counts.sums[node, _measured(subject, node)])
-    if subject.classes:
+    total = float(counts.sums[node, _measured(display, node)])
+    if display.classes:
         return fraction(weight_text(total), weight_text(rows), total / rows)
-    mean = subject.amount(total / rows)
+    mean = display.amount(total / rows)
     return say("mean of", lang, mean=mean, rows=counted(rows, "row", lang))
 
 
-def _measured(subject: Subject, node: int) -> int:
+def _measured(display: TreeDisplay, node: int) -> int:
     """The class whose share a node is judged by; 0 for regression."""
-    return int(subject.tree.predicted_class[node]) if subject.positive is None else subject.positive
+    return int(display.tree.predicted_class[node]) if display.positive is None else display.positive
 
 
-def _class_figures(findings: Findings, subject: Subject, node: int, worth: float) -> list[str]:
-    counts, code = findings.counts, _measured(subject, node)
+def _class_figures(findings: Findings, display: TreeDisplay, node: int) -> list[str]:
+    counts, code = findings.counts, _measured(display, node)
     rows, hits, cases = counts.rows[node], counts.sums[node, code], counts.sums[0, code]
-    figures = [checked_text(subject, counts, node), NOTHING, NOTHING, NOTHING]
+    figures = [scored_text(display, counts, node), NOTHING, NOTHING, NOTHING]
     if rows:
-        low, high = wilson(hits / rows, rows * worth)
-        figures[1] = say("range", subject.lang, low=percent(low), high=percent(high))
+        low, high = wilson(hits / rows, rows * findings.scored.worth)
+        figures[1] = say("range", display.lang, low=percent(low), high=percent(high))
     if rows and cases:
         figures[2:] = f"{hits / rows * counts.rows[0] / cases:,.1f}×", percent(hits / cases)
-    return [answer_text(subject, node), *figures] if subject.positive is None else figures
+    return [display.prediction(node), *figures] if display.positive is None else figures
 
 
-def _number_figures(findings: Findings, subject: Subject, node: int) -> list[str]:
+def _number_figures(findings: Findings, display: TreeDisplay, node: int) -> list[str]:
     rows, sums = findings.counts.rows, findings.counts.sums[:, 0]
     if not rows[node]:
         return [NOTHING] * 3
     gap = float(sums[node] / rows[node] - sums[0] / rows[0])
-    signed = ("+" if gap >= 0 else "−") + subject.amount(abs(gap))
-    return [checked_text(subject, findings.counts, node), signed, percent(rows[node] / rows[0])]
+    signed = ("+" if gap >= 0 else "−") + display.amount(abs(gap))
+    return [scored_text(display, findings.counts, node), signed, percent(rows[node] / rows[0])]

@@ -24,11 +24,6 @@ def class_labels(model: Model, class_names: Names = None) -> list[Label]:
     return _renamed(list(schema.classes or ()), class_names, "class", "classes")
 
 
-def class_texts(model: Model, class_names: Names = None) -> list[str]:
-    """`class_labels`, as they are printed."""
-    return [label_text(label) for label in class_labels(model, class_names)]
-
-
 def column_names(schema: Schema, feature_names: Names = None) -> list[str]:
     """What to call each column."""
     return [str(name) for name in _renamed([*schema.names], feature_names, "column", "columns")]

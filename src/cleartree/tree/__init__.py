@@ -1,1 +1,1 @@
-"""What a fitted tree is: schema, nodes, conditions and the model file. NumPy only."""
+"""The fitted tree: its schema, nodes, conditions, segments and model file. NumPy only."""

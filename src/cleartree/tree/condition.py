@@ -1,8 +1,8 @@
 """Which rows take a branch. Every text, picture and export is a formatting of this."""
 
 import math
-from collections.abc import Iterable, Iterator, Set
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence, Set
+from dataclasses import dataclass, field
 from typing import Any
 
 from cleartree.tree.nodes import LEAF, SPREAD, STOP
@@ -10,7 +10,7 @@ from cleartree.tree.schema import Column, Kind, Label
 from cleartree.tree.tree import Tree
 
 
-class Run(Set[int]):
+class CodeRange(Set[int]):
     """Consecutive codes of an ordered column, as a set whose cost doesn't grow with its size."""
 
     def __init__(self, start: int, stop: int) -> None:
@@ -29,9 +29,11 @@ class Run(Set[int]):
         return hash(frozenset(self.span))
 
     def __and__(self, other: Set[Any]) -> Set[int]:
-        if not isinstance(other, Run):
+        if not isinstance(other, CodeRange):
             return super().__and__(other)
-        return Run(max(self.span.start, other.span.start), min(self.span.stop, other.span.stop))
+        return CodeRange(
+            max(self.span.start, other.span.start), min(self.span.stop, other.span.stop)
+        )
 
     @classmethod
     def _from_iterable(cls, codes: Iterable[Any]) -> frozenset[Any]:
@@ -56,6 +58,11 @@ class Condition:
     negated: bool = False
     blank: float = 0.0
     """The part of a row with a blank here that comes this way: 0, 1 or, if spread, a share."""
+    seen: Sequence[int] | None = field(default=None, compare=False)
+    """The codes that training rows brought to the test, commonest first, if that is known.
+
+    It has no effect on routing. The words for a condition name only these categories.
+    """
 
     @property
     def categories(self) -> list[Label]:
@@ -75,27 +82,28 @@ class Condition:
             return self.above == -math.inf and self.at_most == math.inf
         return not self.codes and self.negated
 
+    def takes(self, value: float) -> bool:
+        """Whether this encoded value, which is not a blank, comes this way."""
+        if self.codes is None:
+            return self.above < value <= self.at_most
+        return (int(value) in self.codes) != self.negated
+
     def share(self, value: float) -> float:
         """The part of a row with this encoded value that comes this way."""
-        if math.isnan(value):
-            return self.blank
-        if self.codes is None:
-            return float(self.above < value <= self.at_most)
-        return float((int(value) in self.codes) != self.negated)
+        return self.blank if math.isnan(value) else float(self.takes(value))
 
-    def __and__(self, other: "Condition") -> "Condition":
-        """Both conditions, which are on the same column, as one."""
-        feature, column, blank = self.feature, self.column, self.blank * other.blank
-        if self.codes is None or other.codes is None:
-            above, at_most = max(self.above, other.above), min(self.at_most, other.at_most)
+    def __and__(self, later: "Condition") -> "Condition":
+        """This condition and one further down the path, on the same column, as one."""
+        feature, column, blank = self.feature, self.column, self.blank * later.blank
+        if self.codes is None or later.codes is None:
+            above, at_most = max(self.above, later.above), min(self.at_most, later.at_most)
             return Condition(feature, column, above, at_most, None, False, blank)
-        if self.negated and other.negated:
-            codes = self.codes | other.codes
-            return Condition(feature, column, codes=codes, negated=True, blank=blank)
         if self.negated:
-            return other & self
-        codes = self.codes - other.codes if other.negated else self.codes & other.codes
-        return Condition(feature, column, codes=codes, blank=blank)
+            codes = self.codes | later.codes if later.negated else later.codes - self.codes
+        else:
+            codes = self.codes - later.codes if later.negated else self.codes & later.codes
+        negated, seen = self.negated and later.negated, later.seen or self.seen
+        return Condition(feature, column, codes=codes, negated=negated, blank=blank, seen=seen)
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -104,6 +112,7 @@ class Branch:
     node: int
     """Where the branch leads; for an empty branch, the testing node, whose value answers."""
     empty: bool = False
+    """Whether it has no node of its own, so that a row which takes it stops at the test."""
 
 
 def branches(tree: Tree, node: int, *, with_empty: bool = False) -> list[Branch]:
@@ -125,14 +134,22 @@ def branches(tree: Tree, node: int, *, with_empty: bool = False) -> list[Branch]
         high = Condition(feature, column, threshold, math.inf, None, False, blanks[1])
         return [Branch(low, first), Branch(high, first + 1)]
 
+    seen = None
     if column.kind is Kind.ORDERED:
         # A value outside the order is encoded as a blank, so it needs no route of its own.
-        groups, unlisted = _runs(len(column.categories), threshold), STOP
+        groups, unlisted = _ranges(len(column.categories), threshold), STOP
     else:
-        groups = _groups(tree.table[start : start + size].tolist(), count, unlisted)
+        entries = tree.table[start : start + size]
+        groups = _groups(entries.tolist(), count, unlisted)
+        if tree.category_rows is not None:
+            entries = entries[(-tree.category_rows[start : start + size]).argsort(kind="stable")]
+        # A tree written by hand has no rows to go by, so its tests read as they were written.
+        seen = entries["category"].tolist() if tree.counted else None
     found = [
         Branch(
-            Condition(feature, column, codes=codes, negated=at == unlisted, blank=blanks[at]),
+            Condition(
+                feature, column, codes=codes, negated=at == unlisted, blank=blanks[at], seen=seen
+            ),
             first + at,
         )
         for at, codes in enumerate(groups)
@@ -148,9 +165,9 @@ def branches(tree: Tree, node: int, *, with_empty: bool = False) -> list[Branch]
     return found
 
 
-def _runs(n_categories: int, threshold: float) -> list[Set[int]]:
+def _ranges(n_categories: int, threshold: float) -> list[Set[int]]:
     cut = math.floor(min(threshold + 1, n_categories))
-    return [Run(0, cut), Run(cut, n_categories)]
+    return [CodeRange(0, cut), CodeRange(cut, n_categories)]
 
 
 def _groups(entries: list[tuple[int, int]], count: int, unlisted: int) -> list[Set[int]]:

@@ -1,14 +1,18 @@
 """Segments: the places where rows end, with their numbers and their conditions."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import reduce
 
 import numpy as np
 
-from cleartree.tree.categories import CategoryCondition, worded_branches
-from cleartree.tree.condition import Condition
+from cleartree.tree.condition import Branch, Condition, branches
 from cleartree.tree.nodes import STOP
+from cleartree.tree.traversal import Recursive, depth_first
 from cleartree.tree.tree import Flags, Ints, Tree
+
+Merged = dict[int, Condition]
+"""The conditions on a path, as one for each column that it tests."""
 
 
 def segment_numbers(tree: Tree, positive: int | None) -> Ints:
@@ -23,15 +27,15 @@ def segment_numbers(tree: Tree, positive: int | None) -> Ints:
     # Rounded, so that the last bits of a sum can't break a tie.
     rows = np.round(real.rows / real.rows[0], 12)
     if tree.schema.classes is None:
-        merit = real.value[:, 0]
+        rank_by = real.value[:, 0]
     elif positive is None:
         right = real.value[np.arange(len(rows)), tree.predicted_class]
-        merit = np.round(right * real.weight / real.weight[0], 12)
+        rank_by = np.round(right * real.weight / real.weight[0], 12)
     else:
-        merit = np.round(real.value[:, positive], 12)
+        rank_by = np.round(real.value[:, positive], 12)
     ends = np.flatnonzero(tree.is_leaf | can_stop(tree))
     unshown = tree.empty_branches[ends] == 0
-    order = np.lexsort((-rows[ends], -merit[ends], unshown, ~tree.is_leaf[ends]))
+    order = np.lexsort((-rows[ends], -rank_by[ends], unshown, ~tree.is_leaf[ends]))
     numbers = np.zeros(len(tree.nodes), np.intp)
     numbers[ends[order]] = np.arange(1, len(ends) + 1)
     return numbers
@@ -43,53 +47,65 @@ def can_stop(tree: Tree) -> Flags:
     return np.asarray(~tree.is_leaf & (unlisted | (tree.nodes["missing"] == STOP)))
 
 
+def narrowed(merged: Merged, condition: Condition) -> Merged:
+    """A path's merged conditions, with one more."""
+    earlier = merged.get(condition.feature)
+    return merged | {condition.feature: condition if earlier is None else earlier & condition}
+
+
 def merged_conditions(tree: Tree, node: int) -> list[Condition]:
     """What a row must meet to reach `node`: one condition a column, in the order first tested."""
     path = []
     while node > 0:
         parent = int(tree.parent[node])
-        path.append(worded_branches(tree, parent)[node - tree.children(parent).start].condition)
+        path.append(branches(tree, parent)[node - tree.children(parent).start].condition)
         node = parent
-    merged: dict[int, Condition] = {}
-    for condition in reversed(path):
-        merged = _narrowed(merged, condition)
-    return list(merged.values())
+    return list(reduce(narrowed, reversed(path), Merged()).values())
 
 
-def segment_conditions(tree: Tree) -> Iterator[tuple[int, list[Condition]]]:
-    """Each segment's node and merged conditions, in reading order and in one pass.
+def segment_conditions(
+    tree: Tree, branches_of: Callable[[int], list[Branch]] | None = None
+) -> Iterator[tuple[int, list[Condition]]]:
+    """Each segment's node and merged conditions, depth first and in one pass.
 
-    For a test where rows can stop, the conditions include that of stopping there.
+    `branches_of` gives a test's branches. By default the rows that stop there have an empty one.
     """
-    is_leaf, stops = tree.is_leaf.tolist(), can_stop(tree).tolist()
-    stack: list[tuple[int, dict[int, Condition]]] = [(0, {})]
-    while stack:
-        node, merged = stack.pop()
-        if is_leaf[node]:
-            yield node, list(merged.values())
-            continue
-        if stops[node]:
-            yield node, list(_narrowed(merged, stop_condition(tree, node)).values())
-        below = reversed(worded_branches(tree, node))
-        stack += [(one.node, _narrowed(merged, one.condition)) for one in below]
+    is_leaf, branches_of = tree.is_leaf.tolist(), branches_of or with_stop_branch(tree)
+
+    def below(node: int, merged: Merged) -> Recursive[tuple[int, list[Condition]]]:
+        for branch in branches_of(node):
+            path = narrowed(merged, branch.condition)
+            ends = branch.empty or is_leaf[branch.node]
+            yield (branch.node, list(path.values())) if ends else below(branch.node, path)
+
+    return iter([(0, [])]) if is_leaf[0] else depth_first(below(0, {}))
 
 
-def stop_condition(tree: Tree, node: int) -> Condition:
+def with_stop_branch(tree: Tree, where: Flags | None = None) -> Callable[[int], list[Branch]]:
+    """A function like `branches`, which adds a last, empty branch for the rows that stop.
+
+    It does so at the nodes marked in `where`; by default, wherever a row can stop.
+    """
+    stops = (can_stop(tree) if where is None else where).tolist()
+
+    def branches_of(node: int) -> list[Branch]:
+        stop = [Branch(_stop_condition(tree, node), node, empty=True)] if stops[node] else []
+        return branches(tree, node) + stop
+
+    return branches_of
+
+
+def _stop_condition(tree: Tree, node: int) -> Condition:
     """The values that take none of a test's branches."""
     record = tree.nodes[node]
     feature, blank = int(record["feature"]), float(record["missing"] == STOP)
     column = tree.schema.columns[feature]
     if record["table_size"] and record["unlisted"] == STOP:
         taken = frozenset(tree.entries(node)["category"].tolist())
-        rest = Condition(feature, column, codes=taken, negated=True, blank=blank)
         # Its words name the empty branches, if those are the shorter list.
         few = tree.counted and tree.empty_branches[node] <= len(taken)
-        return CategoryCondition.of(rest, range(len(column.categories))) if few else rest
+        seen = range(len(column.categories)) if few else None
+        return Condition(feature, column, codes=taken, negated=True, blank=blank, seen=seen)
     if column.categories:
         return Condition(feature, column, codes=frozenset(), blank=blank)
     return Condition(feature, column, above=math.inf, blank=blank)
-
-
-def _narrowed(merged: dict[int, Condition], condition: Condition) -> dict[int, Condition]:
-    earlier = merged.get(condition.feature)
-    return merged | {condition.feature: condition if earlier is None else earlier & condition}

@@ -1,1 +1,3 @@
-"""The working behind a tree: `tracing` finds the facts, and the rest words and formats them."""
+"""The worked steps. `tracing` finds the `facts`, `growing` and `pruning` word them as `blocks`,
+and `plain` and `html` format those.
+"""

@@ -34,7 +34,7 @@ class Equations:
 
 
 @dataclass(frozen=True)
-class Band:
+class RowGroup:
     """Rows of a table that belong together."""
 
     rows: list[list[str]]
@@ -42,16 +42,16 @@ class Band:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableElement:
     header: list[str]
-    bands: list[Band]
+    bands: list[RowGroup]
     words: tuple[int, ...] = (0,)
     """The columns of words; the others hold numbers."""
 
 
 @dataclass(frozen=True)
-class Listing:
+class Preformatted:
     text: str
 
 
-Block = Heading | Paragraph | Bullets | Equations | Table | Listing
+Element = Heading | Paragraph | Bullets | Equations | TableElement | Preformatted

@@ -1,4 +1,4 @@
-"""Giving the worked steps the same lists of categories as every other output."""
+"""The categories that reach each step, so that its conditions read as in every other output."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,7 +7,6 @@ import numpy as np
 
 from cleartree.data.encode import encode_for
 from cleartree.data.target import read_weights
-from cleartree.tree.categories import CategoryCondition
 from cleartree.tree.condition import Condition
 from cleartree.tree.schema import Kind
 from cleartree.tree.segments import merged_conditions
@@ -15,7 +14,7 @@ from cleartree.tree.tree import Flags, Floats, Tree
 from cleartree.worked_steps.facts import Step, Working
 
 
-def with_known_categories(working: Working, X: Any, sample_weight: Any) -> Working:
+def with_seen_categories(working: Working, X: Any, sample_weight: Any) -> Working:
     """The steps show tests that the model doesn't keep, so their categories are counted here."""
     tree = working.model.tree
     has_categories = any(column.kind is Kind.NOMINAL for column in tree.schema.columns)
@@ -32,18 +31,20 @@ def _counted(step: Step, tree: Tree, values: Floats) -> Step:
     for one in step.path:
         rows = rows[_meets(one, values[rows, one.feature])]
 
-    def known(one: Condition) -> Condition:
+    def with_seen(one: Condition) -> Condition:
         if one.column.kind is not Kind.NOMINAL:
             return one
         column = values[rows, one.feature]
         codes, sizes = np.unique(column[column >= 0].astype(np.intp), return_counts=True)
-        return CategoryCondition.of(one, codes[np.argsort(-sizes, kind="stable")].tolist())
+        return replace(one, seen=codes[np.argsort(-sizes, kind="stable")].tolist())
 
     return replace(
         step,
         path=merged_conditions(tree, step.number) if step.number < len(tree.nodes) else step.path,
-        candidates=[replace(t, conditions=[*map(known, t.conditions)]) for t in step.candidates],
-        branches=[(known(one), number) for one, number in step.branches],
+        candidates=[
+            replace(t, conditions=[*map(with_seen, t.conditions)]) for t in step.candidates
+        ],
+        branches=[(with_seen(one), number) for one, number in step.branches],
     )
 
 

@@ -9,7 +9,7 @@ from cleartree.tree.model import Model
 
 @dataclass(frozen=True)
 class Group:
-    """Some rows, summed up."""
+    """The weight, target and impurity of some rows."""
 
     weight: float
     value: tuple[float, ...]
@@ -36,7 +36,7 @@ class Candidate:
     split_info: float = 0.0
     many_valued: bool = False
     standing: str = ""
-    """ "chosen", "tied", "below average", "out", "discounted", or empty for a plain loser.
+    """How it fared: "chosen", "tied", "below average", "out", "discounted", or else empty.
     The best is "greedy" where lookahead chose another."""
 
     @property
@@ -47,7 +47,7 @@ class Candidate:
 @dataclass(frozen=True)
 class Reason:
     kind: str
-    """A key of the phrases."""
+    """The key of its phrase, whose gaps `facts` fill."""
     facts: dict[str, Any] = field(default_factory=dict)
 
 
@@ -97,7 +97,7 @@ class WeakLink:
 
 
 @dataclass(frozen=True)
-class Trial:
+class PruningDecision:
     """One of C4.5's pruning decisions, with the estimated errors of each choice."""
 
     number: int
@@ -119,15 +119,17 @@ class Pruning:
     links: list[WeakLink] = field(default_factory=list)
     collapsed: list[tuple[int, float]] = field(default_factory=list)
     """Nodes whose subtrees made no fewer training errors, with those errors."""
-    trials: list[Trial] = field(default_factory=list)
+    trials: list[PruningDecision] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Working:
+    """All the numbers behind the worked steps."""
+
     model: Model
     parameters: dict[str, Any]
     measure: str
-    """ "entropy", "gini" or "mse"."""
+    """The impurity: "entropy", "gini" or "mse"."""
     steps: list[Step]
     grown_nodes: int
     pruning: Pruning

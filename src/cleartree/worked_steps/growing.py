@@ -4,41 +4,36 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from cleartree.text import (
-    amount_text,
-    condition_text,
-    counted,
-    plain,
-    say,
-    weight_text,
-)
-from cleartree.text.answers import has_weights
+from cleartree.text import Wording, amount_text, counted, plain, say, series, weight_text
 from cleartree.tree.condition import Condition
 from cleartree.worked_steps.blocks import (
-    Band,
-    Block,
     Bullets,
+    Element,
     Equation,
     Equations,
     Heading,
     Paragraph,
-    Table,
+    RowGroup,
+    TableElement,
 )
 from cleartree.worked_steps.facts import Candidate, Group, Step, Working
-from cleartree.worked_steps.sums import MOST_TERMS, Sums, fraction
+from cleartree.worked_steps.formulas import MOST_TERMS, Formulas, fraction
 
 MOST_CLASS_COLUMNS = 8
 MOST_CATEGORIES = 6
 
 
-class Narrator:
-    def __init__(self, working: Working, classes: list[str], names: list[str], lang: str) -> None:
-        self._working, self._classes, self._lang = working, classes, lang
-        self._names = [plain(name) for name in names]
-        self._measure, self._c45 = working.measure, working.model.algorithm == "c45"
-        self._weighted = has_weights(working.model.tree)
+class GrowthWriter:
+    """Writes the blocks on how a tree grew."""
 
-    def method(self) -> Iterator[Block]:
+    def __init__(self, working: Working, wording: Wording) -> None:
+        self._working, self._wording = working, wording
+        self._classes, self._lang = wording.classes, wording.lang
+        self._names = [plain(name) for name in wording.columns]
+        self._measure, self._c45 = working.measure, working.model.algorithm == "c45"
+        self._weighted = wording.has_weights
+
+    def method(self) -> Iterator[Element]:
         working = self._working
         algorithm = working.model.algorithm
         tests = [test for step in working.steps for test in step.candidates]
@@ -55,30 +50,34 @@ class Narrator:
         if (shown := len(working.steps)) < working.grown_nodes:
             yield Paragraph(self._say("part shown", shown=shown, count=working.grown_nodes))
 
-    def node(self, step: Step) -> Iterator[Block]:
+    def node(self, step: Step) -> Iterator[Element]:
         path = self._say("and").join(map(self._condition, step.path))
-        title = self._say("node", number=step.number, path=path or say("all rows", self._lang))
+        title = self._say("node", number=step.number, path=path or self._say("all rows"))
         yield Heading(title, 2 if step.candidates else 3)
         ending = [self._say(step.fate.kind, **step.fate.facts)] if step.fate else []
         if not step.candidates:
             why = list(self._unusable(step)) if "no test" in step.unusable else []
             yield self._sentences([self._rows(step.rows), *why, *self._leaf(step), *ending])
             return
-        sums = Sums(step, self._measure)
+        formulas = Formulas(step, self._measure)
         yield Paragraph(self._rows(step.rows))
-        yield Equations([Equation(self._say(self._measure), sums.impurity(step.rows))])
-        yield self._table(step, sums)
-        lines = [line for test in step.candidates for line in self._gain(test, step, sums)]
+        yield Equations([Equation(self._say(self._measure), formulas.impurity(step.rows))])
+        yield self._table(step, formulas)
+        lines = [line for test in step.candidates for line in self._gain(test, step, formulas)]
         yield Equations(lines)
         if step.average_gain is not None:
-            yield Equations([Equation(self._say("average gain"), sums.average(step.average_gain))])
-            yield Equations([line for test in step.candidates for line in self._ratio(test, sums)])
+            yield Equations(
+                [Equation(self._say("average gain"), formulas.average(step.average_gain))]
+            )
+            yield Equations(
+                [line for test in step.candidates for line in self._ratio(test, formulas)]
+            )
         if remarks := list(self._unusable(step)):
             yield self._sentences(remarks)
         if step.winner is None:
             yield self._sentences(self._leaf(step), strong=True)
         else:
-            yield self._sentences(self._verdict(step, step.winner, sums), strong=True)
+            yield self._sentences(self._verdict(step, step.winner, formulas), strong=True)
             yield Bullets(list(self._branches(step, step.winner)))
         if ending:
             yield self._sentences(ending)
@@ -92,7 +91,7 @@ class Narrator:
         counts = [self._say("count", name=name, count=weight_text(n)) for name, n in present]
         return self._say("counts", rows=rows.weight, counts=self._listed(counts))
 
-    def _table(self, step: Step, sums: Sums) -> Table:
+    def _table(self, step: Step, formulas: Formulas) -> TableElement:
         """Each test's branches, with its scores beside the first."""
         shown = [at for at, count in enumerate(step.rows.value) if count or not self._classes]
         shown = shown if len(shown) <= MOST_CLASS_COLUMNS else []
@@ -117,47 +116,47 @@ class Narrator:
         bands = []
         for test in step.candidates:
             rows = [
-                row(self._condition(condition), group, sums.number(group.impurity))
+                row(self._condition(condition), group, formulas.number(group.impurity))
                 for condition, group in zip(
-                    test.conditions[:MOST_TERMS], test.branches, strict=False
+                    test.conditions, test.branches[:MOST_TERMS], strict=False
                 )
             ]
             if (more := len(test.branches) - MOST_TERMS) > 0:
                 rows.append([self._say("more branches", count=more)])
             if test.blank:
-                blank = say("missing", self._lang, name=self._names[test.feature])
+                blank = self._say("missing", name=self._names[test.feature])
                 rows.append(row(blank, test.blank, ""))
-            rows[0] += [*self._scores(test, sums), test.standing and self._say(test.standing)]
+            rows[0] += [*self._scores(test, formulas), test.standing and self._say(test.standing)]
             padded = [cells + [""] * (len(header) - len(cells)) for cells in rows]
-            bands.append(Band(padded, test.standing == "chosen"))
-        return Table(header, bands, (0, len(header) - 1))
+            bands.append(RowGroup(padded, test.standing == "chosen"))
+        return TableElement(header, bands, (0, len(header) - 1))
 
-    def _scores(self, test: Candidate, sums: Sums) -> list[str]:
+    def _scores(self, test: Candidate, formulas: Formulas) -> list[str]:
         if self._measure != "entropy":
-            return [sums.merit(test), sums.number(test.gain)]
+            return [formulas.merit(test), formulas.number(test.gain)]
         if not self._c45:
-            return [sums.number(test.score)]
+            return [formulas.number(test.score)]
         if test.standing == "out":
-            return [sums.number(test.score), "", ""]
-        return [sums.number(amount) for amount in (test.score, test.split_info, test.ratio)]
+            return [formulas.number(test.score), "", ""]
+        return [formulas.number(amount) for amount in (test.score, test.split_info, test.ratio)]
 
-    def _gain(self, test: Candidate, step: Step, sums: Sums) -> Iterator[Equation]:
+    def _gain(self, test: Candidate, step: Step, formulas: Formulas) -> Iterator[Equation]:
         if test.blank:
             known = self._say("known", name=self._names[test.feature])
-            yield Equation(f"{self._say('entropy')}({known})", sums.impurity(test.known))
+            yield Equation(f"{self._say('entropy')}({known})", formulas.impurity(test.known))
         # Lookahead's test may stand beside the best one on the same column.
         own = (
             self._condition(test.conditions[0]) if test is step.winner and step.passed_over else ""
         )
         if self._measure == "entropy":
-            yield self._equation("gain", test, sums.gain(test), own)
+            yield self._equation("gain", test, formulas.gain(test), own)
         else:
-            yield self._equation(f"after: {self._measure}", test, sums.after(test), own)
+            yield self._equation(f"after: {self._measure}", test, formulas.after(test), own)
 
-    def _ratio(self, test: Candidate, sums: Sums) -> Iterator[Equation]:
+    def _ratio(self, test: Candidate, formulas: Formulas) -> Iterator[Equation]:
         if test.standing not in ("out", "below average"):
-            yield self._equation("split info", test, sums.split_info(test))
-            yield self._equation("ratio", test, sums.ratio(test))
+            yield self._equation("split info", test, formulas.split_info(test))
+            yield self._equation("ratio", test, formulas.ratio(test))
 
     def _equation(self, phrase: str, test: Candidate, text: str, label: str = "") -> Equation:
         name = f"{self._say(phrase)}({label or self._names[test.feature]})"
@@ -177,20 +176,22 @@ class Narrator:
             if features:
                 yield self._say(phrase, names=self._listed([self._names[at] for at in features]))
 
-    def _verdict(self, step: Step, winner: Candidate, sums: Sums) -> Iterator[str]:
+    def _verdict(self, step: Step, winner: Candidate, formulas: Formulas) -> Iterator[str]:
         if greedy := step.passed_over:
             yield self._say(
                 "win: lookahead",
                 test=self._condition(winner.conditions[0]),
-                score=sums.merit(winner),
+                score=formulas.merit(winner),
                 greedy=self._condition(greedy.conditions[0]),
-                best=sums.merit(greedy),
+                best=formulas.merit(greedy),
             )
             return
         rule = "c45" if self._c45 else self._measure
         if any(test.standing == "discounted" for test in step.candidates):
             rule = "discounted"
-        yield self._say(f"win: {rule}", name=self._names[winner.feature], score=sums.merit(winner))
+        yield self._say(
+            f"win: {rule}", name=self._names[winner.feature], score=formulas.merit(winner)
+        )
         if tied := [self._names[t.feature] for t in step.candidates if t.standing == "tied"]:
             yield self._say("tie", names=self._listed(tied))
 
@@ -204,9 +205,7 @@ class Narrator:
             text = self._say("leads to", test=test, number=number)
             if winner.blank:
                 share = fraction(next(groups).weight, winner.known.weight)
-                text = say(
-                    "aside", self._lang, text=text, aside=self._say("takes share", share=share)
-                )
+                text = self._say("aside", text=text, aside=self._say("takes share", share=share))
             yield text
         if (more := len(step.branches) - MOST_TERMS) > 0:
             yield self._say("more branches", count=more)
@@ -222,13 +221,10 @@ class Narrator:
         return self._classes[int(step.answer)] if self._classes else amount_text(step.answer)
 
     def _condition(self, condition: Condition) -> str:
-        name = self._names[condition.feature]
-        return condition_text(condition, self._lang, name=name, most=MOST_CATEGORIES)
+        return self._wording.condition(condition, MOST_CATEGORIES)
 
     def _listed(self, items: list[str]) -> str:
-        text = say("comma", self._lang).join(items[:MOST_TERMS])
-        more = len(items) - MOST_TERMS
-        return say("and more", self._lang, items=text, count=more) if more > 0 else text
+        return series(items[:MOST_TERMS], self._lang, len(items))
 
     def _sentences(self, sentences: Iterable[str], *, strong: bool = False) -> Paragraph:
         return Paragraph(self._say("space").join(sentences), strong)

@@ -4,14 +4,14 @@ import re
 from html import escape
 
 from cleartree.worked_steps.blocks import (
-    Block,
     Bullets,
+    Element,
     Equation,
     Equations,
     Heading,
-    Listing,
     Paragraph,
-    Table,
+    Preformatted,
+    TableElement,
 )
 
 _NUMBER = r"\d[\d.]*(?:e[-+]\d+)?"
@@ -44,14 +44,14 @@ _STYLE = """
 """.replace("&", ".cleartree-steps")
 
 
-def html_fragment(blocks: list[Block], lang: str) -> str:
+def html_fragment(blocks: list[Element], lang: str) -> str:
     body = "\n".join(map(_element, blocks))
     # The last two classes keep a notebook from reading `$` in a name as the start of a formula.
     classes = "cleartree-steps tex2jax_ignore mathjax_ignore"
     return f'<div class="{classes}" lang="{lang}"><style>{_STYLE}</style>\n{body}\n</div>'
 
 
-def html_page(blocks: list[Block], lang: str) -> str:
+def html_page(blocks: list[Element], lang: str) -> str:
     title = next(block.text for block in blocks if isinstance(block, Heading))
     return (
         f'<!doctype html>\n<html lang="{lang}">\n<meta charset="utf-8">\n'
@@ -62,7 +62,7 @@ def html_page(blocks: list[Block], lang: str) -> str:
     )
 
 
-def _element(block: Block) -> str:
+def _element(block: Element) -> str:
     match block:
         case Heading(text, level):
             return f"<h{level}>{escape(text)}</h{level}>"
@@ -72,9 +72,9 @@ def _element(block: Block) -> str:
             return f"<ul>{''.join(f'<li>{escape(item)}</li>' for item in items)}</ul>"
         case Equations(lines):
             return f'<div class="sums">{"".join(map(_equation, lines))}</div>'
-        case Table():
+        case TableElement():
             return _table(block)
-        case Listing(text):
+        case Preformatted(text):
             return f"<pre>{escape(text)}</pre>"
 
 
@@ -87,7 +87,7 @@ def _equation(line: Equation) -> str:
     return f"<div{mark}>{escape(line.name)}</div><div{mark}>= {text}</div>"
 
 
-def _table(table: Table) -> str:
+def _table(table: TableElement) -> str:
     def row(cells: list[str], tag: str) -> str:
         inner = "".join(
             f"<{tag}{_marked('words', at in table.words)}>{escape(cell)}</{tag}>"

@@ -1,16 +1,15 @@
 """The working behind a tree, for a terminal, a notebook, Markdown or a web page."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from cleartree.export.text import export_text, headline
-from cleartree.text import Names, check_language, class_texts, column_names, say
-from cleartree.tree.model import Fitted, Model, model_of
-from cleartree.worked_steps.blocks import Block, Heading, Listing
-from cleartree.worked_steps.categories import with_known_categories
+from cleartree.text import Names, Wording, say
+from cleartree.tree.model import Fitted, Model
+from cleartree.worked_steps.blocks import Element, Heading, Preformatted
+from cleartree.worked_steps.categories import with_seen_categories
 from cleartree.worked_steps.facts import Working
-from cleartree.worked_steps.growing import Narrator
+from cleartree.worked_steps.growing import GrowthWriter
 from cleartree.worked_steps.html import html_fragment, html_page
 from cleartree.worked_steps.plain import as_markdown, as_text
 from cleartree.worked_steps.pruning import pruning_blocks
@@ -25,7 +24,7 @@ class Steps:
 
     working: Working
     """The numbers, unrounded."""
-    blocks: list[Block]
+    blocks: list[Element]
     lang: str
 
     def __repr__(self) -> str:
@@ -61,27 +60,19 @@ def steps(
     `apply`, and `max_depth` sets how many levels are shown. `class_names` and `feature_names` are
     lists in the model's order, or dicts from old to new. `lang` is "en" or "zh".
     """
-    model = model_of(model)
-    check_language(lang)
-    classes = class_texts(model, class_names)
-    names = column_names(model.tree.schema, feature_names)
+    wording = Wording(model, class_names, feature_names, lang=lang)
+    model = wording.model
     working = work_through(model, X, y, sample_weight, node, max_depth)
-    working = with_known_categories(working, X, sample_weight)
-    narrator = Narrator(working, classes, names, lang)
-
-    def blocks() -> Iterator[Block]:
-        yield Heading(say("title", lang, headline=headline(model, lang)), 1)
-        yield from narrator.method()
-        for step in working.steps:
-            yield from narrator.node(step)
-        if node is None or working.pruning.count:
-            yield from pruning_blocks(working, lang)
-        if node is None:
-            yield Heading(say("result", lang))
-            naming = {"class_names": class_names, "feature_names": feature_names}
-            depth = model.tree.levels_that_fit(_MOST_LINES)
-            yield Listing(
-                export_text(model, max_depth=depth, max_categories=6, lang=lang, **naming).rstrip()
-            )
-
-    return Steps(working, list(blocks()), lang)
+    working = with_seen_categories(working, X, sample_weight)
+    growth = GrowthWriter(working, wording)
+    blocks = [Heading(say("title", lang, headline=headline(model, lang)), 1), *growth.method()]
+    for step in working.steps:
+        blocks += growth.node(step)
+    if node is None or working.pruning.count:
+        blocks += pruning_blocks(working, wording)
+    if node is None:
+        naming = {"class_names": class_names, "feature_names": feature_names}
+        depth = model.tree.levels_that_fit(_MOST_LINES)
+        text = export_text(model, max_depth=depth, max_categories=6, lang=lang, **naming)
+        blocks += [Heading(say("result", lang)), Preformatted(text.rstrip())]
+    return Steps(working, blocks, lang)

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 
 from rich.cells import cell_len
 
+from cleartree.text.tables import aligned, padded
 from cleartree.worked_steps.blocks import (
-    Block,
     Bullets,
+    Element,
     Equations,
     Heading,
-    Listing,
     Paragraph,
-    Table,
+    Preformatted,
+    TableElement,
 )
 
 WIDTH = 100
@@ -23,7 +24,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]|~&$#@]|<(?![= ])|^[-+>]|:(?=//)")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)] )")
 
 
-def as_text(blocks: list[Block]) -> str:
+def as_text(blocks: list[Element]) -> str:
     lines: list[str] = []
     for block in blocks:
         lines += _text_lines(block)
@@ -32,11 +33,11 @@ def as_text(blocks: list[Block]) -> str:
     return "\n".join(lines[:-1])
 
 
-def as_markdown(blocks: list[Block]) -> str:
+def as_markdown(blocks: list[Element]) -> str:
     return "\n\n".join("\n".join(_markdown_lines(block)) for block in blocks) + "\n"
 
 
-def _text_lines(block: Block) -> Iterator[str]:
+def _text_lines(block: Element) -> Iterator[str]:
     match block:
         case Heading(text, 3):
             yield text
@@ -51,32 +52,23 @@ def _text_lines(block: Block) -> Iterator[str]:
             width = min(max(cell_len(line.name) for line in lines), WIDTH // 3)
             for line in lines:
                 terms = [f"{term} " for term in _TERM.split(line.sum)]
-                terms[0] = f"  {_padded(line.name, width)} = {terms[0]}"
+                terms[0] = f"  {padded(line.name, width)} = {terms[0]}"
                 yield from _filled(terms, width + 3)
-        case Table():
+        case TableElement():
             yield from _text_table(block)
-        case Listing(text):
+        case Preformatted(text):
             yield text
 
 
-def _text_table(table: Table) -> Iterator[str]:
+def _text_table(table: TableElement) -> Iterator[str]:
     rows = [table.header, *(row for band in table.bands for row in band.rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-
-    def line(row: list[str]) -> str:
-        cells = (_padded(cell, widths[at], at not in table.words) for at, cell in enumerate(row))
-        return ("  " + "  ".join(cells)).rstrip()
-
-    yield line(table.header)
+    lines = (f"  {line}" for line in aligned(rows, table.words))
+    header = next(lines)
+    yield header.rstrip()
     for at, band in enumerate(table.bands):
         if at == 0 or len(band.rows) > 1:
-            yield "  " + "-" * (sum(widths) + 2 * len(widths) - 2)
-        yield from map(line, band.rows)
-
-
-def _padded(text: str, width: int, right: bool = False) -> str:
-    gap = " " * (width - cell_len(text))
-    return gap + text if right else text + gap
+            yield "  " + "-" * (cell_len(header) - 2)
+        yield from (next(lines).rstrip() for _ in band.rows)
 
 
 def _filled(pieces: list[str], indent: int) -> Iterator[str]:
@@ -89,7 +81,7 @@ def _filled(pieces: list[str], indent: int) -> Iterator[str]:
     yield line.rstrip()
 
 
-def _markdown_lines(block: Block) -> Iterator[str]:
+def _markdown_lines(block: Element) -> Iterator[str]:
     match block:
         case Heading(text, level):
             yield f"{'#' * level} {_quoted(text)}"
@@ -100,13 +92,13 @@ def _markdown_lines(block: Block) -> Iterator[str]:
         case Equations(lines):
             texts = [_quoted(f"{line.name} = {line.sum}", line.strong) for line in lines]
             yield "  \n".join(texts)
-        case Table(header, bands, words):
+        case TableElement(header, bands, words):
             yield f"| {' | '.join(map(_quoted, header))} |"
             yield f"| {' | '.join('---' if at in words else '--:' for at in range(len(header)))} |"
             for band in bands:
                 for row in band.rows:
                     yield f"| {' | '.join(_quoted(cell, band.strong) for cell in row)} |"
-        case Listing(text):
+        case Preformatted(text):
             fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
             yield f"{fence}text\n{text}\n{fence}"
 

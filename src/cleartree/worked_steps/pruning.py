@@ -3,17 +3,23 @@
 import math
 from collections.abc import Iterator
 
-from cleartree.text import amount_text, counted, say, weight_text
-from cleartree.text.answers import has_weights
+from cleartree.text import Wording, amount_text, counted, say, weight_text
 from cleartree.tree.model import SizeCurve
-from cleartree.worked_steps.blocks import Band, Block, Bullets, Heading, Paragraph, Table
-from cleartree.worked_steps.facts import Trial, WeakLink, Working
+from cleartree.worked_steps.blocks import (
+    Bullets,
+    Element,
+    Heading,
+    Paragraph,
+    RowGroup,
+    TableElement,
+)
+from cleartree.worked_steps.facts import PruningDecision, WeakLink, Working
 
 _SIZES_EACH_SIDE = 3
 
 
-def pruning_blocks(working: Working, lang: str) -> Iterator[Block]:
-    model, pruning = working.model, working.pruning
+def pruning_blocks(working: Working, wording: Wording) -> Iterator[Element]:
+    model, pruning, lang = working.model, working.pruning, wording.lang
     grown, kept = (counted(n, "leaf", lang) for n in (pruning.grown_leaves, model.tree.n_leaves))
     yield Heading(say("pruning", lang))
     if grown != kept or pruning.alpha is not None or working.parameters.get("prune"):
@@ -26,10 +32,10 @@ def pruning_blocks(working: Working, lang: str) -> Iterator[Block]:
         yield from _curve(model.curve, model.tree.schema.classes is not None, lang)
     if pruning.links:
         yield Paragraph(say("links", lang))
-        rows = "heading: weighted rows" if has_weights(model.tree) else "heading: rows"
+        rows = "heading: weighted rows" if wording.has_weights else "heading: rows"
         titles = ("heading: node", rows, "grown leaves", "leaves left", "per leaf")
         header = [say(title, lang) for title in titles]
-        yield Table(header, [Band([_link_row(link) for link in pruning.links])], ())
+        yield TableElement(header, [RowGroup([_link_row(link) for link in pruning.links])], ())
     if pruning.collapsed:
         yield Bullets(
             [
@@ -40,8 +46,8 @@ def pruning_blocks(working: Working, lang: str) -> Iterator[Block]:
     if pruning.trials:
         yield Paragraph(say("trials", lang, confidence=working.parameters["confidence"]))
         names = ("heading: node", "as leaf", "as subtree", "as branch", "decision")
-        bands = [Band([_trial_row(t, lang)], t.outcome.kind != "keep") for t in pruning.trials]
-        yield Table([say(name, lang) for name in names], bands, (4,))
+        bands = [RowGroup([_trial_row(t, lang)], t.outcome.kind != "keep") for t in pruning.trials]
+        yield TableElement([say(name, lang) for name in names], bands, (4,))
         if any(math.isinf(trial.as_branch) for trial in pruning.trials):
             yield Paragraph(say("dash", lang))
     shown = len(pruning.links) + len(pruning.collapsed) + len(pruning.trials)
@@ -49,7 +55,7 @@ def pruning_blocks(working: Working, lang: str) -> Iterator[Block]:
         yield Paragraph(say("more decisions", lang, shown=shown, count=pruning.count))
 
 
-def _curve(curve: SizeCurve, classes: bool, lang: str) -> Iterator[Block]:
+def _curve(curve: SizeCurve, classes: bool, lang: str) -> Iterator[Element]:
     sentences = ["curve", "curve: classes"] if classes else ["curve"]
     yield Paragraph(say("space", lang).join(say(name, lang) for name in sentences))
     names = ("heading: leaves", "held-out accuracy" if classes else "held-out r2", "standard error")
@@ -59,8 +65,8 @@ def _curve(curve: SizeCurve, classes: bool, lang: str) -> Iterator[Block]:
             scores = [f"{curve.score[at]:.4f}", f"{curve.standard_error[at]:.4f}"]
             mark = say("chosen", lang) if at == curve.chosen else ""
             row = [amount_text(alpha, 4), f"{curve.leaves[at]:,}", *scores, mark]
-            bands.append(Band([row], at == curve.chosen))
-    yield Table(["alpha", *(say(name, lang) for name in names), ""], bands, (4,))
+            bands.append(RowGroup([row], at == curve.chosen))
+    yield TableElement(["alpha", *(say(name, lang) for name in names), ""], bands, (4,))
 
 
 def _link_row(link: WeakLink) -> list[str]:
@@ -69,7 +75,7 @@ def _link_row(link: WeakLink) -> list[str]:
     return [str(link.number), *sizes, worth]
 
 
-def _trial_row(trial: Trial, lang: str) -> list[str]:
+def _trial_row(trial: PruningDecision, lang: str) -> list[str]:
     rows, errors = (weight_text(n).replace(",", "") for n in (trial.weight, trial.errors))
     return [
         str(trial.number),

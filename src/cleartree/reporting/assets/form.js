@@ -36,7 +36,7 @@ function startForm(tree, mark) {
       answer.textContent = places.length > 1 ? mixed : tree.nodes[places[0].node].answer;
       return [answer];
     }
-    answer.dataset.value = topClass(tree, blend);
+    answer.dataset.value = places.length > 1 ? blendedClass(tree, blend) : tree.nodes[places[0].node].predicts;
     answer.textContent = tree.classes[answer.dataset.value];
     // Class weights pick the answer, but the shares shown are those of the rows.
     const real = tree.nodes[0].observed ? blendOf(tree, places, "observed") : blend;

@@ -39,7 +39,8 @@ function blendOf(tree, places, measure = "value") {
   return blend;
 }
 
-function topClass(tree, blend) {
+/** `Tree.blended_class`: the first class whose share is within a tie of the largest. */
+function blendedClass(tree, blend) {
   const most = blend.reduce((one, other) => Math.max(one, other));
   return blend.findIndex((share) => share >= most - tree.tie);
 }

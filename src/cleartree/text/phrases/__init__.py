@@ -42,3 +42,9 @@ def counted(count: float, noun: str, lang: str = "en") -> str:
     one, several, chinese = _NOUNS[noun]
     text = weight_text(count)
     return f"{text} {chinese if lang == 'zh' else one if text == '1' else several}"
+
+
+def series(shown: list[str], lang: str, total: int = 0) -> str:
+    """`a, b` or, if they are the first of a greater `total`, `a, b and 3 more`."""
+    text, more = say("comma", lang).join(shown), total - len(shown)
+    return say("and more", lang, items=text, count=more) if more > 0 else text

@@ -16,7 +16,7 @@ from cleartree.learn.subtrees import trimmed
 from cleartree.learn.training_data import TrainingData
 from cleartree.tree.model import Model
 from cleartree.tree.tree import Tree
-from cleartree.worked_steps.facts import Pruning, Reason, Trial, WeakLink
+from cleartree.worked_steps.facts import Pruning, PruningDecision, Reason, WeakLink
 
 MOST_DECISIONS = 15
 _NEW = -1
@@ -98,13 +98,13 @@ class Regrowth:
             links.append(WeakLink(int(self.numbers[node]), *facts, len(together), alpha))
         return links
 
-    def _trial(self, node: int, largest: int, verdict: Verdict) -> Trial:
+    def _trial(self, node: int, largest: int, verdict: Verdict) -> PruningDecision:
         outcome = Reason("make leaf" if verdict.makes_leaf else "keep")
         if verdict.raises_branch:
             outcome = Reason("raise", {"number": int(self.numbers[largest])})
         weight = sum(verdict.counts)
         estimates = verdict.as_leaf, verdict.as_subtree, verdict.as_branch
-        return Trial(
+        return PruningDecision(
             int(self.numbers[node]), weight, weight - max(verdict.counts), *estimates, outcome
         )
 

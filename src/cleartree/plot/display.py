@@ -1,33 +1,21 @@
-"""A tree as a picture speaks of it: its branches, names, figures and colours."""
+"""A tree as it is displayed: its nodes, names, figures and colours."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from enum import Enum, auto
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from cleartree.plot.colours import Palette
 from cleartree.plot.font import SMALLEST, shorten, text_width, wrap_words
-from cleartree.text import (
-    Names,
-    amount_text,
-    check_language,
-    class_labels,
-    column_names,
-    condition_text,
-    counted,
-    label_text,
-    positive_class,
-    say,
-)
-from cleartree.text.answers import rate_text, rows_text
-from cleartree.tree.categories import worded_branches
-from cleartree.tree.condition import Condition
-from cleartree.tree.model import Fitted, Model, model_of
-from cleartree.tree.segments import segment_numbers
-from cleartree.tree.tree import Floats, Ints, top_class
+from cleartree.text import Names, Wording, amount_text, counted, positive_class, say
+from cleartree.text.conditions import condition_text
+from cleartree.tree.condition import Condition, branches
+from cleartree.tree.model import Fitted, Model
+from cleartree.tree.tree import Floats, Ints
 
 SIZE = 8.5
 """Of a picture's main text."""
@@ -48,8 +36,8 @@ class Role(Enum):
     """The lightest branches of a test that has too many to show."""
 
 
-class Twig(NamedTuple):
-    """A branch as drawn, with what it leads to."""
+class DrawnNode(NamedTuple):
+    """A node as drawn, or several branches drawn as one, with the condition that leads there."""
 
     role: Role
     node: int
@@ -60,86 +48,74 @@ class Twig(NamedTuple):
     rows: float
     value: Floats
     """The class shares or the mean of those rows."""
-    predicted: Floats
-    """The same as the tree holds them, which weights and constraints may have moved."""
     leaves: int
-
-    @property
-    def answer(self) -> int:
-        """The class predicted; 0 for regression."""
-        return int(top_class(self.predicted))
+    answer: int
+    """The place of the class predicted; 0 for regression."""
+    prediction: str
 
 
-class Subject:
-    """What both layouts need to know of a model, worked out once."""
+class TreeDisplay(Wording):
+    """A model as pictures and pages show it: with short names, rounded figures and colours."""
 
     def __init__(
         self,
         model: Model | Fitted,
-        *,
         class_names: Names = None,
         feature_names: Names = None,
         positive: Any = None,
         lang: str = "en",
     ) -> None:
-        check_language(lang)
-        self.model = model = model_of(model)
-        self.tree = tree = model.tree
-        self.lang = lang
-        labels = class_labels(model, class_names)
-        self.classes = [_limited(label_text(label)) for label in labels]
-        self.columns = [_limited(name) for name in column_names(tree.schema, feature_names)]
+        super().__init__(model, class_names, feature_names, None, lang)
+        tree = self.tree
+        if class_names is not None and isinstance(positive, str) and positive in self.labels:
+            self.positive = self.labels.index(positive)
+        else:
+            self.positive = positive_class(model, positive)
+        self.classes = [_limited(name) for name in self.classes]
+        self.columns = [_limited(name) for name in self.columns]
         self.target = _limited(tree.schema.target or "")
-        if class_names is not None and isinstance(positive, str) and positive in labels:
-            positive = (tree.schema.classes or ())[labels.index(positive)]
-        self.positive = positive_class(model, positive)
-        self.numbers = segment_numbers(tree, positive_class(model, positive))
-        # A hand-written tree has no base rate to set its leaves against.
-        self.palette = Palette(tree, self.positive if tree.counted else None)
+        self.palette = Palette(tree, self.positive)
         self.leaves = tree.leaves_below()
-        self.root = self._twig(0, None)
-        self._twigs: dict[int, list[Twig]] = {}
+        self.root = self._drawn(0, None)
+        self._children = cache(self._all_children)
         self._lines: dict[tuple[Any, ...], list[str]] = {}
 
-    def twigs(self, node: int, most: int | None = None) -> list[Twig]:
+    def children(self, node: int, most: int | None = None) -> list[DrawnNode]:
         """A test's branches. Beyond `most`, the lightest become one."""
-        if node not in self._twigs:
-            self._twigs[node] = self._all_twigs(node)
-        twigs = self._twigs[node]
-        if most is None or len(twigs) <= most:
-            return twigs
-        ranked = sorted(range(len(twigs)), key=lambda at: -twigs[at].rows)
-        rest = [twigs[at] for at in ranked[most - 1 :]]
-        members = [member for twig in rest for member in twig.members]
+        children = self._children(node)
+        if most is None or len(children) <= most:
+            return children
+        ranked = sorted(range(len(children)), key=lambda at: -children[at].rows)
+        rest = [children[at] for at in ranked[most - 1 :]]
+        members = [member for drawn in rest for member in drawn.members]
         tree, real, among = self.tree, self.tree.observed, members or [node]
-        merged = Twig(
+        blend = _average(tree.value[among], tree.weight[among])
+        answer = int(tree.blended_class(blend))
+        merged = DrawnNode(
             Role.REST,
             node,
-            _either([twig.condition for twig in rest if twig.condition]),
+            _either([drawn.condition for drawn in rest if drawn.condition]),
             tuple(members),
-            sum(twig.rows for twig in rest),
+            sum(drawn.rows for drawn in rest),
             _average(real.value[among], real.weight[among]),
-            _average(tree.value[among], tree.weight[among]),
-            sum(twig.leaves for twig in rest),
+            sum(drawn.leaves for drawn in rest),
+            answer,
+            self.classes[answer] if self.classes else self.amount(float(blend[0])),
         )
-        return [*(twigs[at] for at in sorted(ranked[: most - 1])), merged]
+        return [*(children[at] for at in sorted(ranked[: most - 1])), merged]
 
-    def condition_lines(self, twig: Twig, width: float, most: int = MOST_CATEGORIES) -> list[str]:
+    def condition_lines(
+        self, drawn: DrawnNode, width: float, most: int = MOST_CATEGORIES
+    ) -> list[str]:
         """A branch's condition, wrapped. A list of over `most` categories ends in a count."""
-        key = (twig.role, twig.node, twig.leaves, width, most)
+        key = (drawn.role, drawn.node, drawn.leaves, width, most)
         if key not in self._lines:
-            self._lines[key] = self._wrapped(twig, width, 3 if twig.role is Role.REST else most)
+            self._lines[key] = self._wrapped(drawn, width, 3 if drawn.role is Role.REST else most)
         return self._lines[key]
 
-    def answer(self, twig: Twig) -> str:
-        """What is predicted there."""
-        if self.classes:
-            return self.classes[twig.answer]
-        return self.amount(float(twig.predicted[0]))
-
-    def leaves_under(self, twig: Twig) -> Ints:
+    def leaves_under(self, drawn: DrawnNode) -> Ints:
         inside = np.zeros(len(self.tree.nodes), bool)
-        inside[list(twig.members)] = True
+        inside[list(drawn.members)] = True
         for level in self.tree.levels[1:]:
             inside[level] |= inside[self.tree.parent[level]]
         return np.flatnonzero(inside & self.tree.is_leaf)
@@ -162,8 +138,8 @@ class Subject:
         """A weight, without the decimals that would only clutter."""
         return weight if weight < 1 else round(weight, 0 if weight >= 10 else 1)
 
-    def rows_text(self, twig: Twig) -> str:
-        return rows_text(self.tree, self.rows(twig.rows), self.lang)
+    def rows_text(self, rows: float) -> str:
+        return super().rows_text(self.rows(rows))
 
     def class_in_full(self, code: int) -> str:
         """`left = 1` or `churn = yes`, where the class alone would not say what it is."""
@@ -178,20 +154,24 @@ class Subject:
         if not self.tree.counted:
             return ""
         if not self.classes:
-            what = rate_text(
-                self.tree, say("overall average", self.lang, mean=self.base), self.lang
-            )
+            what = self.rate_text(say("overall average", self.lang, mean=self.base))
         elif self.positive is None:
             what = counted(len(self.classes), "class", self.lang)
         else:
             what = self.named_rate(self.root, LONGEST_NAME)
-        return say("all with", self.lang, rows=self.rows_text(self.root), what=what)
+        return say("all with", self.lang, rows=self.rows_text(self.root.rows), what=what)
 
-    def named_rate(self, twig: Twig, width: float) -> str:
+    def figure_heading(self, brief: Callable[[str], str]) -> str:
+        """The heading for a rate of the class of interest, or a mean. `brief` shortens its name."""
+        if self.positive is None:
+            return say("average of", self.lang, name=brief(self.target))
+        return say("rate of", self.lang, name=brief(self.class_in_full(self.positive)))
+
+    def named_rate(self, drawn: DrawnNode, width: float) -> str:
         """`left = 1: 16%`, for the class of interest. Its name is cut to `width`."""
         assert self.positive is not None
         name = shorten(self.class_in_full(self.positive), width, SMALLEST)
-        share = rate_text(self.tree, self.figure(twig.value, twig.answer), self.lang)
+        share = self.rate_text(self.figure(drawn.value, drawn.answer))
         return say("share", self.lang, share=share, name=name)
 
     @property
@@ -205,34 +185,37 @@ class Subject:
         low, high = np.percentile(means, [10, 90], method="nearest")
         return float(high - low or np.ptp(means))
 
-    def _twig(self, node: int, condition: Condition | None) -> Twig:
+    def _drawn(self, node: int, condition: Condition | None) -> DrawnNode:
         tree = self.tree
         role = Role.TEST if tree.children(node) else Role.LEAF
         rows, leaves = float(tree.observed.rows[node]), int(self.leaves[node])
-        values = tree.observed.value[node], tree.value[node]
-        return Twig(role, node, condition, (node,), rows, *values, leaves)
+        value, answer = tree.observed.value[node], tree.predicted_class.item(node)
+        return DrawnNode(
+            role, node, condition, (node,), rows, value, leaves, answer, self.prediction(node)
+        )
 
-    def _all_twigs(self, node: int) -> list[Twig]:
-        found = worded_branches(self.tree, node, with_empty=True)
-        twigs = [self._twig(branch.node, branch.condition) for branch in found if not branch.empty]
+    def _all_children(self, node: int) -> list[DrawnNode]:
+        found = branches(self.tree, node, with_empty=True)
+        children = [
+            self._drawn(branch.node, branch.condition) for branch in found if not branch.empty
+        ]
         if empty := [branch.condition for branch in found if branch.empty]:
-            values = self.tree.observed.value[node], self.tree.value[node]
-            twigs.append(Twig(Role.EMPTY, node, _either(empty), (), 0.0, *values, len(empty)))
-        return twigs
+            test = self._drawn(node, _either(empty))
+            children.append(test._replace(role=Role.EMPTY, members=(), rows=0.0, leaves=len(empty)))
+        return children
 
-    def _wrapped(self, twig: Twig, width: float, most: int) -> list[str]:
-        if twig.condition is None:
+    def _wrapped(self, drawn: DrawnNode, width: float, most: int) -> list[str]:
+        if drawn.condition is None:
             return wrap_words(say("all rows", self.lang), width, SIZE)
-        name = self.columns[twig.condition.feature]
-        text = condition_text(twig.condition, self.lang, name=_STAND_IN, most=most)
-        while most > 1 and text_width(text, SIZE) > 2 * LONGEST_NAME:
+        name = self.columns[drawn.condition.feature]
+        while True:
+            text = condition_text(
+                drawn.condition, self.lang, name=_STAND_IN, most=most, symbols=True
+            )
+            if most <= 1 or text_width(text, SIZE) <= 2 * LONGEST_NAME:
+                break
             most //= 2
-            text = condition_text(twig.condition, self.lang, name=_STAND_IN, most=most)
         before, _, after = text.partition(_STAND_IN)
-        for sign, symbol in ((" <= ", " ≤ "), (" >= ", " ≥ "), (" != ", " ≠ ")):
-            # Only the operator: the same marks in a user's value stay as they were typed.
-            before = before.removesuffix(sign) + symbol if before.endswith(sign) else before
-            after = symbol + after.removeprefix(sign) if after.startswith(sign) else after
         # One endless value loses its middle: the end may say "or blank".
         after = after.strip()
         head, tail = before + name, shorten(after[:-30], 2 * LONGEST_NAME, SIZE) + after[-30:]

@@ -10,7 +10,9 @@ MOST_TERMS = 12
 _MOST_DECIMALS = 12
 
 
-class Sums:
+class Formulas:
+    """Each method gives one formula with its numbers filled in, as in `0.971/1.522 = 0.638`."""
+
     def __init__(self, step: Step, measure: str) -> None:
         self._step, self._measure, self._decimals = step, measure, 3
         # Three decimals, as in the textbooks, unless a loser would then look like the winner.
