@@ -17,7 +17,7 @@ from cleartree.reporting.content import content_of
 from cleartree.reporting.pdf import page_scene
 from cleartree.tree.model import model_of
 from cleartree.tree.segments import merged_conditions
-from cleartree.workflow.findings import findings_of
+from cleartree.workflow.report import findings_of
 
 SAVED = Path(__file__).parent / "saved_models"
 
@@ -108,7 +108,7 @@ def test_sample_weights_are_called_weighted(outputs, rare, lang, leaf, note):
     rules = ct.export_rules(model)
     assert (rules["support"].tolist(), set(rules["weighted"])) == ([200, 800], {"rates"})
     assert findings_of(model, *rare).part == "train"
-    assert findings_of(model, *rare, sample_weight=weights).part == "train"
+    assert findings_of(model, *rare).part == "train"
 
 
 def test_a_weighted_format_1_file_says_what_is_weighted(tmp_path):

@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     from cleartree.worked_steps.textbook import gini as gini
     from cleartree.worked_steps.textbook import split_scores as split_scores
     from cleartree.workflow.evaluating import evaluate as evaluate
-    from cleartree.workflow.findings import report as report
+    from cleartree.workflow.fit import Fit as Fit
+    from cleartree.workflow.fitting import fit_table as fit_table
+    from cleartree.workflow.report import report as report
 
 # Each name is imported on first use, so that `import cleartree` loads nothing heavy.
 _HOMES = {
@@ -52,7 +54,9 @@ _HOMES = {
     "steps": "worked_steps.lesson",
     "plot_tree": "plot.figures",
     "read_table": "io",
-    "report": "workflow.findings",
+    "report": "workflow.report",
+    "fit_table": "workflow.fitting",
+    "Fit": "workflow.fit",
 }
 __all__ = list(_HOMES)
 

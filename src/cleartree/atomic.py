@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from cleartree.errors import WriteError
+from cleartree.errors import InputError, WriteError
 
 Writer = Callable[[Path], object]
 
@@ -46,6 +46,13 @@ def naming_file(path: str | os.PathLike[str]) -> Iterator[None]:
         raise WriteError(path, error.strerror or error) from error
     except WriteError as error:
         raise WriteError(path, error.reason) from error
+
+
+def protect_inputs(output: Path | None, *inputs: Path | None) -> None:
+    for path in filter(None, inputs):
+        with suppress(OSError):  # One of the two isn't there.
+            if output is not None and output.samefile(path.expanduser()):
+                raise InputError(f"Can't write {output}: it is the input. Choose another name.")
 
 
 def _swap(drafts: Mapping[Path, Path], guard: AbstractContextManager[object]) -> None:

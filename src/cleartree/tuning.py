@@ -9,7 +9,11 @@ class Tuning:
 
     large_cells: int = 50_000_000
     """A table of more rows x columns may be in partitions, so it gets only the methods that work
-    there."""
+    there. That changes its tree and scores, which most of these sizes never do."""
+    sampled_hashes: int = 2**17
+    """The repeats of a large table are counted among so many of its distinct rows."""
+    most_categories: int = 200_000
+    """Of a column in partitions, since every task gets the list of them."""
     large_bytes: int = 512 * 2**20
     """Files that unpack to more are read in pieces, if Dask is there to run them."""
     text_piece_bytes: int = 32 * 2**20

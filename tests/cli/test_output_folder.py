@@ -16,8 +16,7 @@ from cleartree import InputError
 from cleartree.atomic import replace_together, replacing
 from cleartree.cli import main
 from cleartree.workflow import fitting
-from cleartree.workflow.output_folder import write_folder
-from cleartree.workflow.summary import OUTPUT_NAMES
+from cleartree.workflow.output_folder import OUTPUT_NAMES, write_folder
 
 FIT = ["fit", "t.csv", "--target", "y", "--out", "out"]
 TABLE = "x,y\n1,a\n1,a\n5,b\n"

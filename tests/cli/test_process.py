@@ -86,7 +86,7 @@ def test_ctrl_c_is_silent_and_leaves_no_file(run, gym, tmp_path, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("cleartree.workflow.summary.write_model", interrupt)
+    monkeypatch.setattr("cleartree.workflow.fit.write_model", interrupt)
     result = run("fit", gym, "--target", "cancelled", "--out", ".", code=130)
     assert (result.out, result.err) == ("", "")
     assert not list(tmp_path.iterdir())

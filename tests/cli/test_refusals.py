@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from cleartree.workflow import fitting
-from cleartree.workflow.summary import OUTPUT_NAMES
+from cleartree.workflow.output_folder import OUTPUT_NAMES
 
 TABLE = "x,y\n1,a\n1,a\n5,b\n"
 

@@ -6,45 +6,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from distributed import get_task_stream
+from member_files import members, save
 
 import cleartree as ct
-from cleartree.io.many import listing, opening
-from cleartree.workflow.pieces import copies
 
 
 @pytest.fixture(autouse=True)
-def several_partitions(monkeypatch):
-    monkeypatch.setattr(opening, "TEXT_PIECE", 12_000)
-    monkeypatch.setattr(opening, "PARQUET_PIECE", 10_000)
-
-
-def members(rows=900, seed=0):
-    rng = np.random.default_rng(seed)
-    table = pd.DataFrame(
-        {
-            "id": np.arange(rows),
-            "visits": np.where(rng.random(rows) < 0.1, np.nan, rng.integers(0, 30, rows)),
-            "spend": rng.normal(50, 10, rows).round(4),
-            "plan": rng.choice(["low", "mid", "high"], rows),
-            "zip": rng.choice(["007", "120", "350"], rows),
-            "joined": pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 99, rows), "D"),
-        }
-    )
-    score = table["spend"] + 8 * (table["plan"] == "low") + rng.normal(0, 5, rows)
-    return (
-        table.assign(left=(score > 58).astype(int))
-        .sort_values(["zip", "left"])
-        .assign(id=range(rows))
-    )
-
-
-def save(table, folder="parts", suffix="csv", edges=(1, 200, 200, 500)):
-    """As files in the folder, and as one file beside it."""
-    Path(folder).mkdir()
-    write = getattr(pd.DataFrame, f"to_{suffix}")
-    for at, (start, stop) in enumerate(zip([0, *edges], [*edges, None], strict=True)):
-        write(table.iloc[start:stop], f"{folder}/part-{at}.{suffix}", index=False)
-    write(table, f"{folder}.{suffix}", index=False)
+def as_if_large(tune):
+    tune(large_cells=100, large_bytes=1000, text_piece_bytes=12_000, parquet_piece_bytes=10_000)
 
 
 def summary(run, *arguments):
@@ -61,26 +31,31 @@ def summary(run, *arguments):
 )
 def test_a_folder_gives_the_fit_of_one_file(run, suffix, options):
     save(members(), suffix=suffix)
-    greedy = ["--no-prune", "--no-lookahead"]  # only a table in memory would look ahead
-    options = [*options.split(), "--test", 0, *greedy * ("id3" not in options)]
+    options = [*options.split(), *["--no-prune"] * ("id3" not in options)]
     many, one = (run("fit", path, *options).out for path in ("parts", f"parts.{suffix}"))
     assert many == one.replace(f"parts.{suffix}", "parts")
 
 
-def test_fit_and_predict_on_a_cluster(run, client):
+@pytest.mark.parametrize("large", [False, True])
+def test_fit_and_predict_on_a_cluster(run, client, tune, large):
+    if not large:
+        tune(large_cells=10**6, large_bytes=10**6)
     save(members())
     on_cluster = ["--scheduler", client.scheduler.address]
     options = ["parts/*.csv", "--target", "left", "--validation", 0.1]
-    found = summary(run, *options, *on_cluster, "--out", "out")
-    assert len(client.get_task_stream()) == 0  # nothing was recorded before this call
+    with get_task_stream(client) as fitting:
+        found = summary(run, *options, *on_cluster, "--out", "out")
+    assert any("_train_whole" in str(task["key"]) for task in fitting.data) != large
+    assert any("add_counts" in str(task["key"]) for task in fitting.data) == large
     assert found == json.loads(Path("out/summary.json").read_text())
     assert list(found["columns_left_out"]) == ["id"]
     assert found["train_rows"] + found["validation_rows"] + found["test_rows"] == 900
     assert 140 < found["test_rows"] < 220
     assert found["scores"]["test"]["accuracy"] > 0.8
     assert Path("out/report.pdf").stat().st_size
-    many = run("predict", "out/model.json", "parts", *on_cluster)
-    assert len(client.get_task_stream()) > 0
+    with get_task_stream(client) as predicting:
+        many = run("predict", "out/model.json", "parts", *on_cluster)
+    assert predicting.data
     assert many.out == run("predict", "out/model.json", "parts.csv").out
 
 
@@ -110,14 +85,6 @@ def test_few_distinct_rows_are_split_one_by_one_and_each_class_is_learned(run):
     found = summary(run, "parts", "--target", "left", "--task", "classification", "--test", 0.5)
     assert (found["repeats_kept_together"], len(found["classes"])) == (0, 22)
     assert 400 < found["test_rows"] < 490
-
-
-@pytest.mark.parametrize(("copied", "times"), [(0, 0), (30_000, 2), (1, 60_000)])
-def test_copies_are_estimated_from_a_sample(monkeypatch, copied, times):
-    monkeypatch.setattr(copies, "MOST_HASHES", 5000)
-    hashes = np.random.default_rng(0).integers(2**64, size=100_000, dtype=np.uint64)
-    parts = [copies.Copies.of_rows(one) for one in (hashes, np.tile(hashes[:copied], times))]
-    assert copies.Copies.merged(parts).repeats == pytest.approx(copied * times, rel=0.07)
 
 
 def test_a_giveaway_and_a_leaky_test_folder_are_named(run):
@@ -176,20 +143,9 @@ def test_a_failed_prediction_leaves_the_old_output(run, model):
     assert not list(Path().glob(".cleartree*"))
 
 
-def test_a_file_too_large_for_memory_is_read_in_pieces(run, monkeypatch):
-    save(members(), suffix="parquet")
-    options = ["--target", "left", "--max-depth", 2]
-    assert summary(run, "parts.parquet", *options)["test_rows"] == 180
-    monkeypatch.setattr(listing, "_SURELY_SMALL", 1)
-    monkeypatch.setattr(listing, "MOST_IN_MEMORY", 1000)
-    drawn = summary(run, "parts", *options)["test_rows"]
-    assert summary(run, "parts.parquet", *options)["test_rows"] == drawn != 180
-
-
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("fit parts --target left --algorithm c45", "C4.5 needs all its rows in memory"),
         ("fit parts --target lift", "Did you mean 'left'"),
         ("fit parts --target left --max-depth 0", "--max-depth must be"),
         ("fit parts --target left --order plan=low,mid", "lacks 'high'"),
@@ -225,10 +181,10 @@ def test_a_scheduler_that_does_not_answer(run, monkeypatch, listens):
     assert error == f"Error: No Dask scheduler answers at {address}.\n"
 
 
-def test_without_dask(run, monkeypatch):
+def test_a_scheduler_without_dask(run, monkeypatch):
     save(members())
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert "'.[dask]'" in run("fit", "parts", "--target", "left", code=2).err
+    assert "'.[dask]'" in run("fit", "parts", "--target", "left", "--scheduler", "x", code=2).err
 
 
 def test_the_leaves_hold_the_rows_that_are_called_training(run):

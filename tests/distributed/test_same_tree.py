@@ -10,6 +10,11 @@ import cleartree as ct
 from cleartree.distributed import growing
 
 
+@pytest.fixture(autouse=True)
+def as_if_large(tune):
+    tune(large_cells=0)
+
+
 @pytest.fixture
 def small_tasks(tune):
     """Makes a few thousand rows need every kind of pass."""

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import cleartree as ct
-from cleartree.workflow.findings import findings_of
+from cleartree.workflow.report import findings_of
 
 
 def table(rows, seed):

@@ -10,11 +10,17 @@ import pandas as pd
 import pytest
 from awkward_tables import assert_same_tree, cut_up
 from random_tables import random_table
+from sklearn.base import clone
+from sklearn.model_selection import KFold
 
 import cleartree as ct
-from cleartree.distributed import schema_sample
 from cleartree.distributed.partitions import DaskPartitions
 from cleartree.distributed.train import train_on_partitions
+
+
+@pytest.fixture(autouse=True)
+def as_if_large(tune):
+    tune(large_cells=0)
 
 
 def two_rules(n_rows, seed=0):
@@ -69,7 +75,7 @@ def test_predictions_are_lazy_and_those_of_memory(estimator, client):
         np.testing.assert_array_equal(found, getattr(model, method)(X))
         assert found.index.equals(X.index)
     with pytest.raises(ct.InputError, match="lacks"):
-        model.predict(lazy.drop(columns="text"))
+        model.predict(lazy.drop(columns=X.columns[model.tree_.feature[0]]))
 
 
 def test_parquet_files_and_arrays(tmp_path):
@@ -117,7 +123,7 @@ def test_refused_settings(model, message):
         fit(model, dd.from_pandas(two_rules(60), 2))
 
 
-def test_bad_data_is_named_by_its_partition(monkeypatch):
+def test_bad_data_is_named_by_its_partition(tune):
     table = two_rules(60)
 
     def refused(second, message):
@@ -128,7 +134,7 @@ def test_bad_data_is_named_by_its_partition(monkeypatch):
 
     refused(table.assign(b="text"), "holds numbers in partition 0, but categories in partition 1")
     refused(table.assign(b=table.b.mask(table.index == 7, np.inf)), r"row 7 .* of partition 1")
-    monkeypatch.setattr(schema_sample, "MOST_CATEGORIES", 50)
+    tune(most_categories=50)
     refused(table.assign(b=table.b.astype(str)), "In partition 1: .* over 50 categories")
     with pytest.raises(ct.InputError, match="y must be one too"):
         ct.CARTClassifier().fit(dd.from_pandas(table, 2), table.y)
@@ -144,3 +150,12 @@ def test_the_steps_of_a_default_tree_work_on_its_own_rows(estimator, exact):
         table["y"] = np.floor(table.a * 4) + (table.b > 0.3)
     model = fit(estimator(), cut_up(table, [0, 700, 12_000]))
     assert "12,000 rows" in str(ct.steps(model, table.drop(columns="y"), table["y"]))
+
+
+@pytest.mark.parametrize(
+    "model", [ct.C45Classifier(), ct.CARTClassifier(cv=KFold(3), max_features=2, lookahead=True)]
+)
+def test_a_table_that_is_not_large_can_have_any_method(model, tune):
+    tune(large_cells=10_000)
+    table = two_rules(500)
+    assert_same_tree(fit(model, dd.from_pandas(table, 3)).tree_, fit(clone(model), table).tree_)

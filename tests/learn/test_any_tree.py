@@ -140,6 +140,8 @@ def fitted(job, **changes):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_any_tree_is_true_to_its_rows(seed, tmp_path, tune):
     job = random_job(seed)
+    if seed % 5 and (job.cuts is not None or seed % 5 == 1):
+        tune(large_cells=0)  # one fold, and on Dask no gathering of the rows
     if seed % 3:  # so that a table of this size needs every kind of pass on Dask
         tune(task_cells=job.X.size // 4, most_sent_cells=1000)
     model = fitted(job)

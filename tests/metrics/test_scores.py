@@ -9,11 +9,13 @@ from scipy.stats import binomtest
 from sklearn import metrics
 
 import cleartree as ct
+from cleartree.data.partitions import Rows
 from cleartree.learn.train import train
 from cleartree.metrics.intervals import wilson
 from cleartree.metrics.moments import Moments
 from cleartree.metrics.scores import number_scores
-from cleartree.workflow.evaluating import score_rows
+from cleartree.metrics.tally import tally_rows
+from cleartree.workflow.evaluating import evaluation_of
 
 FISH = [[1, 1], [1, 1], [1, 0], [0, 1], [0, 1]]
 
@@ -138,6 +140,7 @@ def test_intervals_cover_the_long_run_score(n_classes):
 
 def test_copies_of_rows_do_not_narrow_an_interval():
     y = ["yes", "no", "no", "yes", "no"]
-    copied = score_rows(fish(), FISH * 9, y * 9, groups=np.tile(np.arange(5), 9))
-    for name, interval in score_rows(fish(), FISH, y).intervals.items():
+    tally = tally_rows(fish(), Rows(FISH * 9, y * 9), 1, groups=np.tile(np.arange(5), 9))
+    copied = evaluation_of(fish(), tally)
+    for name, interval in ct.evaluate(fish(), FISH, y).intervals.items():
         assert copied.intervals[name] == pytest.approx(interval)

@@ -13,7 +13,7 @@ import cleartree as ct
 from cleartree.reporting.content import content_of
 from cleartree.reporting.pdf import HEIGHT, WIDTH, page_scene
 from cleartree.tree.schema import Column
-from cleartree.workflow.findings import findings_of
+from cleartree.workflow.report import findings_of
 
 
 def content(model, X, y, lang="en", **options):

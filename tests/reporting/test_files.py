@@ -13,7 +13,7 @@ import pytest
 from hand_built import fish
 
 import cleartree as ct
-import cleartree.workflow.summary
+import cleartree.workflow.fit
 from cleartree.cli import main
 
 FILES = {"model.json", "report.html", "report.pdf", "summary.json", "tree.png"}

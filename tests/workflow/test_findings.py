@@ -5,7 +5,7 @@ from sklearn import datasets
 
 import cleartree as ct
 from cleartree.learn.train import train
-from cleartree.workflow.findings import findings_of
+from cleartree.workflow.report import findings_of
 
 
 def named(X, y, regression=False):

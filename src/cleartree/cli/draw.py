@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
+from cleartree.atomic import protect_inputs
 from cleartree.cli import options
 
 
@@ -37,7 +38,7 @@ def draw(
     from cleartree.text import plain, say
     from cleartree.tree.model_file import read_model
 
-    options.protect_inputs(output, model)
+    protect_inputs(output, model)
     names = options.parse_class_names(class_names)
     display = TreeDisplay(read_model(model), names, positive=positive, lang=lang)
     write_picture(Drawing(display, layout, max_leaves, max_depth), output, title)

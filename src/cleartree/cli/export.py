@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
-from cleartree.atomic import replacing
+from cleartree.atomic import protect_inputs, replacing
 from cleartree.cli import options
 from cleartree.cli.terminal import showing_bytes_as_text
 from cleartree.errors import InputError
@@ -65,7 +65,7 @@ def export(
     if returns:
         given["output"] = given.pop("returns")
     saved = read_model(model)
-    options.protect_inputs(output, model)
+    protect_inputs(output, model)
     given["class_names"] = options.parse_class_names(class_names)
     given["feature_names"] = _new_names(saved, rename or [])
     try:

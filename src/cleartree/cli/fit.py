@@ -1,18 +1,18 @@
 """`cleartree fit`."""
 
 import json
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
-from typer import Context, Option
+from typer import Option
 
 from cleartree.cli import options
-from cleartree.cli.painters import painters
+from cleartree.cli.painter import painting_apart
 from cleartree.errors import InputError
 
 
 def fit(
-    context: Context,
     files: options.TableFiles,
     target: options.Target,
     algorithm: options.Algorithm = "cart",
@@ -57,48 +57,28 @@ def fit(
     skip_rows: options.SkipRows = None,
 ) -> None:
     """Learn a tree, print it, and score it on held-out rows."""
-    painter = context.with_resource(painters(wanted=out is not None))
+    given = options.keywords(locals())
+    del given["files"], given["out"], given["as_json"]
+    if test_file is not None and len(files) > 1:
+        # A shell that expands `--test-file test/*.csv` makes training files of all but the first.
+        raise InputError(
+            "With --test-file, give the training files as one folder or pattern, and put each "
+            "pattern in quotes, as in 'train/*.csv'."
+        )
+    with painting_apart() if out else nullcontext() as painter:
+        from cleartree.cli.fit_output import print_fit
+        from cleartree.cli.progress import showing_progress
+        from cleartree.text import plain, say
+        from cleartree.workflow.fitting import fit_table
+        from cleartree.workflow.output_folder import check_folder
 
-    from cleartree.cli.fit_output import print_fit
-    from cleartree.cli.inputs import check_test_file, fit_in_pieces, in_pieces
-    from cleartree.cli.parameters import fit_settings, naming_options
-    from cleartree.cli.progress import showing_progress
-    from cleartree.io import read_source
-    from cleartree.text import plain, say
-    from cleartree.workflow.fit_result import FitResult
-    from cleartree.workflow.fitting import fit_source
-    from cleartree.workflow.output_folder import check_folder
-    from cleartree.workflow.summary import OUTPUT_NAMES, summary_of, write_outputs
-
-    if out is not None and out.exists() and not out.is_dir():
-        raise InputError(f"--out names a folder, but {out} is a file.")
-    if test_file is not None:
-        check_test_file(test_file, files)
-    if validation and (no_prune or ccp_alpha is not None):
-        raise InputError("--validation picks the size, so leave out --no-prune and --ccp-alpha.")
-    settings = fit_settings(
-        context.params,
-        test=test,
-        seed=seed,
-        validation=validation,
-        test_file=test_file,
-        positive=positive,
-    )
-    if out is not None:
-        for name in OUTPUT_NAMES:
-            options.protect_inputs(out / name, *files, test_file)
-        check_folder(out)
-    result: FitResult
-    with naming_options():
-        if in_pieces(files, scheduler, test_file, by_size=algorithm != "c45"):
-            result = fit_in_pieces(files, settings, scheduler, lang)
-        else:
-            source = read_source(files[0], settings.reading)
-            with showing_progress(lang) as progress:
-                result = fit_source(source, settings, progress)
-    written = [] if out is None else write_outputs(result, out, lang, painter)
+        if out is not None:
+            check_folder(out, [*files, *filter(None, [test_file])])
+        with showing_progress(lang) as progress:
+            result = fit_table(files, **given, progress=progress)
+        written = [] if out is None else result.write(out, painter)
     if as_json:
-        print(json.dumps(summary_of(result), indent=2))
+        print(json.dumps(result.summary, indent=2))
         return
     print_fit(result, lang)
     if written:

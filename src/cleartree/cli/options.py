@@ -1,9 +1,9 @@
 """Arguments and options that several commands share."""
 
 import csv
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -94,11 +94,18 @@ def as_option(keyword: Keyword) -> str:
     return f"{flag}{'=' if text.startswith('-') else ' '}{text if bare else quoted(text)}"
 
 
-def protect_inputs(output: Path | None, *inputs: Path | None) -> None:
-    for path in filter(None, inputs):
-        with suppress(OSError):  # One of the two isn't there.
-            if output is not None and output.samefile(path.expanduser()):
-                raise InputError(f"Can't write {output}: it is the input. Choose another name.")
+def keywords(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """A command's arguments by name, with those that are typed as text parsed."""
+    parsers: dict[str, Callable[[Any], Any]] = {
+        "class_names": parse_class_names,
+        "order": parse_orders,
+        "skip_rows": parse_lines,
+        "ccp_alpha": _parse_alpha,
+    }
+    return {
+        name: parsers[name](value) if name in parsers and value is not None else value
+        for name, value in arguments.items()
+    }
 
 
 def parse_class_names(text: str | None) -> dict[str, str] | list[str] | None:
@@ -135,6 +142,13 @@ def parse_lines(text: str | None) -> list[int]:
         return [int(item) for item in _items(text)] if text else []
     except ValueError:
         raise InputError(f"--skip-rows takes line numbers, such as 2,15, not {text!r}.") from None
+
+
+def _parse_alpha(text: str) -> float | str:
+    try:
+        return text if text in ("auto", "cv") else float(text)
+    except ValueError:
+        raise InputError(f"--ccp-alpha must be a number, auto or cv, not {text!r}.") from None
 
 
 def _items(text: str) -> list[str]:

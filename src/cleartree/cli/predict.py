@@ -7,6 +7,7 @@ from typing import Annotated
 
 from typer import Context, Option
 
+from cleartree.atomic import protect_inputs
 from cleartree.cli import options
 from cleartree.cli.terminal import showing_bytes_as_text
 
@@ -37,10 +38,9 @@ def predict(
     skip_rows: options.SkipRows = None,
 ) -> None:
     """Write a table's rows again, with a saved tree's predictions."""
-    from cleartree.cli.inputs import in_pieces
-    from cleartree.cli.parameters import read_options
     from cleartree.data.names import quoted
-    from cleartree.io import read_source, write_predictions
+    from cleartree.io import ReadOptions, read_source, write_predictions
+    from cleartree.io.many.listing import is_many
     from cleartree.text import counted, plain, say
     from cleartree.text.file_notes import note_text
     from cleartree.tree.model_file import read_model
@@ -48,10 +48,22 @@ def predict(
 
     saved = read_model(model)
     tree = saved.tree
-    options.protect_inputs(output, model)
+    protect_inputs(output, model)
     tested = {tree.schema.columns[at].name for at in tree.features_used}
     unused = [name for name in tree.schema.names if tree.schema.named and name not in tested]
-    reading = read_options(context.params, unused=unused)
+    reading = ReadOptions(
+        sheet,
+        encoding,
+        missing or (),
+        date_order,
+        decimal,
+        (),
+        None,
+        delimiter,
+        header_row,
+        options.parse_lines(skip_rows),
+        unused,
+    )
     columns = tree.schema.columns if tree.schema.named else ()
     add = partial(
         predict_source,
@@ -59,7 +71,7 @@ def predict(
         class_names=options.parse_class_names(class_names),
         explain_in=lang if explain else None,
     )
-    if in_pieces(files, scheduler):
+    if scheduler or len(files) > 1 or is_many(files[0]):
         from cleartree.distributed.connecting import running_on
         from cleartree.io.many.listing import list_files, protect
         from cleartree.io.write import suffix_of

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Context, Option
+from typer import Option
 
 from cleartree.cli import options
 from cleartree.errors import InputError
@@ -13,7 +13,6 @@ _SUFFIXES = {".txt": "text", ".md": "markdown", ".html": "html", ".htm": "html"}
 
 
 def steps(
-    context: Context,
     file: options.TableFile,
     target: options.Target,
     algorithm: options.Algorithm = "cart",
@@ -54,26 +53,25 @@ def steps(
     skip_rows: options.SkipRows = None,
 ) -> None:
     """Learn a tree from all the rows, and show its working."""
-    from cleartree.atomic import replacing
-    from cleartree.cli.parameters import fit_settings, naming_options
+    given = options.keywords(locals())
+    del given["file"], given["node"], given["levels"], given["output"], given["form"]
+    from cleartree.atomic import protect_inputs, replacing
     from cleartree.cli.progress import showing_progress
-    from cleartree.io import read_source
     from cleartree.text import plain, say
     from cleartree.worked_steps.lesson import steps as work_out
-    from cleartree.workflow.fitting import fit_source
+    from cleartree.workflow.fitting import fit_table
 
     chosen = form or ("text" if output is None else _SUFFIXES.get(output.suffix.lower()))
     if chosen is None:
         raise InputError(f"Name a .txt, .md or .html file, or give --format for {output}.")
-    options.protect_inputs(output, file)
-    settings = fit_settings(context.params, test=0)
-    source = read_source(file, settings.reading)
-    with naming_options(), showing_progress(lang) as progress:
-        result = fit_source(source, settings, progress)
-    rows = result.parts["train"]
-    lesson = work_out(result.model, rows.X, rows.y, node=node, max_depth=levels, lang=lang)
-    for note in result.findings.notes:
-        if note.kind in ("file", "blank target", "left out", "identifier"):
+    protect_inputs(output, file)
+    with showing_progress(lang) as progress:
+        fit = fit_table(file, **given, test=0, progress=progress)
+    if (rows := fit.training_rows) is None:
+        raise InputError(f"{file} is too large to work through. Give a sample of its rows.")
+    lesson = work_out(fit, rows.X, rows.y, node=node, max_depth=levels, lang=lang)
+    for note in fit.findings.notes:
+        if note.is_on_reading:
             print(note.text(lang, advice=True), file=sys.stderr)
     writers = {
         "text": lambda: f"{lesson}\n",

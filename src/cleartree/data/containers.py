@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -34,6 +34,8 @@ class Table:
     """Whether it is a data frame whose columns are just labelled 0, 1, 2..."""
     first_lacking: Callable[[int], int | None] = lambda place: None
     """Of rows given as dicts, the first that has no key for the column at a position."""
+    encoded: Any = None
+    """The `EncodedTable` that it stands for, if any."""
 
 
 def is_dask(value: Any) -> bool:
@@ -43,6 +45,10 @@ def is_dask(value: Any) -> bool:
 def open_table(X: Any) -> Table:
     if isinstance(X, np.ndarray):
         return _from_array(X)
+    if isinstance(X, Table):
+        return X
+    if hasattr(type(X), "as_table"):  # an `EncodedTable`
+        return cast(Table, X.as_table())
     if isinstance(X, pd.DataFrame):
         return _from_pandas(X)
     if hasattr(X, "toarray"):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from cleartree.data.containers import Table, open_table
+from cleartree.data.containers import open_table
 from cleartree.data.labels import categorise, codes_among, with_labels
 from cleartree.data.matching import column_positions, match_columns
 from cleartree.data.names import quoted
@@ -15,6 +15,9 @@ from cleartree.errors import InputError, Row, RowError
 from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix, all_finite
 from cleartree.tree.schema import MICROSECONDS_A_DAY, UNSEEN, Column, Kind, Schema
+
+FEW_VALUES = 10
+"""ID3 takes a whole-number column with at most this many values as nominal."""
 
 Mapper = Callable[[Callable[[int], Any], Sequence[int]], list[Any]]
 
@@ -27,31 +30,33 @@ def encode_table(
     X: Any,
     categorical: Any = "auto",
     *,
-    few_values: int = 0,
+    few_values: bool = False,
     rows: Array | None = None,
     mapper: Mapper = _serially,
-) -> tuple[tuple[Column, ...], Matrix]:
+) -> tuple[tuple[Column, ...], Matrix, tuple[bool, ...]]:
     """Type and encode the columns, from all rows or only from `rows`.
 
+    The last result marks those whose categories are declared.
+
     `categorical` has names, positions or a mask of further columns to take as nominal. Under
-    "auto", whole-number columns with at most `few_values` values are.
+    "auto", and with `few_values`, whole-number columns of at most `FEW_VALUES` values are.
     """
-    table = X if isinstance(X, Table) else open_table(X)
+    table = open_table(X)
     shape = f"(shape=({table.n_rows}, {table.n_columns})) while a minimum of 1 is required."
     if not table.n_rows or not table.n_columns:
         raise InputError(f"X has 0 {'feature' if table.n_rows else 'sample'}(s) {shape}")
     names = table.names or [f"x{index}" for index in range(table.n_columns)]
     automatic = categorical is None or (isinstance(categorical, str) and categorical == "auto")
     forced = set() if automatic else column_positions(categorical, names, "categorical_features")
-    few_values = few_values if automatic else 0
+    few_values &= automatic
 
     if table.numbers is not None and not forced and not few_values:
         matrix = Matrix.of(table.numbers if rows is None else table.numbers[rows])
         blanks = _find_blanks(matrix, mapper)
         if blanks is not None:
-            return tuple(map(_number_column, names, blanks)), matrix
+            return tuple(map(_number_column, names, blanks)), matrix, (False,) * len(names)
 
-    def encode(index: int) -> tuple[Column, Array]:
+    def encode(index: int) -> tuple[Column, Array, bool]:
         raw = raw_column(table.column(index), f"column {quoted(names[index])}")
         if rows is None:
             return _type_column(names[index], raw, index in forced, few_values)
@@ -60,18 +65,21 @@ def encode_table(
         except RowError as error:
             raise error.at(Row(int(rows[error.row]))) from None
 
-    columns, arrays = zip(*mapper(encode, range(table.n_columns)), strict=True)
-    return columns, _stack(arrays, len(arrays[0]), mapper)
+    columns, arrays, declared = zip(*mapper(encode, range(table.n_columns)), strict=True)
+    return columns, _stack(arrays, len(arrays[0]), mapper), declared
 
 
 def encode_for(
     schema: Schema, X: Any, used: Collection[int] | None = None, mapper: Mapper = _serially
 ) -> Matrix:
     """Encode a table as the training table was. Columns outside `used` may be absent."""
-    table = X if isinstance(X, Table) else open_table(X)
+    table = open_table(X)
     if not table.n_rows and not table.n_columns:  # an empty list of rows
         return Matrix.of(np.empty((0, len(schema.columns))))
     places = match_columns(schema, table, used)
+    encoded = table.encoded if places is None else None
+    if encoded is not None and _codes(encoded.columns) == _codes(schema.columns):
+        return Matrix.of(np.asarray(encoded))
     if table.numbers is not None and places is None and schema.all_numbers:
         matrix = Matrix.of(table.numbers)
         if _find_blanks(matrix, mapper) is not None:
@@ -96,6 +104,11 @@ def encode_for(
     return _stack(mapper(encode, range(len(schema.columns))), table.n_rows, mapper)
 
 
+def _codes(columns: Sequence[Column]) -> list[tuple[Any, ...]]:
+    """What decides how each column is encoded."""
+    return [(column.kind, column.categories) for column in columns]
+
+
 def _number_column(name: str, has_blanks: bool) -> Column:
     return Column(name, Kind.NUMBER, (), has_blanks)
 
@@ -113,7 +126,9 @@ def _find_blanks(matrix: Matrix, mapper: Mapper) -> list[bool] | None:
     return [bool(flag) for flag in np.asarray(found)]
 
 
-def _type_column(name: str, raw: Raw, nominal: bool, few_values: int) -> tuple[Column, Array]:
+def _type_column(
+    name: str, raw: Raw, nominal: bool, few_values: bool
+) -> tuple[Column, Array, bool]:
     what, kind, duration = f"column {quoted(name)}", natural_kind(raw), holds_durations(raw)
     if nominal and kind is not Kind.ORDERED:
         kind = Kind.NOMINAL
@@ -123,19 +138,20 @@ def _type_column(name: str, raw: Raw, nominal: bool, few_values: int) -> tuple[C
             kind, values = Kind.DATE, values / MICROSECONDS_A_DAY
     elif kind is Kind.NUMBER:
         values = as_numbers(raw, what)
-        if few_values and _has_few_whole_values(values, few_values):
+        if few_values and _has_few_whole_values(values):
             kind, raw = Kind.NOMINAL, Raw(values)
     categories: tuple[Any, ...] = ()
     if kind in (Kind.NOMINAL, Kind.ORDERED):
         values, categories = categorise(raw)
         values = values.astype(np.float32) if len(categories) < 1 << 24 else values
-    return Column(name, kind, categories, bool(np.isnan(values).any()), duration=duration), values
+    column = Column(name, kind, categories, bool(np.isnan(values).any()), duration=duration)
+    return column, values, raw.declared
 
 
-def _has_few_whole_values(values: Array, most: int) -> bool:
+def _has_few_whole_values(values: Array) -> bool:
     for part in (values[:1000], values):  # the start rules most columns out
         distinct = np.unique(part[part == part])
-        if len(distinct) > most:
+        if len(distinct) > FEW_VALUES:
             return False
     return len(distinct) > 0 and not (distinct % 1).any()
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
@@ -80,6 +81,10 @@ class Partitions:
         pieces = [self.later(merge, [self.pieces[place] for place in group]) for group in groups]
         return replace(self, pieces=pieces, names=[self.names[group[0]] for group in groups])
 
+    def gathered(self, merge: Callable[[list[Any]], Any]) -> Self:
+        """As one piece."""
+        return replace(self.join(merge, [range(len(self))]), names=[""])
+
     def fold(self, merge: Callable[[list[Any]], Any]) -> Any:
         """Merge neighbours until one result is left. The order is fixed, and so is the rounding."""
         merged = self.join(merge, batches(range(len(self)), lambda _: 1, _MERGED_AT_ONCE))
@@ -92,6 +97,11 @@ class Partitions:
     def kept(self) -> Iterator[Self]:
         """Work the pieces out once, for many passes."""
         yield self
+
+
+def starts_of(sizes: Sequence[int]) -> list[int]:
+    """How many rows come before each partition."""
+    return list(accumulate(sizes[:-1], initial=0))
 
 
 def batches(items: Iterable[Item], size: Callable[[Item], float], most: float) -> list[list[Item]]:

@@ -26,7 +26,7 @@ def natural_kind(raw: Raw) -> Kind:
     """NUMBER, DATETIME, NOMINAL or ORDERED, from the values alone."""
     if raw.labels is None:
         return Kind.DATETIME if raw.values.dtype.kind == "M" else Kind.NUMBER
-    if raw.declared:
+    if raw.declared or raw.nominal:
         return Kind.ORDERED if raw.ordered else Kind.NOMINAL
     types = set(map(type, raw.labels))
     if bool not in types and all(issubclass(one, _NUMBERS) for one in types):

@@ -22,6 +22,8 @@ class Raw:
     ordered: bool = False
     duration: bool = False
     """Whether the numbers are the seconds of a duration type."""
+    nominal: bool = False
+    """Whether the labels are known to be categories, even if they are numbers."""
 
     def take(self, rows: Array) -> "Raw":
         return replace(self, values=self.values[rows])
@@ -36,6 +38,8 @@ def plain_array(values: Any) -> Array:
 
 def raw_column(column: Any, what: str) -> Raw:
     """`what` names the column in errors."""
+    if isinstance(column, Raw):
+        return column
     if isinstance(column, pd.Series | pd.Index | pd.Categorical):
         dtype = column.dtype
         if isinstance(dtype, pd.CategoricalDtype):

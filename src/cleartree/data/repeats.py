@@ -1,22 +1,92 @@
 """Finding rows that repeat, so that a score never tests on a copy of a training row."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix, hash_rows
+from cleartree.tree.schema import MICROSECONDS_A_DAY, Column, Kind
+from cleartree.tuning import TUNING
 
 
-def repeat_groups(values: Array) -> Array | None:
-    """A number per row that identical rows share, counting from 0 in order of appearance.
-
-    None unless most rows are distinct: in a table of few combinations, new rows repeat too.
-    """
-    groups, distinct = pd.factorize(row_hashes(values))
-    return groups if 2 * len(distinct) > len(values) else None
-
-
-def row_hashes(values: Array) -> Array:
+def row_hashes(values: Array, columns: Sequence[Column] = ()) -> Array:
+    """uint64. Given the `columns`, a row's hash is the same whatever rows it was encoded with."""
+    if any(column.kind is not Kind.NUMBER for column in columns):
+        values = values.astype(np.float64)
+    for place, column in enumerate(columns):
+        if column.kind is Kind.DATE:
+            values[:, place] *= MICROSECONDS_A_DAY
+        elif column.categories:
+            texts = np.array([str(label) for label in column.categories], object)
+            by_code = np.append(pd.util.hash_array(texts, categorize=False) >> 11, np.nan)
+            values[:, place] = by_code[np.nan_to_num(values[:, place], nan=-1).astype(np.intp)]
     hashes = np.empty(len(values), np.uint64)
-    hash_rows(Matrix.of(values if values.dtype.char in "fd" else values.astype(np.float64)), hashes)
+    hash_rows(Matrix.of(values), hashes)
     return hashes
+
+
+class Repeats(NamedTuple):
+    """The distinct rows of a table, and how often each occurs.
+
+    Of a large table only those with the lowest hashes are kept: a random sample that has every
+    copy of its rows, and that adds up over partitions.
+    """
+
+    hashes: Array
+    counts: Array
+    rows: int
+    most: int | None
+
+    @classmethod
+    def of(cls, hashes: Array, large: bool) -> "Repeats":
+        distinct, counts = np.unique(hashes, return_counts=True)
+        most = TUNING.sampled_hashes if large else None
+        return cls(distinct[:most].copy(), counts[:most].copy(), len(hashes), most)
+
+    @classmethod
+    def merged(cls, parts: Sequence["Repeats"]) -> "Repeats":
+        if len(parts) == 1:
+            return parts[0]
+        hashes, counts, rows, (most, *_) = zip(*parts, strict=True)
+        distinct, same = np.unique(np.concatenate(hashes), return_inverse=True)
+        totals = np.bincount(same, np.concatenate(counts)).astype(np.intp)
+        return cls(distinct[:most], totals[:most], sum(rows), most)
+
+    @property
+    def is_exact(self) -> bool:
+        return int(self.counts.sum()) == self.rows
+
+    @property
+    def copies(self) -> int:
+        """The rows that repeat an earlier one."""
+        sampled = len(self.hashes)
+        if self.is_exact:
+            return self.rows - sampled
+        share = float(self.hashes[-1]) / 2**64
+        distinct, seen = sampled / share, (int(self.counts.sum()) - sampled) / share
+        # The copies in the sample say the most, unless it misses a few rows that have very many.
+        adds_up = abs(self.rows - distinct - seen) < 5 * distinct / sampled**0.5
+        return round(seen if adds_up else max(self.rows - distinct, 0))
+
+    @property
+    def stay_together(self) -> bool:
+        """Copies do, unless the table has so few kinds of row that new rows repeat too."""
+        return 2 * self.copies < self.rows
+
+    def groups(self, hashes: Array) -> Array | None:
+        """A number for each of these rows that its copies share, if any must stay together."""
+        return pd.factorize(hashes)[0] if self.copies and self.stay_together else None
+
+    def worth(self, among: Array) -> float:
+        """What a row counts for in an interval, going by the distinct rows that are marked."""
+        counts = self.counts[among].astype(np.float64)
+        return float(counts.sum() / (counts @ counts)) if len(counts) else 1.0
+
+    def also_in(self, other: "Repeats") -> int:
+        """How many of these rows the other table has too."""
+        known = (self.hashes <= other.hashes[-1]) | other.is_exact
+        shared = int(self.counts[known & np.isin(self.hashes, other.hashes)].sum())
+        return round(self.rows * shared / max(int(self.counts[known].sum()), 1))

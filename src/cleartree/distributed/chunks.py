@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from pandas.util import hash_array
 
 from cleartree.data.encode import encode_for
+from cleartree.data.encoded import take_rows
 from cleartree.data.partitions import Rows
 from cleartree.data.repeats import row_hashes
 from cleartree.data.target import encode_held_out, read_weights
@@ -15,14 +15,12 @@ from cleartree.kernels.histograms import Binned
 from cleartree.kernels.matrix import Matrix
 from cleartree.learn.grow.binning import find_bins
 from cleartree.learn.preparing import in_unit
+from cleartree.learn.prune.folds import is_held_out
+from cleartree.learn.prune.sizing import PARTS
 from cleartree.learn.training_data import TrainingData
 from cleartree.learn.workers import ALONE
 
-LOTS = 25
-BY_CONTENT, BY_POSITION = range(2)
-"""The two ways to draw a row's lot. The first keeps identical rows together."""
-_NO_LOTS = np.empty((0, 2), np.uint8), np.empty(0, np.uint64)
-_SALT = 0x5DEECE66D1234567
+_NONE_HELD_OUT = np.empty(0, np.int8)
 
 
 class Chunk(NamedTuple):
@@ -32,36 +30,50 @@ class Chunk(NamedTuple):
     codes: Array
     y: Array
     weights: Array
-    lots: Array
-    """For each row, a number below `LOTS` that is drawn in each way; or none."""
-    hashes: Array
-    """A sample of the distinct rows' hashes, in which every chunk picks the same ones."""
+    held_out: Array = _NONE_HELD_OUT
+    """For each row, which of the `PARTS` of the held-out rows it is in, or -1."""
 
     def binned(self) -> Binned:
         return Binned(Matrix.of(_plain(self.values)), *map(_plain, self[1:4]))
+
+    def all_weights(self) -> Array:
+        return self.weights if len(self.weights) else np.ones(len(self.y))
 
     def take(self, rows: Array, share: Array | None = None) -> "Chunk":
         """Some rows, at a `share` of their weight."""
         weights = self.weights[rows] if len(self.weights) else self.weights
         weights = weights if share is None else weights * share
-        by_column = self.values.flags.f_contiguous  # taking across the grain would copy it all
-        values = self.values.T.take(rows, 1).T if by_column else self.values.take(rows, 0)
-        return Chunk(values, self.codes.take(rows, 0), self.y[rows], weights, *_NO_LOTS)
+        return Chunk(take_rows(self.values, rows), self.codes.take(rows, 0), self.y[rows], weights)
 
 
 @dataclass(frozen=True)
 class Encoder:
     training: TrainingData
     edges: Array
-    hashes_below: int
-    """Hashes under this are sampled. Zero if no rows will be held out, so that none draws a lot."""
+    by_content: bool | None
+    """Whether the fold draws rows by their hashes, or by their positions; None with no fold."""
 
-    def encode(self, rows: Rows, first_row: int | None = None) -> Chunk | None:
-        """`first_row` is how many rows with weight come before; None if these are only scored."""
+    def for_training(self, rows: Rows, first_row: int) -> Chunk | None:
+        """`first_row` is how many rows with weight come before."""
+        if (chunk := self.for_scoring(rows, 0)) is None:
+            return None
+        values = chunk.values.astype(self.training.matrix.flat.dtype, copy=False)
+        held_out = _NONE_HELD_OUT
+        if self.by_content is not None:
+            positions, columns = first_row + np.arange(len(values)), self.training.schema.columns
+            keys = row_hashes(values, columns) if self.by_content else positions
+            held = is_held_out(keys, self.training.seed)
+            held_out = np.where(held, positions % PARTS, -1).astype(np.int8)
+        codes = find_bins(Matrix.of(values), self.edges, ALONE)
+        return Chunk(values, codes, chunk.y, chunk.weights, held_out)
+
+    def for_scoring(self, rows: Rows, first_row: int) -> Chunk | None:
+        """All its rows are held out, and none is binned."""
         training, X, n_rows = self.training, rows.X, len(rows.X)
         if not n_rows:
             return None
         y, weights = encode_held_out(training.schema, rows.y, None, None, n_rows)[0], np.empty(0)
+        parts = (first_row + np.arange(n_rows)) % PARTS
         if len(training.weights) or rows.sample_weight is not None:
             given = 1.0 if rows.sample_weight is None else rows.sample_weight
             weights = read_weights(given, n_rows)
@@ -69,27 +81,12 @@ class Encoder:
                 weights = weights * training.class_weights[y.astype(np.intp)]
             if not weights.all():
                 kept = np.flatnonzero(weights)
-                X, y, weights = X.take(kept), y[kept], weights[kept]
+                X, y, weights, parts = X.take(kept), y[kept], weights[kept], parts[kept]
             if not len(y):
                 return None
             weights = in_unit(weights, training.weight_unit)
         values = encode_for(training.schema, X).values
-        if first_row is None:
-            return Chunk(values, values[:, :0], y / training.y_unit, weights, *_NO_LOTS)
-        values = values.astype(training.matrix.flat.dtype, copy=False)
-        codes = find_bins(Matrix.of(values), self.edges, ALONE)
-        return Chunk(values, codes, y / training.y_unit, weights, *self._draw(values, first_row))
-
-    def _draw(self, values: Array, first_row: int) -> tuple[Array, Array]:
-        if not self.hashes_below:
-            return _NO_LOTS
-        positions = np.arange(first_row, first_row + len(values), dtype=np.uint64)
-        salt = hash_array(np.array([self.training.seed ^ _SALT], np.uint64))
-        by_content, by_position = (
-            hash_array(key ^ salt) for key in (row_hashes(values), positions)
-        )
-        lots = np.column_stack([(key % LOTS).astype(np.uint8) for key in (by_content, by_position)])
-        return lots, np.unique(by_content[by_content < self.hashes_below])
+        return Chunk(values, values[:, :0], y / training.y_unit, weights, parts)
 
 
 def joined(chunks: list[Chunk | None]) -> Chunk | None:

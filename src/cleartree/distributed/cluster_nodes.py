@@ -61,7 +61,7 @@ class ClusterNode:
         return cutting(nodes, piece.values, piece.table)
 
 
-def partial_tree(sites: list[ClusterNode], lottery: int | None) -> PartialTree:
+def partial_tree(sites: list[ClusterNode], in_fold: bool) -> PartialTree:
     nodes, tables, n_entries = np.zeros(len(sites), NODE), [np.empty(0, ENTRY)], 0
     nodes["feature"] = LEAF
     for site in sites:
@@ -72,4 +72,4 @@ def partial_tree(sites: list[ClusterNode], lottery: int | None) -> PartialTree:
             tables.append(site.splitter.table)
             n_entries += len(site.splitter.table)
     table = np.concatenate(tables, dtype=ENTRY)
-    return PartialTree(nodes, table, np.array([site.share for site in sites]), lottery)
+    return PartialTree(nodes, table, np.array([site.share for site in sites]), in_fold)

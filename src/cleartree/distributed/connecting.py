@@ -1,4 +1,4 @@
-"""Choosing where a command's work runs."""
+"""Choosing where the work runs."""
 
 import logging
 from collections.abc import Iterator
@@ -7,17 +7,22 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
 
-from cleartree.errors import InputError
+from cleartree.data.containers import is_dask
+from cleartree.data.partitions import Partitions, Rows
+from cleartree.errors import InputError, Keyword
 
 PATIENCE = 5
 """Seconds that a scheduler has to answer."""
 WORKER_PATIENCE = 30
 
 
-def memory_limit() -> int:
-    from distributed.system import MEMORY_LIMIT
+def partitions_of(X: Any, y: Any = None, sample_weight: Any = None) -> Partitions:
+    """The `Rows` of Dask collections, or of a table in memory."""
+    if not is_dask(X):
+        return Partitions.from_values([Rows(X, y, sample_weight)])
+    from cleartree.distributed.partitions import DaskPartitions
 
-    return int(MEMORY_LIMIT)
+    return DaskPartitions.of(X, y, sample_weight)
 
 
 @contextmanager
@@ -25,8 +30,8 @@ def running_on(address: str | None) -> Iterator[None]:
     """On the cluster whose scheduler has this address, or with none on this machine's threads."""
     if not (find_spec("dask") and find_spec("distributed")):
         raise InputError(
-            "Folders, patterns, several files and --scheduler need Dask. Install it from "
-            "cleartree's source folder with: pip install '.[dask]'"
+            Keyword("scheduler"),
+            " needs Dask. Install it from cleartree's source folder with: pip install '.[dask]'",
         )
     if address is None:
         yield
@@ -62,7 +67,9 @@ def _connected(address: str) -> Any:
     except (OSError, MemoryError):  # Another program's answer can read as a huge length.
         raise InputError(f"No Dask scheduler answers at {address}.") from None
     except (ValueError, TypeError, RuntimeError):
-        raise InputError(f"Write --scheduler like tcp://HOST:8786, not {address!r}.") from None
+        raise InputError(
+            "Write ", Keyword("scheduler"), f" like tcp://HOST:8786, not {address!r}."
+        ) from None
 
 
 async def _greet(address: str) -> None:

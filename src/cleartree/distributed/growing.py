@@ -66,7 +66,7 @@ class ClusterGrower:
     chunks: Partitions
     edges: Array
     single: Array
-    lottery: int | None
+    in_fold: bool
     _sites: list[ClusterNode] = field(default_factory=list)
 
     def impurity(self, n_rows: int) -> float:
@@ -133,7 +133,7 @@ class ClusterGrower:
         return 8 * math.prod(shape if self._levels_left(site) else shape[1:])
 
     def _pass(self, sites: Sequence[ClusterNode]) -> Pass:
-        top, asked = partial_tree(self._sites, self.lottery), [site.index for site in sites]
+        top, asked = partial_tree(self._sites, self.in_fold), [site.index for site in sites]
         return Pass(self.training, self.edges, self.single, top, asked)
 
     def _count(self, sites: list[ClusterNode]) -> list[_Case]:

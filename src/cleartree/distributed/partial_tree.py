@@ -15,7 +15,6 @@ from cleartree.distributed.chunks import Chunk
 from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix
 from cleartree.kernels.routing import BATCH, descend, group_rows
-from cleartree.learn.prune.sizing import PARTS
 from cleartree.tree.nodes import LEAF
 
 
@@ -35,8 +34,8 @@ class PartialTree:
     table: Array
     shares: Array
     """The part of a spread row that each node gets from its parent."""
-    lottery: int | None
-    """Which of their lots holds rows out, if any is."""
+    in_fold: bool
+    """Whether this is the fold's tree, which leaves out the held-out rows."""
 
     def arrivals(self, chunk: Chunk, asked: list[int]) -> Iterator[Arrival]:
         """For each of the `asked` nodes, its whole rows and then, if there are any, spread ones."""
@@ -45,8 +44,8 @@ class PartialTree:
         # A last group takes the rows that nobody wants, and those with a negative end.
         groups = np.full(2 * len(self.nodes) + 1, len(asked))
         groups[asked] = np.arange(len(asked))
-        if self.lottery is not None:
-            ends[chunk.lots[:, self.lottery] < PARTS] = len(self.nodes)
+        if self.in_fold:
+            ends[chunk.held_out >= 0] = len(self.nodes)
         for place, rows in _grouped(ends, groups):
             if place < len(asked):
                 yield Arrival(place, rows, None)

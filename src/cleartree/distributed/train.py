@@ -3,48 +3,42 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
 from cleartree.data.containers import open_table
-from cleartree.data.partitions import Partitions, batches
+from cleartree.data.division import is_large
+from cleartree.data.encoded import joined_rows
+from cleartree.data.labels import codes_among
+from cleartree.data.partitions import Partitions, Rows, batches, starts_of
 from cleartree.data.target import class_weights, encode_target
 from cleartree.distributed.chunks import Chunk, Encoder, joined, training_on
 from cleartree.distributed.growing import ClusterGrower
-from cleartree.distributed.held_out import Growing, growing_rows, hash_limit, size_on
+from cleartree.distributed.held_out import size_on
 from cleartree.distributed.partitions import DaskPartitions
-from cleartree.distributed.scheduler import thread_count
-from cleartree.distributed.schema_sample import Survey, Surveyor
-from cleartree.errors import InputError
+from cleartree.distributed.schema_sample import Sampler, encoded_rows
+from cleartree.errors import InputError, Keyword
 from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix
 from cleartree.learn.grow.binning import choose_edges
 from cleartree.learn.parameters import checked_parameters, fixed_alpha
 from cleartree.learn.preparing import prepare
 from cleartree.learn.prune.cost_complexity import pruned_at
-from cleartree.learn.prune.sizing import Path
+from cleartree.learn.prune.sizing import Path, least_alpha
 from cleartree.learn.recipes import growth_params
 from cleartree.learn.recount import RowCounter, with_counts
-from cleartree.learn.train import needs_held_out_rows
+from cleartree.learn.train import needs_held_out_rows, train
 from cleartree.learn.training_data import TrainingData
 from cleartree.learn.workers import ALONE
 from cleartree.tree.model import Model
+from cleartree.tree.schema import Label
 from cleartree.tree.tree import Tree
+from cleartree.tuning import TUNING
 
 MOST_ROWS = (1 << 31) - 1
 CHUNK_CELLS = 12_000_000
 """Small partitions are joined up to this size, since each chunk costs a histogram a node."""
-_LEAST_SHARE_OF_IMPURITY = 1e-5
-"""What a leaf must remove to be offered to the held-out rows. It keeps the tree that the client
-holds under 100,000 leaves."""
-
-_IN_MEMORY_ONLY = {
-    "cv": "A held-out share of the rows, or X_val and y_val, chooses the size instead.",
-    "max_features": "Every column is tried at every node.",
-    "lookahead": "Each split is the greedy one.",
-}
 
 
 def train_on_dask(
@@ -74,45 +68,52 @@ def train_on_partitions(
     progress: Callable[[float], None] | None = None,
     **given: Any,
 ) -> Model:
-    """`train`, for partitions of `Rows`."""
+    """`train`, for partitions of `Rows`. One worker takes a table that is not large whole."""
     parameters = checked_parameters(algorithm, regression, given)
-    _refuse_what_needs_memory(algorithm, parameters)
-    surveyor = Surveyor(regression, parameters["categorical_features"], parameters["class_weight"])
-    survey = surveyor.survey(partitions)
-    n_rows = sum(survey.sizes)
-    if n_rows > MOST_ROWS:
-        raise InputError(f"The table has {n_rows:,} rows; the limit is {MOST_ROWS:,}.")
-    sample = _prepare(survey, algorithm, regression, parameters)
-    holds_out = algorithm == "cart" and needs_held_out_rows(parameters, n_rows, validation)
-    edges, single = choose_edges(sample, sample.matrix.values)
-    training = _without_rows(sample)
-    encoder = Encoder(training, edges, hash_limit(n_rows) if holds_out else 0)
+    encode = partial(_encoded, categorical=parameters["categorical_features"])
+    by_fold = algorithm == "cart" and needs_held_out_rows(parameters, MOST_ROWS, validation)
+    sample = Sampler(regression, parameters["class_weight"], by_fold).sample(encode(partitions))
+    if sample.rows is None:
+        raise InputError("X has 0 sample(s) while a minimum of 1 is required.")
+    n_rows = sum(sample.sizes)
+    if not is_large(n_rows, len(sample.rows.X.columns)):
+        tables = [
+            encode(table).gathered(joined_rows) for table in (partitions, validation) if table
+        ]
+        whole = replace(partitions, pieces=[table.pieces[0] for table in tables], names=[""] * 2)
+        learn = partial(_train_whole, algorithm=algorithm, regression=regression, **given)
+        model: Model = whole.fold(learn)
+        return model
+    _check_large(algorithm, parameters, n_rows)
+    training = _prepare(sample.rows, sample.classes, algorithm, regression, parameters)
+    edges, single = choose_edges(training, training.matrix.values)
+    training = _without_rows(training)
+    encoder = Encoder(training, edges, sample.repeats.stay_together if by_fold else None)
 
-    with _chunks(partitions, survey.sizes, encoder).kept() as chunks:
-        everything, fold = growing_rows(chunks, n_rows)
+    with _chunks(partitions, sample.sizes, encoder).kept() as chunks:
+        sizes = chunks.map(_sizes).fold(sum)[: 1 + by_fold]
         schema, y_unit = training.schema, training.y_unit
         # As in memory, the fold's tree obeys the limits that were worked out for all the rows.
-        params = growth_params(algorithm, parameters, schema, n_rows, everything.weight, y_unit)
+        params = growth_params(algorithm, parameters, schema, n_rows, sizes[0, 1], y_unit)
         grower = partial(ClusterGrower, replace(training, params=params), chunks, edges, single)
-        alpha, curve = fixed_alpha(parameters), None
-        if fold is not None or validation is not None:
-            alpha = _LEAST_SHARE_OF_IMPURITY * grower(None).impurity(n_rows) * y_unit * y_unit
-        growths, tell = [everything, *filter(None, [fold])], progress or (lambda done: None)
+        alpha, curve, tell = fixed_alpha(parameters), None, progress or (lambda done: None)
+        if by_fold or validation:
+            alpha = least_alpha(grower(False).impurity(n_rows) * y_unit * y_unit)
 
-        def grow(turn: int, rows: Growing) -> Tree:
-            least_gain = alpha / y_unit / y_unit * rows.weight
-            tree = grower(rows.lottery).grow(
-                rows.n_rows, least_gain, lambda done: tell((turn + done) / len(growths))
+        def grow(in_fold: bool) -> Tree:
+            rows, least_gain = sizes[int(in_fold)] * (1, alpha / y_unit / y_unit)
+            tree = grower(in_fold).grow(
+                int(rows), least_gain, lambda done: tell((in_fold + done) / len(sizes))
             )
             return pruned_at(tree, alpha) if alpha else tree
 
-        trees = [grow(*growth) for growth in enumerate(growths)]
-        tree = trees[0]
-        if fold is not None:
-            tree, curve = size_on(Path(tree, alpha), trees[1], chunks, fold.lottery, y_unit)
-        elif validation is not None:
-            held_out = validation.map(encoder.encode)
-            tree, curve = size_on(Path(tree, alpha), tree, held_out, None, y_unit)
+        tree = grow(False)
+        if by_fold:
+            tree, curve = size_on(Path(tree, alpha), grow(True), chunks, y_unit)
+        elif validation:
+            starts = starts_of(validation.map(lambda rows: len(rows.X)).compute())
+            held_out = validation.map(encoder.for_scoring, each=starts)
+            tree, curve = size_on(Path(tree, alpha), tree, held_out, y_unit)
         tree = with_counts(
             tree, training, lambda count: chunks.map(_count, count, tree, training).fold(sum)
         )
@@ -123,40 +124,56 @@ def _count(chunk: Chunk, count: RowCounter, tree: Tree, training: TrainingData) 
     return count(tree, training_on(training, chunk.binned()))
 
 
-def _refuse_what_needs_memory(algorithm: str, parameters: Mapping[str, Any]) -> None:
+def _encoded(partitions: Partitions, categorical: Any) -> Partitions:
+    return partitions.map(encoded_rows, categorical, each=partitions.names)
+
+
+def _train_whole(tables: list[Any], **options: Any) -> Model:
+    """`tables` are the training rows and, if there are any, the validation rows."""
+    X, y, sample_weight = tables[0]
+    validation: Any = (tables[1] or ([], [])) if tables[1:] else None
+    return train(X, y, sample_weight=sample_weight, validation=validation, **options)
+
+
+def _sizes(chunk: Chunk) -> Array:
+    """The rows and the weight of all, and of those that the fold's tree grows on."""
+    weights = chunk.all_weights()
+    growing = weights[chunk.held_out < 0] if len(chunk.held_out) else weights
+    return np.array([(len(some), some.sum()) for some in (weights, growing)])
+
+
+def _check_large(algorithm: str, parameters: Mapping[str, Any], n_rows: int) -> None:
+    if n_rows > MOST_ROWS:
+        raise InputError(f"The table has {n_rows:,} rows; the limit is {MOST_ROWS:,}.")
+    needs = f" needs the whole table in memory, and this one has over {TUNING.large_cells:,} cells."
     if algorithm == "c45":
-        raise InputError(
-            "C4.5 needs the whole table in memory: its threshold penalty counts distinct values, "
-            "and such counts don't add up over partitions. Use CART or ID3, or a table that fits."
-        )
-    for name, instead in _IN_MEMORY_ONLY.items():
+        raise InputError(f"C4.5{needs} Use CART or ID3.")
+    for name in ("cv", "max_features", "lookahead"):
         if parameters.get(name) not in (None, False):
-            raise InputError(f"{name} needs the whole table in memory: leave it out. {instead}")
+            raise InputError(Keyword(name), f"{needs} Leave it out.")
 
 
 def _prepare(
-    survey: Survey, algorithm: str, regression: bool, parameters: Mapping[str, Any]
+    rows: Rows,
+    class_totals: list[tuple[Label, float]],
+    algorithm: str,
+    regression: bool,
+    parameters: Mapping[str, Any],
 ) -> TrainingData:
-    """The `TrainingData` of the witnesses, with the class weights of the whole table."""
-    X, y, sample_weight = survey.witnesses
-    by_class = None
-    if parameters["class_weight"] is not None and len(X):
+    """The `TrainingData` of the schema sample, with the class weights of the whole table."""
+    X, y, sample_weight = rows
+    if parameters["class_weight"] is not None:
         classes = encode_target(y, len(X), regression=False).classes or ()
-        totals = survey.by_class(classes)
-        by_class = class_weights(
-            parameters["class_weight"], classes, np.arange(len(totals)), totals
-        )
+        labels, totals = zip(*class_totals, strict=True)
+        codes = np.array(codes_among(classes, labels))
+        by_class = class_weights(parameters["class_weight"], classes, codes, np.array(totals))
         parameters = {**parameters, "class_weight": dict(zip(classes, by_class, strict=False))}
     training = prepare(open_table(X), y, sample_weight, algorithm, regression, parameters, ALONE)
     spreads = training.multiway and any(column.has_blanks for column in training.schema.columns)
-    # The witnesses may all weigh the same though the other rows don't.
-    weighted = sample_weight is not None or by_class is not None or spreads
-    values = training.matrix.values.astype(np.float64 if survey.float64 else np.float32)
-    return replace(
-        training,
-        matrix=Matrix.of(values),
-        weights=training.weights_of(training.all_rows()) if weighted else training.weights,
-    )
+    # The sample's rows may all weigh the same though the other rows don't.
+    if sample_weight is not None or training.class_weights is not None or spreads:
+        return replace(training, weights=training.weights_of(training.all_rows()))
+    return training
 
 
 def _without_rows(training: TrainingData) -> TrainingData:
@@ -168,7 +185,7 @@ def _without_rows(training: TrainingData) -> TrainingData:
 
 
 def _chunks(partitions: Partitions, sizes: list[int], encoder: Encoder) -> Partitions:
-    encoded = partitions.map(encoder.encode, each=list(accumulate(sizes[:-1], initial=0)))
+    encoded = partitions.map(encoder.for_training, each=starts_of(sizes))
     filled = [place for place, size in enumerate(sizes) if size]
-    most = min(CHUNK_CELLS / len(encoder.edges), sum(sizes) / (4 * thread_count()))
+    most = min(CHUNK_CELLS / len(encoder.edges), sum(sizes) / (4 * partitions.thread_count()))
     return encoded.join(joined, batches(filled, sizes.__getitem__, most))

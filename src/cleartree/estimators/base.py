@@ -11,15 +11,14 @@ from sklearn.base import BaseEstimator, ClassifierMixin, is_regressor
 from sklearn.exceptions import DataConversionWarning, NotFittedError
 
 from cleartree.data.containers import is_dask
-from cleartree.data.target import encode_held_out
-from cleartree.errors import InputError
+from cleartree.distributed.connecting import partitions_of
 from cleartree.kernels.compile import Array
 from cleartree.learn.parameters import DEFAULTS
 from cleartree.learn.predict import apply, predict, predict_values
 from cleartree.learn.recipes import count_features
 from cleartree.learn.train import train
+from cleartree.metrics.tally import tally_of
 from cleartree.tree.model import Model
-from cleartree.tree.schema import UNSEEN
 from cleartree.tree.tree import Tree
 
 
@@ -115,16 +114,9 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
 
         return cast(Array, answer_lazily(answer, self.tree_, X, name))
 
-    def _truth(self, y: Any, sample_weight: Any, n_rows: int) -> tuple[Array, Array | None]:
-        """The target and weights to score against, read as `fit` reads them."""
-        if not n_rows:
-            raise InputError("X has no rows to score.")
-        return encode_held_out(self.tree_.schema, y, sample_weight, None, n_rows)
-
-    def _score_partitions(self, X: Any, y: Any, sample_weight: Any) -> float:
-        from cleartree.workflow.evaluating import plain_score
-
-        return plain_score(self._fitted(), X, y, sample_weight)
+    def _tally(self, X: Any, y: Any, sample_weight: Any) -> Any:
+        """The results to score by. `y` and the weights are read as `fit` reads them."""
+        return tally_of(self._fitted(), partitions_of(X, y, sample_weight), self.n_jobs).results
 
     def _parameters(self) -> dict[str, Any]:
         """Those that the algorithm knows; a subclass may have more."""
@@ -160,12 +152,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy. `y` may hold any labels that `fit` takes."""
-        if is_dask(X):
-            return self._score_partitions(X, y, sample_weight)
-        predicted = self.predict(X)
-        truth, weights = self._truth(y, sample_weight, len(predicted))
-        right = (truth != UNSEEN) & (self.classes_[truth.astype(np.intp)] == predicted)
-        return float(np.average(right, weights=weights))
+        return float(self._tally(X, y, sample_weight).accuracy)
 
     @property
     def classes_(self) -> Any:

@@ -3,15 +3,14 @@
 from typing import Any, Self
 
 from sklearn.base import RegressorMixin, is_regressor
-from sklearn.metrics import r2_score
 from sklearn.utils import Bunch
 
-from cleartree.data.containers import is_dask
 from cleartree.errors import InputError
 from cleartree.estimators.base import TreeClassifier, TreeEstimator
 from cleartree.learn.parameters import fixed_alpha
 from cleartree.learn.prune.cost_complexity import node_alphas, pruning_path
 from cleartree.learn.train import train
+from cleartree.metrics.scores import number_scores
 from cleartree.tree.model import SizeCurve
 
 
@@ -144,11 +143,7 @@ class CARTRegressor(RegressorMixin, _CART):  # type: ignore[misc]
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """R². `y` may hold any numbers that `fit` takes."""
-        if is_dask(X):
-            return self._score_partitions(X, y, sample_weight)
-        predicted = self.predict(X)
-        truth, weights = self._truth(y, sample_weight, len(predicted))
-        return float(r2_score(truth, predicted, sample_weight=weights))
+        return number_scores(self._tally(X, y, sample_weight))["r2"]
 
 
 def _keep_parameters(estimator: _CART, arguments: dict[str, Any]) -> None:

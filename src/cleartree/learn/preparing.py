@@ -13,7 +13,7 @@ from cleartree.data.target import encode_target, encode_weights
 from cleartree.errors import InputError
 from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix, strike_fractional
-from cleartree.learn.recipes import ID3_NOMINAL_VALUES, describe_columns, growth_params
+from cleartree.learn.recipes import describe_columns, growth_params
 from cleartree.learn.training_data import TrainingData
 from cleartree.learn.workers import Workers
 from cleartree.tree.schema import Column, Kind, Schema
@@ -38,10 +38,10 @@ def prepare(
         sample_weight, parameters["class_weight"], target, as_rows=algorithm == "c45"
     )
     kept = None if weights is None or weights.all() else np.flatnonzero(weights)
-    columns, matrix = encode_table(
+    columns, matrix, _ = encode_table(
         table,
         parameters["categorical_features"],
-        few_values=ID3_NOMINAL_VALUES if algorithm == "id3" else 0,
+        few_values=algorithm == "id3",
         rows=kept,
         mapper=workers.map,
     )

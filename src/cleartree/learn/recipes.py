@@ -14,8 +14,6 @@ from cleartree.kernels.compile import Array, Record
 from cleartree.kernels.records import COLUMN, ENTROPY, GROWTH_PARAMS, SQUARED
 from cleartree.tree.schema import Kind, Schema
 
-ID3_NOMINAL_VALUES = 10
-"""ID3 takes a whole-number column with at most this many values as nominal."""
 _C45_MANY_VALUES = 0.3
 _NO_LIMIT = 1 << 40
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from cleartree.data.containers import open_table
+from cleartree.data.division import FEWEST_ROWS, is_large
 from cleartree.data.encode import encode_for
 from cleartree.data.target import encode_held_out
 from cleartree.errors import InputError
@@ -23,15 +24,13 @@ from cleartree.learn.parameters import checked_parameters, fixed_alpha
 from cleartree.learn.preparing import prepare
 from cleartree.learn.prune.c45 import prune_c45
 from cleartree.learn.prune.cost_complexity import pruned_at
-from cleartree.learn.prune.folds import make_folds
+from cleartree.learn.prune.folds import lone_fold, make_folds
 from cleartree.learn.prune.sizing import HeldOut, size_by_folds, size_by_validation
 from cleartree.learn.recount import with_counts
 from cleartree.learn.workers import Workers
 from cleartree.tree.model import Model
 from cleartree.tree.schema import UNSEEN
 from cleartree.tree.tree import Tree
-
-FEWEST_ROWS_TO_PRUNE = 50
 
 
 def train(
@@ -55,13 +54,14 @@ def train(
     if groups is not None and np.shape(groups) != (table.n_rows,):
         raise InputError(f"groups must have one value for each of the {table.n_rows} rows of X.")
     by_folds = algorithm == "cart" and needs_held_out_rows(parameters, table.n_rows, validation)
-    searching = bool(parameters.get("lookahead")) and table.n_rows >= FEWEST_ROWS_TO_PRUNE
+    searching = bool(parameters.get("lookahead")) and table.n_rows >= FEWEST_ROWS
     cells = table.n_rows * table.n_columns * (8 if searching else 4 if by_folds else 1)
     with Workers(parameters["n_jobs"], cells) as workers:
         training = prepare(table, y, sample_weight, algorithm, regression, parameters, workers)
         grower, curve = Grower(training, several=by_folds or searching), None
         cv, deal = parameters.get("cv"), partial(make_folds, training, X, y, groups, table.n_rows)
-        folds = deal(cv) if by_folds else []
+        large = cv is None and groups is None and is_large(*training.matrix.values.shape)
+        folds = [] if not by_folds else [lone_fold(training)] if large else deal(cv)
         comparisons = []  # the folds on which a searched tree must beat the greedy one
         if searching and validation is None:
             comparisons = comparison_folds(deal(N_FOLDS)) if cv is None else folds or deal(cv)
@@ -70,7 +70,7 @@ def train(
             rows += sum(len(fold[0]) for fold in folds + 2 * comparisons)
             grower.on_rows_done = _tally(progress, rows)
         if by_folds:
-            tree, curve = size_by_folds(grower, folds)
+            tree, curve = size_by_folds(grower, folds, large)
         else:
             tree = grower.grow(training.all_rows())
         if algorithm == "c45":
@@ -78,7 +78,7 @@ def train(
         alpha, searched = fixed_alpha(parameters), None
         if validation is not None:
             held_out = _held_out(tree, parameters, *validation)
-            tree, curve = size_by_validation(tree, held_out)
+            tree, curve = size_by_validation(tree, held_out, large)
             searched = compare_on_validation(grower, tree, held_out) if searching else None
         elif alpha > 0:
             tree = pruned_at(tree, alpha)
@@ -111,7 +111,7 @@ def needs_held_out_rows(parameters: Mapping[str, Any], n_rows: int, validation: 
     if validation is not None or not isinstance(alpha, str):
         return False
     sized = parameters["max_depth"] is not None or parameters["max_leaf_nodes"] is not None
-    return alpha == "cv" or cv is not None or (not sized and n_rows >= FEWEST_ROWS_TO_PRUNE)
+    return alpha == "cv" or cv is not None or (not sized and n_rows >= FEWEST_ROWS)
 
 
 def _held_out(

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from cleartree.data.labels import codes_among
-from cleartree.data.target import encode_target, read_weights
+from cleartree.data.partitions import Partitions, Rows
+from cleartree.data.target import check_total_weight, encode_target, read_weights
+from cleartree.errors import InputError
 from cleartree.learn.predict import answers
 from cleartree.metrics.intervals import Evidence
 from cleartree.metrics.moments import Moments
@@ -31,6 +33,10 @@ class Outcomes:
     by_answer: Floats
     """For each answer, the weight of each of the model's classes, and last that of new ones."""
     unweighted: bool
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.confusion.trace() / self.confusion.sum(axis=1).sum())
 
     @classmethod
     def merged(cls, parts: Sequence["Outcomes"]) -> "Outcomes":
@@ -60,16 +66,25 @@ class Tally:
     results: Outcomes | Moments
 
 
+def tally_of(model: Model, partitions: Partitions, n_jobs: int | None = -1) -> Tally:
+    """That of all the `Rows` in the partitions."""
+    n_jobs = 1 if partitions.lazy else n_jobs
+    tallies = partitions.map(lambda rows, model: tally_rows(model, rows, n_jobs), model)
+    return checked(tallies.fold(merge_tallies))
+
+
+def checked(tally: Tally | None) -> Tally:
+    if tally is None:
+        raise InputError("X has no rows to score.")
+    check_total_weight(tally.counts.rows[:1])
+    return tally
+
+
 def tally_rows(
-    model: Model,
-    X: Any,
-    y: Any,
-    sample_weight: Any = None,
-    groups: Ints | None = None,
-    n_jobs: int = -1,
+    model: Model, rows: Rows, n_jobs: int | None, groups: Ints | None = None
 ) -> Tally | None:
     """None for no rows. `groups` marks the rows that are copies of each other."""
-    tree, classes = model.tree, model.tree.schema.classes
+    (X, y, sample_weight), tree, classes = rows, model.tree, model.tree.schema.classes
     ends, places, values, decided = answers(tree, X, n_jobs)
     if not len(ends):
         return None
@@ -109,8 +124,8 @@ def tally_rows(
 
 def merge_tallies(tallies: Sequence[Tally | None]) -> Tally | None:
     parts = [tally for tally in tallies if tally is not None]
-    if not parts:
-        return None
+    if len(parts) < 2:
+        return parts[0] if parts else None
     results: list[Any] = [part.results for part in parts]
     counts = [part.counts for part in parts]
     return Tally(

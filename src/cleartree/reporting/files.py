@@ -17,8 +17,9 @@ def report_file(findings: Findings, suffix: str, lang: str) -> bytes:
     return html_bytes(content, _picture(content, paint_here))
 
 
-def report_files(content: Content, painter: Painter = paint_here) -> dict[str, bytes]:
+def report_files(findings: Findings, lang: str, painter: Painter | None) -> dict[str, bytes]:
     """Both forms of the report and the picture, by file name."""
+    content, painter = content_of(findings, lang), painter or paint_here
     picture, pdf = _picture(content, painter), painter(page_scene(content), "pdf")
     html = html_bytes(content, picture)
     return {"report.html": html, "report.pdf": pdf(), "tree.png": picture.png()}

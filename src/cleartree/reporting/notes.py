@@ -1,5 +1,6 @@
 """What a reader of the scores should know about the data, ready to word in either language."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,6 +23,11 @@ class DataNote:
         """Whether it puts the scores in doubt, and so belongs at the top."""
         return self.kind in _WARNINGS
 
+    @property
+    def is_on_reading(self) -> bool:
+        """Whether it tells how the table was read, or what was left out of it."""
+        return self.kind in ("file", "blank target", "left out", "identifier")
+
     def text(self, lang: str = "en", *, advice: bool = False) -> str:
         """One line of plain text. `advice` adds the command-line option that applies, if any."""
         if self.kind == "file":
@@ -37,5 +43,5 @@ class DataNote:
         return text + say(option, lang) if advice and option in PHRASES else text
 
 
-def file_notes(notes: list[Note]) -> list[DataNote]:
+def file_notes(notes: Iterable[Note]) -> list[DataNote]:
     return [DataNote("file", {"note": note}) for note in notes]

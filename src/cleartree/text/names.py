@@ -12,16 +12,28 @@ from cleartree.tree.schema import UNSEEN, Label, Schema
 
 Names = Mapping[Any, str] | Iterable[str] | None
 """A name for each, in order; or a mapping for some of them."""
+Classes = tuple[Label, ...] | None
 
 
 def class_labels(model: Model, class_names: Names = None) -> list[Label]:
     """What to call each class: as given, else as the model does. Empty for regression."""
-    schema = model.tree.schema
-    if schema.classes is None and class_names is not None:
-        raise InputError("Class names were given, but this tree predicts a number.")
     if class_names is None and model.class_names:
         return list(model.class_names)
-    return _renamed(list(schema.classes or ()), class_names, "class", "classes")
+    return _class_labels(model.tree.schema.classes, class_names)
+
+
+def class_choices(
+    classes: Classes, names: tuple[str, ...] | None, positive: Any, class_names: Names
+) -> dict[str, Any]:
+    """The fields of a `Model` that store these choices. `names` are those that it has so far."""
+    choices: dict[str, Any] = {}
+    if class_names is not None:
+        choices["class_names"] = names = tuple(map(str, _class_labels(classes, class_names)))
+        if len(set(names)) < len(names):
+            raise InputError(f"Two classes can't have one name: {listed(names)}.")
+    if positive is not None:
+        choices["positive"] = _class_called(positive, classes, names)
+    return choices
 
 
 def column_names(schema: Schema, feature_names: Names = None) -> list[str]:
@@ -32,12 +44,21 @@ def column_names(schema: Schema, feature_names: Names = None) -> list[str]:
 def positive_class(model: Model | Fitted, positive: Any = None) -> int | None:
     """The place in `classes` of the class with this label or name; by default, the model's."""
     model = model_of(model)
-    classes = model.tree.schema.classes
     if positive is None:
         return model.positive_class
+    return _class_called(positive, model.tree.schema.classes, model.class_names)
+
+
+def _class_labels(classes: Classes, class_names: Names) -> list[Label]:
+    if classes is None and class_names is not None:
+        raise InputError("Class names were given, but this tree predicts a number.")
+    return _renamed(list(classes or ()), class_names, "class", "classes")
+
+
+def _class_called(positive: Any, classes: Classes, names: tuple[str, ...] | None) -> int:
     if classes is None:
         raise InputError("A positive class was given, but this tree predicts a number.")
-    for labels in (classes, model.class_names or ()):
+    for labels in (classes, names or ()):
         if (place := codes_among(labels, [positive])[0]) != UNSEEN:
             return place
     # The reader merges `Yes` and `yes`, so the user may know the class by another spelling.

@@ -1,25 +1,25 @@
 """Scoring a tree on a table."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 import numpy as np
 
-from cleartree.data.containers import is_dask
+from cleartree.data.encode import encode_for
+from cleartree.data.encoded import EncodedTable
 from cleartree.data.names import listed
-from cleartree.data.target import check_total_weight
+from cleartree.data.partitions import Rows
+from cleartree.distributed.connecting import partitions_of
 from cleartree.errors import InputError
 from cleartree.metrics.intervals import number_intervals, positive_intervals, wilson
-from cleartree.metrics.moments import Moments
 from cleartree.metrics.scores import area_under_curve, class_scores, number_scores
-from cleartree.metrics.tally import Outcomes, Tally, merge_tallies, tally_rows
+from cleartree.metrics.tally import Outcomes, Tally, checked, merge_tallies, tally_of, tally_rows
 from cleartree.reporting.evaluation import Evaluation
 from cleartree.text import Names, check_language, class_labels, positive_class
+from cleartree.text.names import class_choices
 from cleartree.tree.model import Fitted, Model, model_of
-from cleartree.tree.tree import Ints
-
-if TYPE_CHECKING:
-    from cleartree.data.partitions import Rows
+from cleartree.workflow.holdout import Part, PartRows
+from cleartree.workflow.leakage import LeakageSample
 
 
 def evaluate(
@@ -41,66 +41,46 @@ def evaluate(
     """
     check_language(lang)
     chosen = with_choices(model_of(model), positive, class_names)
-    return replace(score_rows(chosen, X, y, sample_weight), lang=lang)
+    tally = tally_of(chosen, partitions_of(X, y, sample_weight))
+    return replace(evaluation_of(chosen, tally), lang=lang)
 
 
 def with_choices(model: Model, positive: Any, class_names: Names) -> Model:
     """The model, carrying these choices to whatever is made from it."""
-    if class_names is not None:
-        names = tuple(map(str, class_labels(model, class_names)))
-        if len(set(names)) < len(names):
-            raise InputError(f"Two classes can't have one name: {listed(names)}.")
-        model = replace(model, class_names=names)
-    return model if positive is None else replace(model, positive=positive_class(model, positive))
+    classes = model.tree.schema.classes
+    return replace(model, **class_choices(classes, model.class_names, positive, class_names))
 
 
-def score_rows(
-    model: Model, X: Any, y: Any, sample_weight: Any = None, groups: Ints | None = None
-) -> Evaluation:
-    """`groups` marks the rows that are copies of each other, which widens the intervals."""
-    return evaluation_of(model, _tally(model, X, y, sample_weight, groups))
+def scored(model: Model, parts: dict[str, Part]) -> tuple[dict[str, Evaluation], LeakageSample]:
+    """The scores of each part, and a sample of the last."""
+    scores = {}
+    for name, (rows, worth) in parts.items():
+        tally, sample = rows.map(_look_at, model, 1 if rows.lazy else -1).fold(_merge)
+        if worth < 1:
+            tally = replace(tally, evidence=tally.evidence.at_most(tally.rows * worth))
+        scores[name] = evaluation_of(model, checked(tally))
+    return scores, sample
 
 
-def plain_score(model: Model, X: Any, y: Any, sample_weight: Any) -> float:
-    """Accuracy or R², as an estimator's `score` gives it: 0 if every class is new."""
-    results = _checked(_tally(model, X, y, sample_weight)).results
-    return number_scores(results)["r2"] if isinstance(results, Moments) else _accuracy(results)
+def _look_at(rows: PartRows, model: Model, n_jobs: int) -> tuple[Tally | None, LeakageSample]:
+    schema = model.tree.schema
+    X = EncodedTable(schema.columns, encode_for(schema, rows.X).values, (), schema.named)
+    tally = tally_rows(model, Rows(X, rows.y), n_jobs, rows.groups)
+    return tally, LeakageSample.of(schema, X, rows.y, rows.positions)
 
 
-def tally_partition(rows: "Rows", model: Model) -> Tally | None:
-    return tally_rows(model, *rows, n_jobs=1)
+def _merge(parts: list[tuple[Tally | None, LeakageSample]]) -> tuple[Tally | None, LeakageSample]:
+    tallies, samples = zip(*parts, strict=True)
+    return merge_tallies(tallies), LeakageSample.merged(samples)
 
 
-def evaluation_of(model: Model, tally: Tally | None) -> Evaluation:
-    tally = _checked(tally)
+def evaluation_of(model: Model, tally: Tally) -> Evaluation:
     results, worth = tally.results, tally.evidence.sizes[0] / tally.rows
     if isinstance(results, Outcomes):
         return replace(_of_classes(model, tally, results), worth=worth)
     scores = number_scores(results)
     intervals = number_intervals(scores, results, tally.evidence)
     return Evaluation(scores, intervals, tally.rows, tally.counts, worth=worth)
-
-
-def _tally(
-    model: Model, X: Any, y: Any, sample_weight: Any, groups: Ints | None = None
-) -> Tally | None:
-    if not is_dask(X):
-        return tally_rows(model, X, y, sample_weight, groups)
-    from cleartree.distributed.partitions import DaskPartitions
-
-    tallies = DaskPartitions.of(X, y, sample_weight).map(tally_partition, model)
-    return cast("Tally | None", tallies.fold(merge_tallies))
-
-
-def _checked(tally: Tally | None) -> Tally:
-    if tally is None:
-        raise InputError("X has no rows to score.")
-    check_total_weight(tally.counts.rows[:1])
-    return tally
-
-
-def _accuracy(outcomes: Outcomes) -> float:
-    return float(outcomes.confusion.trace() / outcomes.confusion.sum(axis=1).sum())
 
 
 def _of_classes(model: Model, tally: Tally, outcomes: Outcomes) -> Evaluation:
@@ -116,7 +96,7 @@ def _of_classes(model: Model, tally: Tally, outcomes: Outcomes) -> Evaluation:
         np.flatnonzero(outcomes.occurs.any(axis=0)).tolist() if positive is None else [positive]
     )
 
-    scores = {"accuracy": _accuracy(outcomes)}
+    scores = {"accuracy": outcomes.accuracy}
     scores |= {name: float(values[scored].mean()) for name, values in by_class.items()}
     if areas := _areas(scored, outcomes):
         scores["auc"] = float(np.mean(areas))

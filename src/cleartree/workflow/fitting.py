@@ -1,121 +1,226 @@
 """The main job: from a table to a tree and its honest scores."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import reduce
+from pathlib import Path
+from typing import Any, Literal
 
 import pandas as pd
 
-from cleartree.data.encode import encode_table
-from cleartree.data.names import quoted
+from cleartree.data.partitions import Partitions, Rows
+from cleartree.data.target import encode_target
 from cleartree.errors import InputError
-from cleartree.io import Source
+from cleartree.io.many.listing import Listing, is_many
 from cleartree.learn.train import train
+from cleartree.reporting.findings import Findings
+from cleartree.text import Names
+from cleartree.text.names import class_choices
 from cleartree.tree.model import Model
-from cleartree.workflow.evaluating import score_rows, with_choices
-from cleartree.workflow.fit_result import Census, FitResult, fit_findings, reading_notes
-from cleartree.workflow.leakage import giveaway_notes
-from cleartree.workflow.orders import in_order
-from cleartree.workflow.parts import Part, divide, labelled_rows, naming_lines
-from cleartree.workflow.roles import choose_features, column_named, is_regression
-from cleartree.workflow.second_file import read_test_rows, second_file_notes
-from cleartree.workflow.settings import FitSettings
+from cleartree.tree.schema import Column, Kind, Label
+from cleartree.workflow import notes
+from cleartree.workflow.dataset import Dataset, encoded
+from cleartree.workflow.evaluating import scored
+from cleartree.workflow.fit import Fit
+from cleartree.workflow.holdout import Part, divide, target_types
+from cleartree.workflow.leakage import leakage_notes
+from cleartree.workflow.output_folder import check_folder
+from cleartree.workflow.roles import assign_roles, is_regression
+from cleartree.workflow.running import running
+from cleartree.workflow.settings import KEYWORDS, FitSettings
+from cleartree.workflow.sources import check_frame_options, listing_of, opened, paths_of
+
+Columns = str | Sequence[str] | None
+Progress = Callable[[float], None] | None
 
 
-@dataclass(frozen=True, eq=False)
-class TableFit(FitResult):
-    parts: dict[str, Part]
-    """The rows behind each part of the findings."""
+def fit_table(
+    source: Any,
+    target: str,
+    *,
+    algorithm: Literal["cart", "c45", "id3"] = "cart",
+    criterion: str | None = None,
+    max_depth: int | None = None,
+    max_leaves: int | None = None,
+    min_leaf: int | None = None,
+    ccp_alpha: float | str | None = None,
+    no_prune: bool = False,
+    no_lookahead: bool = False,
+    task: Literal["classification", "regression"] | None = None,
+    drop: Columns = None,
+    keep: Columns = None,
+    categorical: Columns = None,
+    order: Mapping[str, Sequence[Any]] | None = None,
+    test: float | None = None,
+    test_file: Any = None,
+    validation: float = 0.0,
+    seed: int = 0,
+    positive: Any = None,
+    class_names: Names = None,
+    lang: str = "en",
+    out: str | os.PathLike[str] | None = None,
+    scheduler: str | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    date_order: str | None = None,
+    missing: str | Sequence[str] | None = None,
+    header_row: int | None = None,
+    skip_rows: Sequence[int] | None = None,
+    progress: Progress = None,
+) -> Fit:
+    """Hold rows out, learn a tree from the others, and score it: all that `cleartree fit` does.
+
+    The same rows give the same tree and scores, whatever holds them and wherever the work runs.
+
+    Args:
+        source: A file, a folder, a pattern or a list of those; or a pandas, Polars, Arrow or Dask
+            data frame.
+        target: The column to predict. Rows where it is blank are left out.
+        algorithm: Only "cart" predicts numbers.
+        criterion: CART's "gini", "entropy" or "squared_error".
+        max_depth, max_leaves: Limits on the size. Either makes CART look ahead for a better tree
+            of that size, unless `no_lookahead` is set.
+        min_leaf: The fewest rows in a leaf.
+        ccp_alpha: CART's pruning strength: a number, "auto" or "cv".
+        no_prune: Keep the tree as grown.
+        task: By default the target's values decide.
+        drop: Columns not to use. Those that look like identifiers are left out too, unless
+            `keep` names them.
+        categorical: Columns whose numbers are categories.
+        order: For some columns, all their categories from lowest to highest.
+        test: The share of the rows held out for scoring; by default 0.2.
+        test_file: Another source to score on, in place of held-out rows.
+        validation: The share of the rows on which to pick the tree's size.
+        seed: Picks the held-out rows.
+        positive: The class of interest; by default the rarer of two.
+        class_names: What outputs call the classes: a list, or a dict from class to name.
+        lang: "en" or "zh", for the page and the pictures.
+        out: A folder to `write` to.
+        scheduler: The address of a Dask cluster to run on.
+        sheet, encoding, delimiter, decimal, date_order, missing, header_row, skip_rows: As for
+            `read_table`. Only `missing` applies to a data frame.
+        progress: Called, from any thread, with the share of the growing that is done.
+    """
+    given = dict(locals())
+    try:
+        settings = FitSettings.of(given)
+        if out is not None:
+            check_folder(Path(out), paths_of(source) + paths_of(test_file))
+        with ExitStack() as stack:
+            choices = positive, class_names
+            fit = _fit(stack, source, test_file, settings, choices, scheduler, progress)
+    except InputError as error:
+        raise error.renamed(KEYWORDS) from None
+    if out is not None:
+        fit.write(out)
+    return fit
 
 
-def fit_source(
-    source: Source, settings: FitSettings, progress: Callable[[float], None] | None = None
-) -> TableFit:
-    """Hold rows out, learn a tree from the others, and score it on each part."""
-    target = column_named(settings.target, source.table)
-    source = with_orders(source, target, settings)
-    features, left_out = choose_features(source.table, target, settings)
-    whole = labelled_rows(source, features, target)
-    with naming_lines(source, whole.positions):
-        regression = is_regression(whole.y, settings)
-        whole = whole if regression else whole.as_classes()
-        parts = divide(whole, settings.shares, regression, settings.seed)
+def _fit(
+    stack: ExitStack,
+    source: Any,
+    test_source: Any,
+    settings: FitSettings,
+    choices: tuple[Any, Names],
+    scheduler: str | None,
+    progress: Progress,
+) -> Fit:
+    for path in paths_of(test_source):
+        if str(path) != "-" and not path.expanduser().exists() and not is_many(path):
+            raise InputError(f"There is no test file {path}.")
+    listing = listing_of(source)
+    if listing is None and not paths_of(test_source):
+        check_frame_options(settings.reading)
+    runner = stack.enter_context(running(listing, scheduler, whole=settings.algorithm == "c45"))
+    with ExitStack() as reading:
+        sources = reading.enter_context(opened(listing or source, settings.reading, runner))
+        if len(sources) == 1:  # Its first rows are looked at before it is encoded.
+            sources = reading.enter_context(sources.kept())
+        file, roles = assign_roles(sources, listing, settings)
+        what = file or "the table", roles.features, roles.target, roles.orders
+        dataset = stack.enter_context(encoded(sources, *what))
+    del sources
+    regression = is_regression(dataset.summary.targets, settings, dataset.summary.rows)
+    parts = divide(dataset, settings.shares, regression, settings.seed)
 
     # Mistakes in the options and the test file are found before the long part.
-    training = parts["train"]
-    check_choices(training.y, regression, settings)
-    if settings.test_file is not None:
-        with naming_lines(source, training.positions):
-            columns = encode_table(training.X)[0]
-        classes = one_leaf(training.y, regression).tree.schema.classes
-        test = read_test_rows(settings.test_file, settings.reading, columns, target, classes)
-        parts = {"test": test, **parts}
-
-    model = _learn(parts, regression, settings, progress)
-    schema = model.tree.schema
-    notes = giveaway_notes(schema, training.X, training.y)
-    census = _census(whole, target, sum(part.repeats for part in parts.values()))
-    notes += reading_notes(source.notes, census, left_out)
-    if settings.test_file is not None:
-        notes += second_file_notes(schema, parts["test"], training)
-    scores = {}
-    for name, part in parts.items():
-        with naming_lines(part.source, part.positions):
-            scores[name] = score_rows(model, part.X, part.y, groups=part.groups)
-    findings = fit_findings(model, scores, notes, census, settings)
-    return TableFit(settings, target, census, findings, left_out, parts)
-
-
-def check_choices(y: pd.Series, regression: bool, settings: FitSettings) -> None:
-    if settings.positive is not None or settings.class_names is not None:
-        with_choices(one_leaf(y, regression), settings.positive, settings.class_names)
-
-
-def one_leaf(y: pd.Series, regression: bool) -> Model:
-    """A tree that takes no time to learn, and has the classes that the real one will."""
-    y = y.iloc[:1] if regression else y.drop_duplicates()
-    return train([[0]] * len(y), y, regression=regression, max_depth=1)
-
-
-def _census(whole: Part, target: str, repeats: int) -> Census:
-    table = whole.source.table
-    return Census(
-        whole.source.name,
-        table.shape,
-        len(whole),
-        {name: int(column.isna().sum()) for name, column in whole.X.items()},
-        lambda name: int(table[name].nunique()),
-        table[target].dtype.kind in "iuf",
-        repeats,
+    y = reduce(
+        pd.Series.astype, target_types(dataset.summary.targets, regression), dataset.summary.targets
     )
+    classes = encode_target(y, len(y), regression=regression).classes
+    chosen = class_choices(classes, None, *choices)
+    said = notes.on_reading(dataset.summary, roles.left_out)
+    if test_source is not None:
+        on_cluster = runner if scheduler else None
+        test_rows = _test_rows(test_source, listing, dataset, classes, settings, on_cluster)
+        test_file, test = stack.enter_context(test_rows)
+        parts = {"test": divide(test, {}, regression, 0)["train"], **parts}
+        said += notes.on_test_file(test_file, test, dataset)
+
+    model = replace(_learn(parts, regression, dataset.large, settings, progress), **chosen)
+    scores, sample = scored(model, parts)
+    together = test_source is None or "validation" in parts
+    copies = dataset.repeats.copies * (
+        together and len(parts) > 1 and dataset.repeats.stay_together
+    )
+    said += notes.on_parts(model, scores, dataset, settings, copies)
+    said = sorted(leakage_notes(model, sample) + said, key=lambda note: not note.is_warning)
+    blanks = dict(zip(roles.features, dataset.summary.blanks / dataset.summary.rows, strict=True))
+    findings = Findings(model, scores, said, file, blanks)
+    rows = None if parts["train"].rows.lazy else parts["train"].rows.compute()[0]
+    inputs = paths_of(source) + paths_of(test_source)
+    return Fit(findings, settings, dataset.summary, roles.left_out, copies, inputs, rows)
+
+
+@contextmanager
+def _test_rows(
+    source: Any,
+    training_files: Listing | None,
+    training: Dataset,
+    classes: tuple[Label, ...] | None,
+    settings: FitSettings,
+    runner: type[Partitions] | None,
+) -> Iterator[tuple[str, Dataset]]:
+    """Its name and its rows, typed as the training rows were: it has no say in the typing."""
+    features, target = training.summary.examples.names, str(training.summary.targets.name)
+    listing = listing_of(source, [*features, target])
+    if listing and training_files and len(training_files.members) > 1:
+        known = {member.path.resolve() for member in training_files.members}
+        if both := [member for member in listing.members if member.path.resolve() in known]:
+            raise InputError(
+                f"The test file {both[0].name} is also among those of {training_files.name}."
+            )
+    kind = Kind.NUMBER if classes is None else Kind.NOMINAL
+    model = [*training.summary.examples.columns, Column(target, kind, classes or ())]
+    # A sheet and line numbers describe the training file alone.
+    options = replace(settings.reading, sheet=None, skip_rows=())
+    name = listing.name if listing else "test_file"
+    with ExitStack() as stack:
+        runner = runner or stack.enter_context(running(listing, None))
+        sources = stack.enter_context(opened(listing or source, options, runner, model))
+        yield name, stack.enter_context(encoded(sources, name, features, target, {}))
 
 
 def _learn(
-    parts: dict[str, Part],
-    regression: bool,
-    settings: FitSettings,
-    progress: Callable[[float], None] | None,
+    parts: dict[str, Part], regression: bool, large: bool, settings: FitSettings, progress: Progress
 ) -> Model:
-    training, validation = parts["train"], parts.get("validation")
-    with naming_lines(training.source, training.positions):
-        model = train(
-            training.X,
-            training.y,
-            settings.algorithm,
-            regression=regression,
-            validation=None if validation is None else (validation.X, validation.y),
-            progress=progress,
-            **settings.parameters,
-            **({"lookahead": True} if settings.lookahead else {}),
-        )
-    return with_choices(model, settings.positive, settings.class_names)
+    rows = {name: part.rows.map(lambda own: Rows(own.X, own.y)) for name, part in parts.items()}
+    training, validation = rows["train"], rows.get("validation")
+    options: dict[str, Any] = {
+        "algorithm": settings.algorithm,
+        "regression": regression,
+        "progress": progress,
+    }
+    options |= settings.parameters | (
+        {"lookahead": True} if settings.lookahead and not large else {}
+    )
+    if not training.lazy:
+        [(X, y, _)] = training.compute()
+        return train(X, y, validation=validation.compute()[0] if validation else None, **options)
+    from cleartree.distributed.train import train_on_partitions
 
-
-def with_orders(source: Source, target: str, settings: FitSettings) -> Source:
-    table = source.table.copy(deep=False)
-    for asked, order in settings.orders.items():
-        name = column_named(asked, table)
-        if name == target:
-            raise InputError(f"--order is for features, but {quoted(name)} is the target.")
-        with naming_lines(source):
-            table[name] = in_order(table[name], order)
-    return replace(source, table=table)
+    return train_on_partitions(training, validation=validation, **options)

@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from cleartree.data.division import hashed_draws
 from cleartree.data.encode import encode_for
-from cleartree.data.labels import categorise
-from cleartree.data.raw import raw_column
 from cleartree.data.repeats import row_hashes
 from cleartree.data.target import encode_target
 from cleartree.reporting.notes import DataNote
+from cleartree.tree.model import Model
 from cleartree.tree.schema import Schema
 from cleartree.tree.tree import Floats, Ints
 
@@ -31,64 +31,51 @@ _LEAST_DISAGREEMENT = 12
 _LUCK = 3
 """In a small table, a column that is merely good can lose this many disagreements by chance."""
 _FEW_VALUES = 10
+_SALT = 2
+"""Keeps these draws apart from those that divide the rows."""
 
 
-class Sample(NamedTuple):
-    """The rows of a partition, or of several, that drew the lowest lots. They keep their order."""
+class LeakageSample(NamedTuple):
+    """The rows of a partition, or of several, with the lowest draws. They keep their order."""
 
-    lots: Floats
+    draws: Floats
     values: Floats
     y: NDArray[Any]
 
+    @classmethod
+    def of(cls, schema: Schema, X: Any, y: Any, positions: Ints | None) -> "LeakageSample":
+        """With their `positions` in the table, the same rows are drawn however it is cut up."""
+        values = encode_for(schema, X).values
+        if positions is None:
+            positions = np.arange(len(values), dtype=np.uint64) + row_hashes(values[:100]).sum()
+        target = encode_target(y, len(values), regression=schema.classes is None)
+        some = cls(hashed_draws(positions, 0, _SALT), values, target.values)._lowest()
+        if target.classes is None:
+            return some
+        return some._replace(y=np.array(target.classes, object)[some.y.astype(np.intp)])
 
-def sample_rows(schema: Schema, X: Any, y: Any) -> Sample | None:
-    values = encode_for(schema, X).values
-    if not len(values):
-        return None
-    # Seeded by the rows, so that each partition draws its own lots, and the same ones every time.
-    lots = np.random.default_rng(row_hashes(values[:100])).random(len(values))
-    rows, target = _lowest(lots), encode_target(y, len(values), regression=schema.classes is None)
-    truth = target.values[rows]
-    if target.classes is not None:
-        truth = np.array(target.classes, object)[truth.astype(np.intp)]
-    return Sample(lots[rows], values[rows], truth)
+    @classmethod
+    def merged(cls, parts: Sequence["LeakageSample"]) -> "LeakageSample":
+        return cls._make(map(np.concatenate, zip(*parts, strict=True)))._lowest()
 
-
-def merge_samples(samples: Sequence[Sample | None]) -> Sample | None:
-    if not (present := [sample for sample in samples if sample is not None]):
-        return None
-    lots, values, y = map(np.concatenate, zip(*present, strict=True))
-    rows = _lowest(lots)
-    return Sample(lots[rows], values[rows], y[rows])
-
-
-def _lowest(lots: Floats) -> Ints:
-    return np.sort(np.argpartition(lots, min(len(lots) - 1, MOST_ROWS))[:MOST_ROWS])
+    def _lowest(self) -> "LeakageSample":
+        if len(self.draws) <= MOST_ROWS:
+            return self
+        rows = np.sort(np.argpartition(self.draws, MOST_ROWS)[:MOST_ROWS])
+        return LeakageSample(*(array[rows] for array in self))
 
 
-def giveaways_in(schema: Schema, sample: Sample | None) -> list[DataNote]:
-    if sample is None:
-        return []
-    truth = sample.y if schema.classes is None else categorise(raw_column(sample.y, "y"))[0]
-    return _giveaways(schema, sample.values, truth)
-
-
-def giveaway_notes(schema: Schema, X: Any, y: Any) -> list[DataNote]:
-    """A warning for each such column, the most telling first."""
-    values = encode_for(schema, X).values
-    truth = encode_target(y, len(values), regression=schema.classes is None).values
-    return _giveaways(schema, values, truth)
-
-
-def _giveaways(schema: Schema, values: Floats, truth: Floats) -> list[DataNote]:
+def leakage_notes(model: Model, sample: LeakageSample) -> list[DataNote]:
+    """A warning for each column that gives the target away, the most telling first."""
+    schema, values = model.tree.schema, sample.values
     if len(schema.columns) < 2:
         return []  # With one column, predicting from it alone is the whole task.
     regression = schema.classes is None
     # Shuffled, or a file sorted by its target would put like targets together within ties.
-    rows = np.random.default_rng(0).choice(len(truth), min(len(truth), MOST_ROWS), replace=False)
-    values, truth = values[rows], truth[rows]
-    if regression:
-        truth = pd.Series(truth).rank().to_numpy()  # so that a few extremes don't decide
+    rows = np.random.default_rng(0).permutation(len(values))
+    values, y = values[rows], sample.y[rows]
+    # Numbers go by their ranks, so that a few extremes don't decide.
+    truth = pd.Series(y).rank().to_numpy() if regression else pd.factorize(y)[0]
     originals = ~pd.Series(row_hashes(values)).duplicated().to_numpy()
 
     found = []

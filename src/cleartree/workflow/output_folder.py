@@ -1,11 +1,11 @@
 """The folder that a fit writes to: which files in it may be replaced, and one run at a time."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from cleartree.atomic import Writer, naming_file, replace_together
-from cleartree.errors import InputError, WriteError
+from cleartree.atomic import Writer, naming_file, protect_inputs, replace_together
+from cleartree.errors import InputError, Keyword, WriteError
 
 # Bytes that each file holds, whichever version of cleartree wrote it.
 _MARKS = {
@@ -15,12 +15,17 @@ _MARKS = {
     "report.pdf": b"/Producer (Matplotlib",
     "tree.png": b"Software\0Matplotlib",
 }
+OUTPUT_NAMES = tuple(_MARKS)
 _PATIENCE = 30
 """Seconds. A run holds the lock only while it renames files."""
 
 
-def check_folder(folder: Path) -> None:
-    """Refuse a folder that `write_folder` would, so that no fit is wasted on it."""
+def check_folder(folder: Path, inputs: Sequence[Path]) -> None:
+    """Refuse a folder that can't be written to, so that no fit is wasted on it."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(Keyword("out"), f" names a folder, but {folder} is a file.")
+    for name in OUTPUT_NAMES:
+        protect_inputs(folder / name, *inputs)
     if folder.is_dir():
         with _claiming(folder):
             pass

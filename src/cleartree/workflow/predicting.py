@@ -15,7 +15,7 @@ from cleartree.text import Names, class_labels
 from cleartree.tree.model import Model
 from cleartree.tree.schema import UNSEEN, Kind
 from cleartree.tree.tree import Flags, Tree
-from cleartree.workflow.parts import naming_lines
+from cleartree.workflow.sources import naming_lines
 
 
 class Unseen(NamedTuple):

@@ -1,20 +1,72 @@
 """What a table's columns are for: which is the target, of what kind, and which are features."""
 
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
 import numpy as np
 import pandas as pd
 
+from cleartree.data.division import FEWEST_ROWS
 from cleartree.data.names import find_name, find_names, listed, quoted, unknown_name
-from cleartree.errors import InputError, Row, RowError
+from cleartree.data.partitions import Partitions
+from cleartree.errors import InputError, Keyword
+from cleartree.io import Source
+from cleartree.io.many.listing import Listing
 from cleartree.reporting.notes import DataNote
-from cleartree.workflow.holdout import FEWEST_ROWS
 from cleartree.workflow.identifiers import identifier_reason
 from cleartree.workflow.settings import FitSettings
 
 MOST_NUMBERED_CLASSES = 10
 DROPPED = DataNote("dropped")
+_HEAD_CELLS, _HEAD_ROWS = 4_000_000, 5_000
+"""Roles are told from the first rows: about so many cells, but at least so many rows."""
+_AS_CLASSES = Keyword("task", "classification")
 
 
-def column_named(name: str, table: pd.DataFrame) -> str:
+class Roles(NamedTuple):
+    """Columns go by their names in the table, however the user spelled them."""
+
+    target: str
+    features: list[str]
+    orders: dict[str, Sequence[Any]]
+    left_out: dict[str, DataNote]
+    """Why each other column is not used."""
+
+
+def assign_roles(
+    sources: Partitions, listing: Listing | None, settings: FitSettings
+) -> tuple[str | None, Roles]:
+    """The name of the table's file, if it has one, and its columns' roles."""
+    file, heads = listing.name if listing else None, list[pd.DataFrame]()
+    for place in range(len(sources)):
+        for name, head in filter(None, sources.pick([place]).map(_first_rows).compute()):
+            file, heads = name if len(sources) == 1 and name else file, [*heads, head]
+        if heads and sum(map(len, heads)) >= _head_size(heads[0]):
+            break
+    if not heads:
+        raise InputError(f"There are no rows in {file or 'the table'}.")
+    head = pd.concat(heads, ignore_index=True)[: _head_size(heads[0])]
+    target = _column_named(settings.target, head)
+    orders = {_column_named(name, head): order for name, order in settings.orders.items()}
+    if target in orders:
+        raise InputError(Keyword("order"), f" is for features, but {quoted(target)} is the target.")
+    if head[target].dtype.kind not in "iuf" and head[target].count() >= _HEAD_ROWS:
+        is_regression(head[target].dropna(), settings)  # refuses free text before all is read
+    features, left_out = _choose_features(head, target, settings)
+    return file, Roles(target, features, dict(orders), left_out)
+
+
+def _head_size(table: pd.DataFrame) -> int:
+    return max(_HEAD_CELLS // max(len(table.columns), 1), _HEAD_ROWS)
+
+
+def _first_rows(source: Source | None) -> tuple[str, pd.DataFrame] | None:
+    if source is None or not len(source.table):
+        return None
+    return source.name, source.table.iloc[: _head_size(source.table)].copy()
+
+
+def _column_named(name: str, table: pd.DataFrame) -> str:
     names = list(table.columns)
     found = find_name(name, names)
     if found is None:
@@ -36,15 +88,13 @@ def is_regression(y: pd.Series, settings: FitSettings, rows: int | None = None) 
             raise InputError(
                 f"The target {name} has {y.nunique():,} different values in {rows:,} rows, too "
                 "many to learn as classes. Group them, or turn dates into numbers such as days "
-                "waited. --task classification takes each value as a class anyway."
+                "waited. ",
+                _AS_CLASSES,
+                " takes each value as a class anyway.",
             )
         return False
 
     numbers = y.to_numpy(np.float64)
-    if np.isinf(numbers).any():
-        raise RowError(
-            f"The target {name} is infinite in ", Row(int(np.isinf(numbers).argmax())), "."
-        )
     whole = bool((numbers == np.floor(numbers)).all())
     if settings.task is not None:
         regression = settings.task == "regression"
@@ -57,13 +107,14 @@ def is_regression(y: pd.Series, settings: FitSettings, rows: int | None = None) 
         regression = len(np.unique(numbers)) > max(few, 2)
     if regression and settings.algorithm != "cart":
         raise InputError(
-            f"Only CART predicts numbers such as {name}. Use --algorithm cart, or "
-            "--task classification to take each value as a class."
+            f"Only CART predicts numbers such as {name}. Use ",
+            *(Keyword("algorithm", "cart"), ", or ", _AS_CLASSES),
+            " to take each value as a class.",
         )
     return regression
 
 
-def choose_features(
+def _choose_features(
     table: pd.DataFrame, target: str, settings: FitSettings
 ) -> tuple[list[str], dict[str, DataNote]]:
     """The columns to learn from, and why each other one is left out."""
@@ -72,7 +123,9 @@ def choose_features(
     if target in dropped:
         raise InputError(f"{quoted(target)} is the target, so it can't be dropped.")
     if both := [name for name in dropped if name in kept]:
-        raise InputError(f"--drop names {listed(both)}, which another option asks to use.")
+        raise InputError(
+            Keyword("drop"), f" names {listed(both)}, which another option asks to use."
+        )
     offered = [name for name in names if name != target and name not in dropped]
     identifiers = {
         name: reason
@@ -81,8 +134,9 @@ def choose_features(
     }
     features = [name for name in offered if name not in identifiers]
     if not features:
-        advice = f" Identifiers are left out ({listed([*identifiers])}) unless --keep names them."
+        advice = f" Identifiers are left out ({listed([*identifiers])}) unless ", Keyword("keep")
         raise InputError(
-            f"There is no column to predict {quoted(target)} from.{advice if identifiers else ''}"
+            f"There is no column to predict {quoted(target)} from.",
+            *(*advice, " names them.") * bool(identifiers),
         )
     return features, identifiers | dict.fromkeys(dropped, DROPPED)

@@ -1,4 +1,4 @@
-"""Choosing where the work on some files runs. The choice never changes a result."""
+"""Choosing where the work runs. The choice never changes a result."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,17 +6,21 @@ from importlib.util import find_spec
 
 from cleartree.data.partitions import Partitions
 from cleartree.distributed.connecting import running_on
+from cleartree.errors import InputError, Keyword
 from cleartree.io.many.listing import Listing
 
 
 @contextmanager
 def running(
-    listing: Listing, scheduler: str | None, *, whole: bool = False
+    listing: Listing | None, scheduler: str | None, *, whole: bool = False
 ) -> Iterator[type[Partitions]]:
-    """Dask runs it if there is a scheduler, or if large files need not be read `whole`."""
-    if scheduler is None and (whole or not listing.is_large or not find_spec("distributed")):
+    """Dask runs the work if there is a scheduler, or if large files need not be read `whole`."""
+    in_pieces = listing is not None and not whole and listing.is_large
+    if scheduler is None and not (in_pieces and find_spec("distributed")):
         yield Partitions
         return
+    if listing and any(str(member.path) == "-" for member in listing.members):
+        raise InputError("Standard input can't go with ", Keyword("scheduler"), ".")
     with running_on(scheduler):
         from cleartree.distributed.partitions import DaskPartitions
 

@@ -1,58 +1,107 @@
-"""What is asked of a fit."""
+"""The options of `fit_table`, checked and grouped by the step that reads them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, fields
+from numbers import Integral, Real
 from typing import Any
 
-from cleartree.errors import InputError
+from cleartree.errors import InputError, Keyword
 from cleartree.io import ReadOptions
-from cleartree.text import Names
+from cleartree.learn.parameters import checked_parameters
+from cleartree.text import check_language
 
 DEFAULT_TEST = 0.2
+KEYWORDS = {"max_leaf_nodes": "max_leaves", "min_samples_leaf": "min_leaf", "min_cases": "min_leaf"}
+"""What `fit_table` calls the estimators' parameters, where that differs."""
 
 
 @dataclass(frozen=True)
 class FitSettings:
     target: str
-    algorithm: str = "cart"
-    parameters: Mapping[str, Any] = field(default_factory=dict)
-    """By their estimator names."""
-    task: str | None = None
-    """ "classification" or "regression"; None to go by the target."""
-    drop: Sequence[str] = ()
-    test: float | None = None
-    """The share of the rows to hold out; by default `DEFAULT_TEST`, or none with a `test_file`."""
-    seed: int = 0
-    keep: Sequence[str] = ()
+    algorithm: str
+    parameters: dict[str, Any]
+    """Those that were asked for, by their estimator names."""
+    task: str | None
+    lookahead: bool
+    """Whether to look ahead, unless the table is large."""
+    drop: list[str]
+    keep: list[str]
     """Columns to use even if they look like identifiers."""
-    orders: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """For some columns, their categories from lowest to highest."""
-    validation: float = 0.0
-    """The share of the rows on which to pick the tree's size."""
-    test_file: Path | None = None
-    reading: ReadOptions = field(default_factory=ReadOptions)
-    """How to read `test_file`."""
-    positive: Any = None
-    class_names: Names = None
-    lookahead: bool = False
-    """Whether to look ahead if the table is in memory. One in pieces is grown greedily."""
+    orders: dict[str, list[Any]]
+    shares: dict[str, float]
+    """The share of the table's rows in "test" and in "validation", where it is not 0."""
+    seed: int
+    reading: ReadOptions
+    lang: str
 
-    @property
-    def shares(self) -> dict[str, float]:
-        """The share of the table's rows in each part but "train"."""
-        default = DEFAULT_TEST if self.test_file is None else 0.0
-        return {"test": default if self.test is None else self.test, "validation": self.validation}
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> "FitSettings":
+        """`given` holds every argument of `fit_table` by name."""
+        target, algorithm, seed = str(given["target"]), given["algorithm"], given["seed"]
+        check_language(given["lang"])
+        if given["task"] not in (None, "classification", "regression"):
+            raise InputError(Keyword("task"), " must be classification or regression.")
+        if not isinstance(seed, Integral) or seed < 0:
+            raise InputError(Keyword("seed"), f" must be 0 or more, not {seed!r}.")
+        if not isinstance(order := given["order"] or {}, Mapping):
+            raise InputError(Keyword("order"), " must be a dict from a column to its categories.")
+        orders = {str(name): list(values) for name, values in order.items()}
+        drop, as_text = _names(given["drop"]), [*_names(given["categorical"]), *orders]
+        reading: dict[str, Any] = {one.name: given.get(one.name) for one in fields(ReadOptions)}
+        reading |= {"categorical": as_text, "unused": drop, "target": target}
+        limited = given["max_depth"] is not None or given["max_leaves"] is not None
+        return cls(
+            target,
+            algorithm,
+            _learner_parameters(given),
+            given["task"],
+            algorithm == "cart" and limited and not given["no_lookahead"],
+            drop,
+            [*_names(given["keep"]), *as_text],
+            orders,
+            _shares(given["test"], given["validation"], given["test_file"] is not None),
+            int(seed),
+            ReadOptions(**reading),
+            given["lang"],
+        )
 
-    def __post_init__(self) -> None:
-        for part, share in self.shares.items():
-            if not 0 <= share < 1:
-                raise InputError(
-                    f"--{part} is a share from 0 to below 1, such as 0.2, not {share:g}."
-                )
-        if sum(self.shares.values()) >= 1:
-            raise InputError("--test and --validation together leave no rows for training.")
-        if self.test and self.test_file is not None:
-            raise InputError("Give either --test or --test-file, not both.")
-        if self.seed < 0:
-            raise InputError(f"--seed must be 0 or more, not {self.seed}.")
+
+def _names(given: str | Sequence[Any] | None) -> list[str]:
+    return [given] if isinstance(given, str) else [] if given is None else [*map(str, given)]
+
+
+def _learner_parameters(given: Mapping[str, Any]) -> dict[str, Any]:
+    algorithm, no_prune, alpha = given["algorithm"], given["no_prune"], given["ccp_alpha"]
+    pruning = Keyword("no_prune"), " or ", Keyword("ccp_alpha")
+    if no_prune and alpha is not None:
+        raise InputError("Give either ", *pruning, ", not both.")
+    if given["validation"] and (no_prune or alpha is not None):
+        raise InputError(Keyword("validation"), " picks the size, so don't give ", *pruning, ".")
+    names = ["criterion", "max_depth", "max_leaf_nodes", "ccp_alpha"]
+    names.append("min_cases" if algorithm == "c45" else "min_samples_leaf")
+    asked = {
+        name: value for name in names if (value := given[KEYWORDS.get(name, name)]) is not None
+    }
+    if no_prune and algorithm != "id3":  # ID3 never prunes
+        asked |= {"prune": False} if algorithm == "c45" else {"ccp_alpha": 0.0}
+    # Reading may take minutes, so a mistyped option is refused first.
+    checked_parameters(algorithm, given["criterion"] == "squared_error", asked)
+    return asked
+
+
+def _shares(test: Any, validation: Any, has_test_file: bool) -> dict[str, float]:
+    default = 0.0 if has_test_file else DEFAULT_TEST
+    shares = {"test": default if test is None else test, "validation": validation}
+    for part, share in shares.items():
+        if not isinstance(share, Real) or not 0 <= float(share) < 1:
+            raise InputError(
+                Keyword(part), f" is a share from 0 to below 1, such as 0.2, not {share!r}."
+            )
+    if sum(shares.values()) >= 1:
+        both = Keyword("test"), " and ", Keyword("validation")
+        raise InputError(*both, " together leave no rows for training.")
+    if test and has_test_file:
+        raise InputError(
+            "Give either ", Keyword("test"), " or ", Keyword("test_file"), ", not both."
+        )
+    return {part: float(share) for part, share in shares.items() if share}

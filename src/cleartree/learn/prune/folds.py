@@ -4,17 +4,20 @@ from typing import Any
 
 import numpy as np
 
-from cleartree.data.repeats import repeat_groups
+from cleartree.data.division import hashed_draws, stratified_draws
+from cleartree.data.repeats import Repeats, row_hashes
 from cleartree.data.target import encode_target
 from cleartree.errors import InputError
 from cleartree.kernels.compile import Array
-from cleartree.kernels.matrix import Matrix
 from cleartree.learn.training_data import TrainingData
 
 _SMALL_TABLES = ((1_500, 3), (3_000, 2), (10_000, 1))
 """Up to so many rows, so many rounds of ten folds: there luck matters and folds are cheap."""
 _WIDE = 100
 """A table with more columns costs as much as one of this width with more rows."""
+_FOLDS = 5
+_SALT = 1
+"""Keeps these draws apart from those with which the job holds rows out."""
 
 Fold = tuple[Array, Array]
 
@@ -31,9 +34,11 @@ def make_folds(
         except ValueError as error:
             raise InputError(f"cv={cv!r} can't split these rows: {error}") from error
     if cv is None:
-        folds = _deal(training, groups, *_default_plan(training.matrix))
+        size = training.matrix.n_rows * max(training.matrix.n_columns / _WIDE, 1)
+        plan = next(((10, rounds) for most, rounds in _SMALL_TABLES if size <= most), (_FOLDS, 1))
+        folds = _stratified(training, groups, *plan)
     elif isinstance(cv, int | np.integer):
-        folds = _deal(training, groups, int(cv), 1)
+        folds = _stratified(training, groups, int(cv), 1)
     else:
         folds = _renumber(training, list(cv), n_rows)
     folds = [(train, test) for train, test in folds if len(train) and len(test)]
@@ -42,6 +47,18 @@ def make_folds(
     if not folds and isinstance(cv, list):
         raise InputError("cv has no fold with both training rows and test rows.")
     return folds
+
+
+def lone_fold(training: TrainingData) -> Fold:
+    """The only fold of a large table."""
+    hashes, rows = row_hashes(training.matrix.values, training.schema.columns), training.all_rows()
+    held = is_held_out(hashes if Repeats.of(hashes, True).stay_together else rows, training.seed)
+    return rows[~held], rows[held]
+
+
+def is_held_out(keys: Array, seed: int) -> Array:
+    """By that fold. A row's key is its hash if copies stay together, and else its position."""
+    return hashed_draws(keys, seed, _SALT) < 1 / _FOLDS
 
 
 def _renumber(training: TrainingData, pairs: list[Any], n_rows: int) -> list[Fold]:
@@ -58,37 +75,18 @@ def _renumber(training: TrainingData, pairs: list[Any], n_rows: int) -> list[Fol
     return [(train[train >= 0], test[test >= 0]) for train, test in folds]
 
 
-def _default_plan(matrix: Matrix) -> tuple[int, int]:
-    """How many folds, and how many rounds of them."""
-    size = matrix.n_rows * max(matrix.n_columns / _WIDE, 1)
-    return next(((10, rounds) for most, rounds in _SMALL_TABLES if size <= most), (5, 1))
-
-
-def _deal(training: TrainingData, groups: Any, n_folds: int, rounds: int) -> list[Fold]:
-    """Deal rows round like cards, in order of target, keeping each group in one hand."""
-    rows, owners = training.all_rows(), _owners(training, groups)
-    n_groups = int(owners.max()) + 1
-    n_folds = min(n_folds, n_groups)
-    # Narrow types sort faster.
-    kind = np.min_scalar_type(training.n_values) if training.schema.classes else np.float64
-    targets = np.empty(n_groups, kind)
-    targets[owners] = training.y
-    random, folds = np.random.default_rng(training.seed), []
-    for _ in range(rounds):
-        order = random.permutation(n_groups)
-        # Each turn goes round in a new order, or numbers would fall the same way in every round.
-        turns = random.permuted(np.tile(np.arange(n_folds), (-(-n_groups // n_folds), 1)), axis=1)
-        hands = np.empty(n_groups, np.int32)
-        hands[order[targets[order].argsort(kind="stable")]] = turns.ravel()[:n_groups]
-        hands = hands[owners]
-        folds += [(rows[hands != hand], rows[hands == hand]) for hand in range(n_folds)]
-    return folds
-
-
-def _owners(training: TrainingData, groups: Any) -> Array:
-    """Each row's group, counting from 0: the user's or, failing that, one for each distinct row."""
+def _stratified(training: TrainingData, groups: Any, n_folds: int, rounds: int) -> list[Fold]:
+    """The user's groups stay together or, failing those, the copies of a row."""
     if groups is None:
-        repeats = repeat_groups(training.matrix.values)
-        return training.all_rows() if repeats is None else repeats
-    kept = slice(None) if training.kept is None else training.kept
-    return np.unique(np.asarray(groups).astype(str)[kept], return_inverse=True)[1]
+        hashes = row_hashes(training.matrix.values)
+        groups = Repeats.of(hashes, False).groups(hashes)
+    else:
+        kept = slice(None) if training.kept is None else training.kept
+        groups = np.unique(np.asarray(groups).astype(str)[kept], return_inverse=True)[1]
+    rows, random, folds = training.all_rows(), np.random.default_rng(training.seed), []
+    n_folds = min(n_folds, len(rows))
+    for _ in range(rounds):
+        draws = stratified_draws(training.y, not training.schema.classes, groups, random)
+        own = (draws * n_folds).astype(np.int32)
+        folds += [(rows[own != fold], rows[own == fold]) for fold in range(n_folds)]
+    return folds

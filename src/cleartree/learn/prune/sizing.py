@@ -24,12 +24,23 @@ PARTS = 5
 """A lone held-out set is scored in this many parts, whose spread gives its standard error."""
 _CURVE_POINTS = 200
 _ROUNDING = 1e-9
+_LEAST_SHARE_OF_IMPURITY = 1e-5
 
 
 class HeldOut(NamedTuple):
     matrix: Matrix
     y: Array
     weights: Array
+    positions: Array | None = None
+    """These numbers, and not the order of the rows, deal them into parts."""
+
+
+def least_alpha(impurity: float) -> float:
+    """What a leaf of a large table's tree must remove to be on offer, given the root's impurity.
+
+    It keeps the tree under 100,000 leaves. Rounding makes it the same however rows were summed.
+    """
+    return float(f"{_LEAST_SHARE_OF_IMPURITY * impurity:.3g}")
 
 
 def held_out_of(training: TrainingData, rows: Array) -> HeldOut:
@@ -79,18 +90,21 @@ def _size_for_numbers(losses: list[_Loss]) -> int:
     return losses[SQUARED].smallest_within(0.1)
 
 
-def size_by_folds(grower: Grower, folds: list[Fold]) -> tuple[Tree, SizeCurve | None]:
+def size_by_folds(grower: Grower, folds: list[Fold], large: bool) -> tuple[Tree, SizeCurve | None]:
     """Grow a tree on all the rows, and prune it as the trees grown on the folds advise."""
     training = grower.training
     tree = grower.grow(training.all_rows())
     if not folds:
         return tree, None
-    path = Path(tree)
+    least = least_alpha(tree.impurity[0]) if large else 0.0
+    path = Path(tree, least)
 
     def try_fold(fold: Fold) -> list[Trial]:
         train, test = fold
-        held_out = held_out_of(training, test)
-        return path.try_on(grower.grow(train), held_out, 1 if len(folds) > 1 else PARTS)
+        held_out = held_out_of(training, test)._replace(positions=test if large else None)
+        return path.try_on(
+            _pruned(grower.grow(train), least), held_out, 1 if len(folds) > 1 else PARTS
+        )
 
     # A large table's own growth keeps every thread busy.
     tried = map(try_fold, folds) if grower.bins else training.workers.map(try_fold, folds)
@@ -99,9 +113,15 @@ def size_by_folds(grower: Grower, folds: list[Fold]) -> tuple[Tree, SizeCurve | 
     return path.choose(trials, max(rounds, 1.0))
 
 
-def size_by_validation(tree: Tree, held_out: HeldOut) -> tuple[Tree, SizeCurve]:
-    path = Path(tree)
-    return path.choose(path.try_on(tree, held_out, PARTS))
+def size_by_validation(
+    tree: Tree, held_out: HeldOut, large: bool = False
+) -> tuple[Tree, SizeCurve]:
+    path = Path(tree, least_alpha(tree.impurity[0]) if large else 0.0)
+    return path.choose(path.try_on(path.tree, held_out, PARTS))
+
+
+def _pruned(tree: Tree, alpha: float) -> Tree:
+    return pruned_at(tree, alpha) if alpha else tree
 
 
 def _average(trials: list[Trial], rounds: float) -> list[_Loss]:
@@ -117,11 +137,12 @@ def _average(trials: list[Trial], rounds: float) -> list[_Loss]:
 class Path:
     """The pruned trees on offer, from the largest to the root."""
 
-    def __init__(self, tree: Tree, least_alpha: float = 0.0) -> None:
-        """`least_alpha` is what `tree` has been pruned at already."""
+    def __init__(self, tree: Tree, least: float = 0.0) -> None:
+        """None is pruned at an alpha under `least`."""
+        tree = _pruned(tree, least)
         self.tree, self.node_alphas = tree, node_alphas(tree)
         self.alphas, self.leaves, _ = pruning_path(tree, self.node_alphas)
-        self.alphas[0] = least_alpha
+        self.alphas[0] = least
         # Each tree is best over a range of alphas; other trees are pruned at its middle.
         self.typical = np.r_[np.sqrt(self.alphas[:-1]) * np.sqrt(self.alphas[1:]), np.inf]
         if self.leaves[0] < tree.n_leaves:
@@ -138,8 +159,9 @@ class Path:
         ever = np.flatnonzero(begins < ends)
         begins, ends = begins[ever], ends[ever]
         reached, trials = resting_nodes(tree, rows.matrix), []
-        for first in range(min(n_parts, len(reached))):
-            part = slice(first, None, n_parts)
+        parts = (np.arange(len(reached)) if rows.positions is None else rows.positions) % n_parts
+        for number in np.flatnonzero(np.bincount(parts)):
+            part = parts == number if n_parts > 1 else slice(None)
             losses = node_losses(tree, reached[part], rows.y[part], rows.weights[part])
             changes = [
                 np.bincount(begins, loss, n_sizes + 1) - np.bincount(ends, loss, n_sizes + 1)

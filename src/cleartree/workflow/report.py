@@ -1,17 +1,14 @@
 """A report on a model that is fitted already."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from cleartree.atomic import replacing
-from cleartree.data.containers import is_dask
-from cleartree.data.names import listed
+from cleartree.distributed.connecting import partitions_of
 from cleartree.errors import InputError
-from cleartree.metrics.tally import Tally, merge_tallies
 from cleartree.reporting.evaluation import Evaluation
 from cleartree.reporting.findings import Findings
 from cleartree.reporting.notes import DataNote
@@ -19,22 +16,10 @@ from cleartree.text import Names, check_language
 from cleartree.tree.model import Fitted, Model, model_of
 from cleartree.tree.nodes import SPREAD
 from cleartree.tree.tree import Tree
-from cleartree.workflow.evaluating import (
-    evaluation_of,
-    score_rows,
-    tally_partition,
-    with_choices,
-)
-from cleartree.workflow.leakage import (
-    Sample,
-    giveaway_notes,
-    giveaways_in,
-    merge_samples,
-    sample_rows,
-)
-
-if TYPE_CHECKING:
-    from cleartree.data.partitions import Rows
+from cleartree.workflow.evaluating import scored, with_choices
+from cleartree.workflow.holdout import Part, PartRows
+from cleartree.workflow.leakage import leakage_notes
+from cleartree.workflow.notes import on_new_classes
 
 
 def report(
@@ -73,47 +58,18 @@ def findings_of(
     *,
     positive: Any = None,
     class_names: Names = None,
-    sample_weight: Any = None,
 ) -> Findings:
     """The findings for a model that is fitted already, on rows that the caller supplies."""
     model = with_choices(model_of(model), positive, class_names)
-    if is_dask(X):
-        from cleartree.distributed.partitions import DaskPartitions
-
-        seen = DaskPartitions.of(X, y, sample_weight).map(_look_at, model).fold(merge_seen)
-        scored = evaluation_of(model, seen.tally)
-        warnings = giveaways_in(model.tree.schema, seen.sample)
-    else:
-        scored = score_rows(model, X, y, sample_weight)
-        warnings = giveaway_notes(model.tree.schema, X, y)
-    trained = _are_training_rows(model.tree, scored)
+    rows = partitions_of(X, y).map(lambda rows: PartRows(rows.X, rows.y))
+    scores, sample = scored(model, {"given": Part(rows)})
+    trained = _are_training_rows(model.tree, scores["given"])
     notes = [
-        *warnings,
+        *leakage_notes(model, sample),
         DataNote("nothing held out" if trained else "given rows"),
-        *new_class_notes(model, scored),
+        *on_new_classes(model, scores["given"]),
     ]
-    return Findings(model, {"train" if trained else "given": scored}, notes)
-
-
-class Seen(NamedTuple):
-    """What one pass over partitions keeps of them."""
-
-    tally: Tally | None
-    sample: Sample | None
-
-
-def merge_seen(parts: Sequence[Seen]) -> Seen:
-    tallies, samples = zip(*parts, strict=True)
-    return Seen(merge_tallies(tallies), merge_samples(samples))
-
-
-def _look_at(rows: "Rows", model: Model) -> Seen:
-    return Seen(tally_partition(rows, model), sample_rows(model.tree.schema, rows.X, rows.y))
-
-
-def new_class_notes(model: Model, scored: Evaluation) -> list[DataNote]:
-    new = scored.labels[len(model.tree.schema.classes or ()) :]
-    return [DataNote("new classes", {"labels": listed(new)})] if new else []
+    return Findings(model, {"train" if trained else "given": scores["given"]}, notes)
 
 
 def _are_training_rows(tree: Tree, scored: Evaluation) -> bool:
@@ -123,4 +79,4 @@ def _are_training_rows(tree: Tree, scored: Evaluation) -> bool:
     arrived, whole = scored.counts.rows, tree.nodes["rows"]
     if (tree.nodes["missing"][~tree.is_leaf] == SPREAD).any() and (arrived >= whole).all():
         return True  # A spread row is counted down its heaviest branch here, but not in training.
-    return np.array_equal(arrived, whole) or np.allclose(arrived, tree.observed.weight, atol=0)
+    return np.array_equal(arrived, whole)

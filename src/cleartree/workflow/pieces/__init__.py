@@ -1,1 +1,0 @@
-"""The main job on files that are read in pieces, from counts alone."""

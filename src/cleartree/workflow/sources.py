@@ -1,0 +1,80 @@
+"""Whatever holds a table, as partitions of `Source`: files, a data frame or a Dask one."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from cleartree.data.containers import is_dask, open_table
+from cleartree.data.names import find_names
+from cleartree.data.partitions import Partitions
+from cleartree.distributed.connecting import partitions_of
+from cleartree.errors import InputError, InputTypeError, Keyword, Row, RowError
+from cleartree.io import ReadOptions, Source
+from cleartree.io.cells import cell_text
+from cleartree.io.many.listing import Listing, list_files
+from cleartree.io.many.opening import open_files
+from cleartree.tree.schema import Column
+from cleartree.tree.tree import Ints
+
+_FOR_FILES = ("sheet", "encoding", "delimiter", "decimal", "date_order", "header_row", "skip_rows")
+
+
+def paths_of(source: Any) -> list[Path]:
+    """The files, folders and patterns that `source` names; none if it is a table itself."""
+    items = source if isinstance(source, list | tuple) else [source]
+    return [Path(item) for item in items if isinstance(item, str | os.PathLike)]
+
+
+@contextmanager
+def opened(
+    source: Any, options: ReadOptions, runner: type[Partitions], model: Sequence[Column] = ()
+) -> Iterator[Partitions]:
+    """`source` is a `Listing` or a data frame. `model` is as for `read_source`."""
+    if isinstance(source, Listing):
+        with open_files(source, options, model, runner) as sources:
+            yield sources
+    elif is_dask(source):
+        yield partitions_of(source).map(lambda rows: _from_frame(rows.X, options))
+    else:
+        yield runner.from_values([source]).map(_from_frame, options)
+
+
+def listing_of(source: Any, needed: Sequence[str] = ()) -> Listing | None:
+    return list_files(paths, needed) if (paths := paths_of(source)) else None
+
+
+def check_frame_options(options: ReadOptions) -> None:
+    for name in _FOR_FILES:
+        if getattr(options, name) not in (None, ()):
+            raise InputError(Keyword(name), " is for reading a file, but this is a data frame.")
+
+
+@contextmanager
+def naming_lines(source: Source, positions: Ints | None = None) -> Iterator[None]:
+    """Reword an error about one of the rows at `positions` with its line in the file."""
+    try:
+        yield
+    except RowError as error:
+        row = error.row if positions is None else int(positions[error.row])
+        file = source.name if source.file is None else source.file(row)
+        raise error.at(f"line {source.line(row)} of {file}" if file else Row(row)) from None
+
+
+def _from_frame(frame: Any, options: ReadOptions) -> Source:
+    """Its columns keep their types, unless the options name them."""
+    frame = frame.to_pandas() if hasattr(frame, "to_pandas") else frame
+    if not isinstance(frame, pd.DataFrame):
+        kind = type(frame).__name__
+        raise InputTypeError(f"Give a file, a folder, a pattern or a data frame, not {kind}.")
+    names = open_table(frame[:0]).names or [str(label) for label in frame.columns]
+    table, as_text = frame.set_axis(names, axis=1), find_names(options.categorical, names)
+    for name in names if options.missing else as_text:
+        codes, values = pd.factorize(table[name])
+        texts = pd.Series([*map(cell_text, values), None], dtype="string")
+        cells = texts.array.take(codes) if name in as_text else table[name].array
+        table[name] = pd.Series(cells, table.index).mask(texts.isin(options.missing).array[codes])
+    return Source(table, "", None, int, list)
