@@ -1,6 +1,6 @@
 """`ct.report`, and the files of `fit --out`."""
 
-import inspect
+import pkgutil
 import re
 import shutil
 import subprocess
@@ -42,12 +42,14 @@ def fit(people, folder, *options):
     return stopped.value.code
 
 
-def test_report_is_callable_once_the_package_of_that_name_is_imported(people, tmp_path):
-    assert inspect.ismodule(ct.report)
-    assert list(inspect.signature(ct.report).parameters)[:4] == ["model", "X", "y", "path"]
+def test_no_package_hides_a_public_name():
+    assert not {module.name for module in pkgutil.iter_modules(ct.__path__)} & set(ct.__all__)
+
+
+def test_the_suffix_decides_the_kind_of_report(people, tmp_path):
     X, y = people.drop(columns="left"), people["left"]
     model = ct.CARTClassifier(max_depth=1).fit(X[["age"]], y)
-    assert cleartree.report(model, X, y, tmp_path / "r.PDF").read_bytes().startswith(b"%PDF")
+    assert ct.report(model, X, y, tmp_path / "r.PDF").read_bytes().startswith(b"%PDF")
     with pytest.raises(ct.InputError, match=r"must end in \.html or \.pdf"):
         ct.report(model, X, y, tmp_path / "r.docx")
     with pytest.raises(ct.InputError, match="Can't write"):

@@ -1,7 +1,8 @@
-"""The one way of dividing rows, for hold-outs and for folds.
+"""Dividing rows, for hold-outs and for folds, so that each part has its share of every target.
 
-Each row gets a *draw* from 0 to 1, and each part takes a stretch of those. Rows that must stay
-together get the same draw.
+Each row gets a fold, or a *draw* from 0 to 1 of which each part takes a stretch. `y` holds numbers,
+or class codes from 0. `groups` numbers the rows that stay together, from 0 and with no gap; a group
+has the target of its last row.
 """
 
 from collections.abc import Iterable
@@ -26,22 +27,10 @@ def is_large(n_rows: int, n_columns: int) -> bool:
 def stratified_draws(
     y: Array, regression: bool, groups: Array | None, random: np.random.Generator
 ) -> Array:
-    """Evenly spaced draws, of which any stretch has its share of each class or band of numbers.
-
-    `y` holds numbers, or class codes from 0. `groups` numbers the rows that stay together, from 0
-    and with no gap; a group counts in the stratum of its last row.
-    """
-    groups = np.arange(len(y)) if groups is None else groups
-    sizes = np.bincount(groups)
-    # Narrow types sort faster.
-    targets = np.empty(len(sizes), np.float64 if regression else np.min_scalar_type(int(y.max())))
-    targets[groups] = y
-    order = random.permutation(len(sizes))
-    if regression:
-        ranked = order[targets[order].argsort(kind="stable")]
-        targets[ranked] = np.arange(len(sizes)) // _BAND
-    order = order[targets[order].argsort(kind="stable")]
-    strata, sizes = targets[order].astype(np.intp), sizes[order]
+    """Evenly spaced draws, of which any stretch has its share of each class or band of numbers."""
+    groups, order, targets = _by_target(y, regression, groups, random)
+    strata = np.arange(len(order)) // _BAND if regression else targets
+    sizes = np.bincount(groups)[order]
     totals = np.bincount(strata, sizes)
     before = sizes.cumsum() - sizes - (totals.cumsum() - totals)[strata]
     # Each stratum is spread out from a random start, so that small ones fall anywhere.
@@ -49,6 +38,18 @@ def stratified_draws(
     mixed, draws = along.argsort(kind="stable"), np.empty(len(sizes))
     draws[order[mixed]] = (sizes[mixed].cumsum() - sizes[mixed] / 2) / len(y)
     return draws[groups]
+
+
+def stratified_folds(
+    y: Array, regression: bool, groups: Array | None, random: np.random.Generator, n_folds: int
+) -> Array:
+    """Each row's fold. Each run of `n_folds` groups with like targets gives one to every fold."""
+    groups, order, _ = _by_target(y, regression, groups, random)
+    turn, folds = np.arange(min(n_folds, len(order))), np.empty(len(order), np.int32)
+    # Each run is dealt in a new order, or numbers would fall the same way in every repeat.
+    turns = random.permuted(np.tile(turn, (-(-len(order) // len(turn)), 1)), axis=1)
+    folds[order] = turns.ravel()[: len(order)]
+    return folds[groups]
 
 
 def hashed_draws(keys: Array, *seed: int) -> Array:
@@ -60,3 +61,16 @@ def hashed_draws(keys: Array, *seed: int) -> Array:
 def parts_of(draws: Array, shares: Iterable[float]) -> Array:
     """Each row's part: the lowest draws fill the `shares` in order, and one more has the rest."""
     return np.cumsum([*shares]).searchsorted(draws, "right")
+
+
+def _by_target(
+    y: Array, regression: bool, groups: Array | None, random: np.random.Generator
+) -> tuple[Array, Array, Array]:
+    """Each row's group; the groups sorted by target, and at random among equals; their targets."""
+    groups = np.arange(len(y)) if groups is None else groups
+    kind = np.float64 if regression else np.min_scalar_type(int(y.max()))  # Narrow sorts faster.
+    targets = np.empty(int(groups.max()) + 1, kind)
+    targets[groups] = y
+    order = random.permutation(len(targets))
+    order = order[targets[order].argsort(kind="stable")]
+    return groups, order, targets[order]

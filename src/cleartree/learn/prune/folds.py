@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from cleartree.data.division import hashed_draws, stratified_draws
+from cleartree.data.division import hashed_draws, stratified_folds
 from cleartree.data.repeats import Repeats, row_hashes
 from cleartree.data.target import encode_target
 from cleartree.errors import InputError
@@ -84,9 +84,7 @@ def _stratified(training: TrainingData, groups: Any, n_folds: int, rounds: int) 
         kept = slice(None) if training.kept is None else training.kept
         groups = np.unique(np.asarray(groups).astype(str)[kept], return_inverse=True)[1]
     rows, random, folds = training.all_rows(), np.random.default_rng(training.seed), []
-    n_folds = min(n_folds, len(rows))
     for _ in range(rounds):
-        draws = stratified_draws(training.y, not training.schema.classes, groups, random)
-        own = (draws * n_folds).astype(np.int32)
-        folds += [(rows[own != fold], rows[own == fold]) for fold in range(n_folds)]
+        own = stratified_folds(training.y, not training.schema.classes, groups, random, n_folds)
+        folds += [(rows[own != fold], rows[own == fold]) for fold in range(own.max() + 1)]
     return folds
