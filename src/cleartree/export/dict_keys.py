@@ -55,7 +55,7 @@ def write_keys(conditions: list[Condition]) -> Sequence[Label]:
 
 
 def _plain_categories(conditions: list[Condition]) -> list[Label] | None:
-    """Each branch's one category, if as keys they would say all and could not be misread."""
+    """Each branch's one category; None if those alone would not read back as the same test."""
     only_branch = len(conditions) == 1
     if any(
         c.negated or len(c.codes or ()) != 1 or (c.blank == 1 and not only_branch)
@@ -69,7 +69,7 @@ def _plain_categories(conditions: list[Condition]) -> list[Label] | None:
 
 @dataclass(slots=True)
 class ParsedKeys:
-    """What the keys of a node say."""
+    """The test that the keys of one node describe."""
 
     keys: list[Any]
     """In the order of the branches."""

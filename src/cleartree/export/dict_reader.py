@@ -28,10 +28,10 @@ _SHOWN_STEPS = 6
 
 
 @dataclass(slots=True)
-class _Node:
+class _DictNode:
     item: Any
     """What the dict has here: a subtree or a prediction."""
-    parent: "_Node | None" = None
+    parent: "_DictNode | None" = None
     key: Any = None
     name: str = ""
     test: ParsedKeys | None = None
@@ -75,10 +75,10 @@ def read_dict(nested: Any, feature_names: Iterable[Any] | None, task: str | None
 
 
 def _check_sharing(nested: Any) -> None:
-    """Refuse a loop, or so much sharing that the tree would dwarf the dict. Visits each once."""
+    """Refuse a dict that holds itself, or whose shared subtrees would make too large a tree."""
     sizes: dict[int, int] = {}  # by the id of a test's branches; 0 while they are being visited
     written = 0
-    stack: list[tuple[_Node, Mapping[Any, Any] | None]] = [(_Node(nested), None)]
+    stack: list[tuple[_DictNode, Mapping[Any, Any] | None]] = [(_DictNode(nested), None)]
     while stack:
         node, below = stack.pop()
         if below is not None:  # All that is under it has its size now.
@@ -101,11 +101,11 @@ def _check_sharing(nested: Any) -> None:
             if id(below) not in sizes:
                 sizes[id(below)] = 0
                 stack.append((node, below))
-                stack += [(_Node(item, node, key), None) for key, item in below.items()]
+                stack += [(_DictNode(item, node, key), None) for key, item in below.items()]
 
 
-def _breadth_first(nested: Any) -> list[_Node]:
-    nodes = [_Node(nested)]
+def _breadth_first(nested: Any) -> list[_DictNode]:
+    nodes = [_DictNode(nested)]
     for node in nodes:
         try:
             if not isinstance(node.item, Mapping):
@@ -117,7 +117,7 @@ def _breadth_first(nested: Any) -> list[_Node]:
                 _check_categories(test)
         except InputError as fault:
             raise node.error(fault) from None
-        nodes += [_Node(below[key], node, key) for key in test.keys]
+        nodes += [_DictNode(below[key], node, key) for key in test.keys]
     return nodes
 
 
@@ -201,7 +201,7 @@ def _is_regression(answers: list[Label], task: str | None) -> bool:
     return any(answer % 1 for answer in floats) or len(set(floats)) > MOST_WHOLE_CLASSES
 
 
-def _records(nodes: list[_Node], columns: Sequence[Column]) -> tuple[Records, Records]:
+def _records(nodes: list[_DictNode], columns: Sequence[Column]) -> tuple[Records, Records]:
     features = {column.name: at for at, column in enumerate(columns)}
     codes = [{str(label): at for at, label in enumerate(c.categories)} for c in columns]
     records: list[tuple[float, ...]] = []

@@ -100,7 +100,9 @@ def _rules(wording: Wording) -> Iterator[tuple[int, str, str, str]]:
 
 def _clause(wording: Wording, condition: Condition, *, alone: bool = False) -> _Clause:
     name, lang = wording.columns[condition.feature], wording.lang
-    texts = [wording.condition(condition, blanks=True, exact=exact) for exact in (False, True)]
+    texts = [wording.condition(condition, blanks=True)] * 2
+    if condition.column.whole or condition.seen is not None:
+        texts[1] = wording.condition(condition, blanks=True, exact=True)
     if not alone and condition.blank == 1 and not condition.takes_no_value:
         texts = [say("bracketed", lang, text=text) for text in texts]
     spread = f"{plain(name)} {share_text(condition.blank)}" if 0 < condition.blank < 1 else ""

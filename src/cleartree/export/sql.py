@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
-from cleartree.errors import InputError
+from cleartree.errors import InputError, Keyword
 from cleartree.export.branching import Branching, Output
 from cleartree.export.sql_blend import BlendSql
 from cleartree.export.sql_conditions import Predicates
@@ -106,7 +106,9 @@ def _class_literals(classes: list[Label], dialect: Dialect) -> list[str]:
 def _select(sql: str, alias: str, table: str | Sequence[str], predicates: Predicates) -> str:
     parts = table.split(".") if isinstance(table, str) else table
     if not isinstance(parts, Sequence) or not parts or not all(parts):
-        raise InputError(f"table must be a name such as members or sales.members, not {table!r}.")
+        raise InputError(
+            Keyword("table"), f" must be a name such as members or sales.members, not {table!r}."
+        )
     while alias in map(str.lower, predicates.names):
         alias += "_"
     source = predicates.dialect.identifier(*map(str, parts))

@@ -19,7 +19,9 @@ _MOST_CLASSES = 1600
 
 
 class BlendSql:
-    """A deep tree is cut into low pieces, each multiplied by the share of a row that reaches it."""
+    """Writes the blend as SQL. Databases limit the depth of an expression, so a deep tree is cut
+    into shallow pieces, each multiplied by the share of a row that reaches it.
+    """
 
     def __init__(self, tree: Tree, branching: Branching, predicates: Predicates) -> None:
         self._tree, self._predicates = tree, predicates

@@ -14,7 +14,7 @@ from cleartree.tree.tree import Tree
 
 
 class Predicates:
-    """Each is true for the rows that it takes; for the others it is false or NULL."""
+    """Writes conditions as SQL that is true for the rows they take, and else false or NULL."""
 
     def __init__(self, tree: Tree, names: list[str], dialect: Dialect) -> None:
         _refuse_lookalikes(names, tree.features_used, dialect)
@@ -90,7 +90,7 @@ class Predicates:
 
 
 def _refuse_lookalikes(names: list[str], used: frozenset[int], dialect: Dialect) -> None:
-    """A database would read one column for both, and say nothing."""
+    """Refuse two names that the database would silently take for one column."""
     first: dict[str | bytes, int] = {}
     for at, name in enumerate(names):
         cut = name.encode(errors="replace")[:63]

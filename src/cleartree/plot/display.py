@@ -11,7 +11,7 @@ import numpy as np
 
 from cleartree.plot.colours import Palette
 from cleartree.plot.font import SMALLEST, shorten, text_width, wrap_words
-from cleartree.text import Names, Wording, amount_text, counted, positive_class, say
+from cleartree.text import Names, Wording, amount_text, counted, positive_class, say, weight_text
 from cleartree.text.conditions import condition_text
 from cleartree.tree.condition import Condition, branches
 from cleartree.tree.model import Fitted, Model
@@ -23,6 +23,9 @@ LONGEST_NAME = 900.0
 """Points of text, about 220 letters. A longer name or value is no longer a label."""
 MOST_CATEGORIES = 20
 WIDEST_FORCED = 140.0
+"""A long condition may widen its label this far, to take fewer lines."""
+NOTHING = "–"
+"""Stands for a figure that no rows give."""
 _VAGUE = {"yes", "no", "true", "false"}
 _STAND_IN = "\ue000"
 
@@ -141,6 +144,22 @@ class TreeDisplay(Wording):
     def rows_text(self, rows: float) -> str:
         return super().rows_text(self.rows(rows))
 
+    def scored_text(self, total: float, rows: float, few: float = 0) -> str:
+        """How some scored rows did: `73/80 = 91%`, `291/292 >99%`, or a mean and its rows.
+
+        `total` is their hits, or their sum of y. Under `few` rows get no percentage.
+        """
+        if not rows:
+            return NOTHING
+        if not self.classes:
+            size = counted(self.rows(rows), "row", self.lang)
+            return say("mean of", self.lang, mean=self.amount(total / rows), rows=size)
+        text = f"{weight_text(self.rows(total))}/{weight_text(self.rows(rows))}"
+        if rows < few:
+            return say("few", self.lang, text=text)
+        share = percent(total / rows)
+        return f"{text} {share}" if share[0] in "<>" else f"{text} = {share}"
+
     def class_in_full(self, code: int) -> str:
         """`left = 1` or `churn = yes`, where the class alone would not say what it is."""
         name = self.classes[code]
@@ -196,9 +215,7 @@ class TreeDisplay(Wording):
 
     def _all_children(self, node: int) -> list[DrawnNode]:
         found = branches(self.tree, node, with_empty=True)
-        children = [
-            self._drawn(branch.node, branch.condition) for branch in found if not branch.empty
-        ]
+        children = [self._drawn(one.node, one.condition) for one in found if not one.empty]
         if empty := [branch.condition for branch in found if branch.empty]:
             test = self._drawn(node, _either(empty))
             children.append(test._replace(role=Role.EMPTY, members=(), rows=0.0, leaves=len(empty)))
@@ -233,12 +250,6 @@ def percent(share: float) -> str:
     if 1e-9 < share < 0.00995:
         return f"{share:.1%}" if share >= 0.0005 else "<0.1%"
     return ">99%" if 0.995 <= share < 1 - 1e-9 else f"{abs(share):.0%}"
-
-
-def fraction(part: str, whole: str, share: float) -> str:
-    """`73/80 = 91%`, or `291/292 >99%`."""
-    text = percent(share)
-    return f"{part}/{whole} {'' if text[0] in '<>' else '= '}{text}"
 
 
 def widest(lines: list[str], size: float = SIZE) -> float:

@@ -19,7 +19,10 @@ def key_scene(
     reading: bool = True,
     routes: bool = False,
 ) -> Scene:
-    """The note on `folding`. `reading` adds what the marks mean, and `routes` where blanks go."""
+    """The key, starting with the sentence `folding`.
+
+    `reading` adds what the marks mean, and `routes` where blanks and unseen categories go.
+    """
     scene, top, sentences = Scene(width, 0.0), GAP, [folding]
     sentences += display.weight_notes()
     if reading and display.tree.counted:

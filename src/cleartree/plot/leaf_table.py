@@ -8,7 +8,7 @@ import numpy as np
 
 from cleartree.metrics.node_counts import NodeCounts
 from cleartree.plot.colours import HIGH, INK, MUTED, TRACK, Palette
-from cleartree.plot.display import SIZE, DrawnNode, Role, TreeDisplay, fraction, widest
+from cleartree.plot.display import NOTHING, SIZE, DrawnNode, Role, TreeDisplay, widest
 from cleartree.plot.folding import FoldedTree
 from cleartree.plot.font import LEADING, SMALLEST, shorten, wrap, wrap_words
 from cleartree.plot.scene import Align, Box, Scene
@@ -26,7 +26,7 @@ _FOLDED = (Role.TEST, Role.REST)
 
 
 @dataclass
-class _Column:
+class _TableColumn:
     heading: list[str]
     cell: Callable[[DrawnNode], str]
     align: Align = "left"
@@ -36,8 +36,9 @@ class _Column:
 
 
 class LeafTable:
-    """`room` is the width of the whole picture: a narrow one gets fewer and tighter columns.
+    """The columns and cells of the leaves' table.
 
+    `room` is the width of the whole picture: a narrow one gets fewer and tighter columns.
     A folded row names those of the leaves in `keep` that it holds.
     """
 
@@ -49,19 +50,19 @@ class LeafTable:
         self.cell_width = min(max(room / 6, 50.0), 130.0)
         self._cells: dict[tuple[Role, int, int], list[list[str]]] = {}
         title, counts = self._heading, display.tree.counted
-        self.columns = [_Column(title("segment"), self._segment, coloured=True)]
+        self.columns = [_TableColumn(title("segment"), self._segment, coloured=True)]
         # Constraints can move a prediction away from the mean of its rows.
         moved = not np.allclose(display.tree.value, display.tree.observed.value, atol=0)
         if display.classes or moved or not counts:
-            self.columns.append(_Column(title("predicts"), self._answer, coloured=True))
+            self.columns.append(_TableColumn(title("predicts"), self._answer, coloured=True))
         if counts and room >= 300:
-            self.columns.append(_Column(title("heading: rows"), self._rows, "right"))
+            self.columns.append(_TableColumn(title("heading: rows"), self._rows, "right"))
         if counts and (room >= 230 or not display.classes):
             bar = 0.0 if room < BARS_FROM else 36.0 if room < 600 else 56.0
-            self.columns.append(_Column(self._figure_heading(bar), self._figure, "right", bar))
+            self.columns.append(_TableColumn(self._figure_heading(bar), self._figure, "right", bar))
         if held_out is not None:
             heading = title("held out right" if self.by_class else "heading: held out")
-            self.columns.append(_Column(heading, self._held_out, coloured=True))
+            self.columns.append(_TableColumn(heading, self._held_out, coloured=True))
         self.heading_height = max(len(each.heading) for each in self.columns) * SMALLEST * LEADING
 
     def height(self, drawn: DrawnNode) -> float:
@@ -132,7 +133,7 @@ class LeafTable:
         return say("with others", display.lang, named=named, count=others) if others else named
 
     def _answer(self, drawn: DrawnNode) -> str:
-        """Of many classes, the commonest in a folded subtree may be seldom predicted there."""
+        """The prediction; or, for a folded subtree that predicts several classes, their number."""
         display = self.display
         if self.by_class and drawn.role in _FOLDED:
             answers = np.unique(display.tree.predicted_class[display.leaves_under(drawn)])
@@ -145,22 +146,14 @@ class LeafTable:
 
     def _figure(self, drawn: DrawnNode) -> str:
         unmeasured = drawn.role is Role.EMPTY and self.display.classes
-        return "–" if unmeasured else self.display.figure(drawn.value, drawn.answer)
+        return NOTHING if unmeasured else self.display.figure(drawn.value, drawn.answer)
 
     def _held_out(self, drawn: DrawnNode) -> str:
         display, members = self.display, list(drawn.members)
         assert self.held_out is not None
-        rows, sums = float(self.held_out.rows[members].sum()), self.held_out.sums[members].sum(0)
-        if not rows:
-            return "–"
-        if not display.classes:
-            size = counted(display.rows(rows), "row", display.lang)
-            return say("mean of", display.lang, mean=display.amount(sums[0] / rows), rows=size)
-        hits = float(self._right[members].sum() if self.by_class else sums[display.positive])
-        part, whole = weight_text(display.rows(hits)), weight_text(display.rows(rows))
-        if rows < FEW_ROWS:
-            return say("few", display.lang, text=f"{part}/{whole}")
-        return fraction(part, whole, hits / rows)
+        totals = self._right if self.by_class else self.held_out.sums[:, display.positive or 0]
+        rows = float(self.held_out.rows[members].sum())
+        return display.scored_text(float(totals[members].sum()), rows, FEW_ROWS)
 
     @cached_property
     def _right(self) -> Floats:
@@ -170,17 +163,15 @@ class LeafTable:
         np.subtract.at(ending, tree.parent[1:], self.held_out.sums[1:])
         return tree.sum_upward(ending[np.arange(len(ending)), tree.predicted_class])
 
-    def _colour(self, drawn: DrawnNode, column: _Column) -> str:
+    def _colour(self, drawn: DrawnNode, column: _TableColumn) -> str:
         display = self.display
         if drawn.role is Role.EMPTY:
             return MUTED
         if not column.coloured:
             return INK
-        if display.palette.measure is None:
-            return INK if column.cell == self._answer else MUTED
-        if not display.classes:
-            return MUTED
-        return HIGH if drawn.answer == display.positive else MUTED
+        if display.palette.measure is None and column.cell == self._answer:
+            return INK
+        return HIGH if drawn.answer == display.palette.measure == display.positive else MUTED
 
     def _bar(self, scene: Scene, drawn: DrawnNode, box: Box, palette: Palette) -> None:
         scene.rectangle(box, TRACK)

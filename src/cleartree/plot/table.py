@@ -50,7 +50,7 @@ class _PlacedBranch:
 
 
 class TableLayout:
-    """Labels may wrap as tightly as `label_width`, and lists end after `most` categories."""
+    """The table layout, with labels wrapped to `label_width` and lists of at most `most` items."""
 
     LABEL_WIDTHS: tuple[float, ...] = (260.0, 170.0, 120.0, 90.0, 66.0)
 

@@ -50,7 +50,7 @@ class _Level(NamedTuple):
 
 
 class TopDownLayout:
-    """Each label stands above its own box, so a branch is a column that no line crosses."""
+    """The top-down layout. Each label stands above its own box, where no line crosses it."""
 
     LABEL_WIDTHS: tuple[float, ...] = (130.0, 100.0, 76.0)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from cleartree.export.text import headline as tree_title
 from cleartree.io.notes import NoteKind
-from cleartree.plot.display import TreeDisplay, percent
+from cleartree.plot.display import NOTHING, TreeDisplay, percent
 from cleartree.plot.drawing import Drawing
 from cleartree.reporting.evaluation import Evaluation
 from cleartree.reporting.findings import Findings
@@ -91,7 +91,7 @@ def score_name(name: str, lang: str) -> str:
 
 
 def _quotes_cells(note: DataNote) -> bool:
-    """The reader's notes on a column give examples of its values, which must not be handed on."""
+    """Whether a note quotes values from the user's file, which the report must not hold."""
     if note.kind != "file":
         return False
     return bool(note.facts["note"].column) and note.facts["note"].kind is not NoteKind.BLANKS
@@ -112,20 +112,17 @@ def _size_warnings(findings: Findings, display: TreeDisplay) -> list[str]:
 
 def _tiles(findings: Findings, display: TreeDisplay) -> list[ScoreTile]:
     lang, scored, tiles = display.lang, findings.scored, []
+    matrix, positive = scored.confusion_matrix, display.positive
+    flags_none = matrix is not None and positive is not None and not matrix[:, positive].any()
     for name, meaning in _meanings(scored, display).items():
         # Around a training score, an interval would seem to promise something for new rows.
         span = "" if findings.part == "train" else interval_text(scored, name, lang)
         lines = [meaning, say("with interval", lang, range=span)] if span else [meaning]
         value = score_text(name, scored.scores[name])
-        if name == "precision" and not _flags_any(scored, display):
-            value, lines = "–", [say("flags none", lang)]
+        if name == "precision" and flags_none:
+            value, lines = NOTHING, [say("flags none", lang)]
         tiles.append(ScoreTile(capital(score_name(name, lang)), value, lines))
     return tiles
-
-
-def _flags_any(scored: Evaluation, display: TreeDisplay) -> bool:
-    matrix, positive = scored.confusion_matrix, display.positive
-    return matrix is None or positive is None or bool(matrix[:, positive].any())
 
 
 def _meanings(scored: Evaluation, display: TreeDisplay) -> dict[str, str]:

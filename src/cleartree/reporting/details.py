@@ -81,7 +81,7 @@ def importances_of(display: TreeDisplay) -> list[tuple[str, float, str]]:
 
 
 def curve_of(display: TreeDisplay) -> Curve | None:
-    """Leaves run across on a log scale, since the first few decide the most."""
+    """The plot of score against leaves, on a log scale since the first few matter most."""
     curve = display.model.curve
     if curve is None:
         return None

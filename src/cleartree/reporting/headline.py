@@ -106,7 +106,7 @@ def _of_numbers(findings: Findings, display: TreeDisplay, target: str) -> Headli
 
 
 def _at_least(findings: Findings, name: str) -> float:
-    """The low end of a score. One from training only describes those rows, and has none."""
+    """The low end of a score's interval; for a training score, which has none, the score."""
     score = findings.scored.scores[name]
     if findings.part == "train":
         return score

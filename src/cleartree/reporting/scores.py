@@ -14,7 +14,7 @@ _DETAILS = ("rows", "intervals", "labels", "positive", "per_class", "confusion_m
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scores(Mapping[str, Any]):
-    """Every score and detail is both an attribute and a key: `.f1`, `["f1"]`."""
+    """A tree's scores. Every score and detail is both an attribute and a key: `.f1`, `["f1"]`."""
 
     scores: dict[str, float]
     """`accuracy`, `precision`, `recall`, `f1` and, if defined, `auc`; or `r2`, `rmse`, `mae`.

@@ -4,16 +4,15 @@ from typing import NamedTuple
 
 from cleartree.metrics.intervals import wilson
 from cleartree.metrics.node_counts import NodeCounts
-from cleartree.plot.display import TreeDisplay, fraction, percent
+from cleartree.plot.display import NOTHING, TreeDisplay, percent
 from cleartree.reporting.findings import Findings
 from cleartree.reporting.headline import Headline, brief
-from cleartree.text import counted, say, weight_text
+from cleartree.text import say
 from cleartree.text.conditions import condition_text
 from cleartree.tree.condition import Condition
 from cleartree.tree.segments import merged_conditions
 
 MOST_CATEGORIES = 6
-NOTHING = "–"
 
 
 class SegmentRow(NamedTuple):
@@ -75,14 +74,8 @@ def is_flagged(display: TreeDisplay, node: int) -> bool:
 
 def scored_text(display: TreeDisplay, counts: NodeCounts, node: int) -> str:
     """How a node did on the scored rows: `73/80 = 91%`, or a mean and its rows."""
-    rows, lang = float(counts.rows[node]), display.lang
-    if not rows:
-        return NOTHING
     total = float(counts.sums[node, _measured(display, node)])
-    if display.classes:
-        return fraction(weight_text(total), weight_text(rows), total / rows)
-    mean = display.amount(total / rows)
-    return say("mean of", lang, mean=mean, rows=counted(rows, "row", lang))
+    return display.scored_text(total, float(counts.rows[node]))
 
 
 def _measured(display: TreeDisplay, node: int) -> int:

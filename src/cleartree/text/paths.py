@@ -32,6 +32,10 @@ class _PathStep:
     """Why the row is spread, if it is."""
 
 
+_Cut = tuple[Condition, _PathStep, _PathStep]
+"""The condition of a threshold's low branch, and the step along each branch."""
+
+
 class Paths:
     """Puts rows' paths in words. Each test is worded once, when a row first reaches it."""
 
@@ -45,7 +49,8 @@ class Paths:
         self._columns = [tree.schema.columns[at] for at in self.features]
         self._branches = cache(lambda node: branches(tree, node))
         self._named = cache(self._branches_by_category)
-        self._cut = cache(self._word_cut)
+        self._cuts: list[list[_Cut | None]] = [[None] * len(tree.nodes) for _ in (False, True)]
+        """The thresholds worded so far, by `exact` and then by node."""
         self._category_step = cache(self._word_category)
         self._blank_step = cache(self._word_blank)
         self._answer = cache(self._word_answer)
@@ -67,7 +72,7 @@ class Paths:
         self, row: Sequence[float], node: int, steps: list[str]
     ) -> tuple[int, _PathStep | None]:
         """Add the steps down to the node where the row ends or is spread; then that spread."""
-        places, columns, cut = self._places, self._columns, self._cut
+        places, columns, cuts = self._places, self._columns, self._cuts
         while (place := places[node]) is not None:
             value, column = row[place], columns[place]
             if value != value:
@@ -76,7 +81,8 @@ class Paths:
                 step = self._category_step(node, value)
             else:
                 # Of 0.1, the words for whole numbers, "x <= 0", would be false.
-                condition, low, high = cut(node, True) if column.whole and value % 1 else cut(node)
+                exact = column.whole and value % 1 > 0
+                condition, low, high = cuts[exact][node] or self._cut(node, exact)
                 step = low if condition.takes(value) else high
             if step.cause:
                 return node, step
@@ -120,27 +126,24 @@ class Paths:
             aside = say("with segment", lang, rows=wording.support(node), segment=aside)
         return say("aside", lang, text=wording.prediction(node), aside=aside)
 
-    def _word_cut(self, node: int, exact: bool = False) -> tuple[Condition, _PathStep, _PathStep]:
-        """The condition of a threshold's low branch, and the step along each branch."""
+    def _cut(self, node: int, exact: bool) -> _Cut:
         low, high = self._branches(node)
-        return low.condition, self._step(low, exact=exact), self._step(high, exact=exact)
+        cut = low.condition, self._step(low, exact=exact), self._step(high, exact=exact)
+        self._cuts[exact][node] = cut
+        return cut
 
     def _word_category(self, node: int, code: float) -> _PathStep:
-        ways, name = self._branches(node), self._name(node)
-        column = ways[0].condition.column
+        column, name = self._branches(node)[0].condition.column, self._name(node)
         if column.kind is Kind.ORDERED:
             if code == UNSEEN:
                 return self._blank_step(node, "outside the order")
-            condition, low, high = self._cut(node)
+            condition, low, high = self._cuts[False][node] or self._cut(node, False)
             return low if condition.takes(code) else high
         if code != UNSEEN:
             cause = f"{name} = {value_text(column, code)}"
         else:
             cause = say("is unseen", self._lang, name=name)
-        if len(ways) > 2:  # a search through 10,000 branches for each category would take a minute
-            named = self._named(node)
-            ways = named.get(code) or named.get(None, [])
-        taken = next((way for way in ways if way.condition.takes(code)), None)
+        taken = self._named(node).get(code) or self._named(node).get(None)
         if taken is None:
             return _PathStep(say("stops", self._lang, cause=cause), _STOPPED)
         if taken.condition.takes_every_value:
@@ -151,10 +154,10 @@ class Paths:
         long = len(listed or ()) > MOST_CATEGORIES
         return _PathStep(cause, taken.node) if long else self._step(taken)
 
-    def _branches_by_category(self, node: int) -> dict[float | None, list[Branch]]:
+    def _branches_by_category(self, node: int) -> dict[float | None, Branch]:
         """The branch that names each code; under None, the one that takes the rest."""
         return {
-            code: [way]
+            code: way
             for way in self._branches(node)
             for code in ([None] if way.condition.negated else way.condition.codes or ())
         }

@@ -15,7 +15,7 @@ from cleartree.tree.nodes import SPREAD, STOP
 from cleartree.tree.observed import Weighted
 from cleartree.tree.schema import Kind
 from cleartree.tree.segments import segment_numbers
-from cleartree.tree.tree import Ints, top_class
+from cleartree.tree.tree import Ints
 
 
 class Wording:
@@ -98,11 +98,11 @@ class Wording:
 
     def weight_notes(self) -> list[str]:
         """Sentences on which figures are weighted, and on predictions that they don't explain."""
-        what, commonest = "rates" if self.classes else "means", top_class(self.tree.observed.value)
+        what = "rates" if self.classes else "means"
         applies = {
             f"weighted {what}": self._weighted is Weighted.RATES,
             f"weighted rows and {what}": self._weighted is Weighted.EVERYTHING,
-            "minority answers": (commonest != self.tree.predicted_class).any(),
+            "minority answers": (self.tree.commonest_class != self.tree.predicted_class).any(),
         }
         return [say(note, self.lang) for note, holds in applies.items() if holds]
 

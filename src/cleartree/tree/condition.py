@@ -139,12 +139,9 @@ def branches(tree: Tree, node: int, *, with_empty: bool = False) -> list[Branch]
         # A value outside the order is encoded as a blank, so it needs no route of its own.
         groups, unlisted = _ranges(len(column.categories), threshold), STOP
     else:
-        entries = tree.table[start : start + size]
-        groups = _groups(entries.tolist(), count, unlisted)
-        if tree.category_rows is not None:
-            entries = entries[(-tree.category_rows[start : start + size]).argsort(kind="stable")]
+        groups = _groups(tree.table[start : start + size].tolist(), count, unlisted)
         # A tree written by hand has no rows to go by, so its tests read as they were written.
-        seen = entries["category"].tolist() if tree.counted else None
+        seen = tree.categories_by_rows[start : start + size] if tree.counted else None
     found = [
         Branch(
             Condition(

@@ -1,4 +1,4 @@
-"""The training rows at each node as they really are, which is what people are shown."""
+"""Each node's training rows and rates without class weights or constraints, for display."""
 
 from dataclasses import dataclass
 from enum import StrEnum

@@ -44,7 +44,7 @@ class Column:
     whole: bool = False
     """Whether it held only whole numbers and is cut midway, so that 0.5 can read `<= 0`, `>= 1`."""
     duration: bool = field(default=False, compare=False)
-    """Whether it held durations. Those are encoded as their seconds are, so only SQL asks."""
+    """Whether it held durations. They are encoded as seconds, so only the SQL export needs this."""
 
     def moment(self, encoded: float) -> datetime:
         """The point in time that a value of a date or datetime column stands for."""

@@ -1,4 +1,4 @@
-"""Everything that the routing kernel, which checks no bounds, and the exports take for granted."""
+"""Checks what the routing kernel, which checks no bounds, and the exports assume."""
 
 import math
 from datetime import datetime, timedelta
@@ -15,7 +15,7 @@ _ROUNDING = 1e-6
 
 
 def check_model(model: Model) -> None:
-    """Raise `DamageError` at the first fault. Each check leans on those before it.
+    """Raise `DamageError` at the first fault. Each check assumes that the earlier ones passed.
 
     `first_child` and `table_start` are not checked: a file holds neither, and they are summed
     from the sizes on loading.

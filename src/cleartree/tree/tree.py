@@ -118,6 +118,20 @@ class Tree:
         labels = self.schema.class_array
         return self.value[:, 0] if labels is None else labels[self.predicted_class]
 
+    @property
+    def commonest_class(self) -> Ints:
+        """The class with the most training rows at each node, which it may not predict."""
+        return top_class(self.observed.value)
+
+    @cached_property
+    def categories_by_rows(self) -> list[int]:
+        """The codes in `table`, with each node's in falling order of `category_rows`."""
+        codes = self.table["category"]
+        if self.category_rows is not None:
+            owner = np.repeat(np.arange(len(self.nodes)), self.nodes["table_size"])
+            codes = codes[np.lexsort((-self.category_rows, owner))]
+        return list(codes.tolist())
+
     @cached_property
     def features_used(self) -> frozenset[int]:
         return frozenset(np.flatnonzero(np.bincount(self.feature[~self.is_leaf])).tolist())

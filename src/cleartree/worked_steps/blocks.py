@@ -1,4 +1,4 @@
-"""The parts of a worked lesson, in plain text that each format quotes in its own way."""
+"""The elements of the worked steps, in plain text that each format quotes in its own way."""
 
 from dataclasses import dataclass
 

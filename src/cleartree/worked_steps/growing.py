@@ -230,7 +230,7 @@ class GrowthWriter:
         return Paragraph(self._say("space").join(sentences), strong)
 
     def _say(self, phrase: str, **parts: Any) -> str:
-        # That one limit counts rows, whatever they weigh.
+        # The limit in "stop: few whole" counts rows, whatever they weigh.
         weighted = self._weighted and phrase != "stop: few whole"
         if "rows" in parts:
             parts["rows"] = counted(

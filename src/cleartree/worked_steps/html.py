@@ -1,4 +1,4 @@
-"""A lesson as HTML. It takes the colours of the page around it, so it suits a dark notebook."""
+"""The worked steps as HTML, in the colours of the page around them, to suit a dark notebook."""
 
 import re
 from html import escape

@@ -1,4 +1,4 @@
-"""The working behind a tree, for a terminal, a notebook, Markdown or a web page."""
+"""`steps`: how a tree was learned, for a terminal, a notebook, Markdown or a web page."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,4 +1,4 @@
-"""A lesson as text for a terminal, and as Markdown."""
+"""The worked steps as text for a terminal, and as Markdown."""
 
 import re
 from collections.abc import Iterator
