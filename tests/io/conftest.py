@@ -1,5 +1,22 @@
+from dataclasses import replace
+
 import openpyxl
 import pytest
+
+from cleartree.data.partitions import Partitions
+from cleartree.io.write import write_rows
+
+
+@pytest.fixture(scope="session")
+def write_predictions():
+    """Write one source with these columns added, and give the notes on writing it."""
+
+    def write(source, added, path):
+        return write_rows(
+            Partitions.from_values([replace(source, notes=[])]), lambda _: (added, None), path
+        ).notes
+
+    return write
 
 
 @pytest.fixture

@@ -66,13 +66,13 @@ def test_cells(column, cells, expected):
     [
         (
             "1|未知|3",
-            "Line 3 has '未知' in column 'x'.*--missing 未知",
+            "Line 3 has '未知' in column 'x'.*missing='未知'",
             {"missing": "未知"},
             [1, None, 3],
         ),
-        ("1|2|3|U", "--categorical x", {"categorical": ["x"]}, ["1", "2", "3", "U"]),
-        ("03/04/2024", "'x'.*--date-order", {"date_order": "mdy"}, [T("2024-03-04")]),
-        ("1.234|2", "1.234 or 1234.*--decimal", {"decimal": ","}, [1234, 2]),
+        ("1|2|3|U", "categorical='x'", {"categorical": ["x"]}, ["1", "2", "3", "U"]),
+        ("03/04/2024", "'x'.*date_order=", {"date_order": "mdy"}, [T("2024-03-04")]),
+        ("1.234|2", "1.234 or 1234.*decimal=", {"decimal": ","}, [1234, 2]),
         ("1 kg|2 kg|500 g", "Line 4 has '500 g'", {"missing": ["500 g"]}, [1, 2, None]),
     ],
 )

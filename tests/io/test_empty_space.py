@@ -10,7 +10,7 @@ import pytest
 import cleartree as ct
 from cleartree.io import ReadOptions, read_source, workbook
 from cleartree.io.many.listing import list_files
-from cleartree.io.many.opening import open_pieces
+from cleartree.io.many.opening import open_files
 
 HEADER = ";".join(f"c{j}" for j in range(30)) + "\n"
 ROW = ";".join(map(str, range(30))) + "\n"
@@ -26,8 +26,8 @@ def test_any_number_of_empty_lines_is_as_none(csv, empty, place):
     source = read_source(path)
     assert source.table.to_numpy().tolist() == [list(range(30))] * 399
     assert source.line(398) == (400 if place == 3 else 200_400)
-    with open_pieces(list_files([path]), ReadOptions()) as files:
-        assert (files.sizes, files.columns) == ([399], list(source.table))
+    with open_files(list_files([path.parent]), ReadOptions()) as pieces:
+        assert pieces.compute()[0].table.equals(source.table)
 
 
 @pytest.mark.parametrize("rows", [99, 300])

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from cleartree import InputError, read_table
-from cleartree.io import read_source, write_predictions
+from cleartree.io import read_source
 
 WORDS = {
     "gbk": ["青绿", "乌黑", "销售, 华北", "技术部"],
@@ -71,7 +71,7 @@ def test_any_dialect_gives_the_table_and_the_frame_of_its_sheet(tmp_path, xlsx, 
 
 
 @pytest.mark.parametrize("kind", ["csv", "xlsx", "parquet", "arff"])
-def test_damage_gives_a_table_or_a_clear_error(tmp_path, xlsx, kind):
+def test_damage_gives_a_table_or_a_clear_error(write_predictions, tmp_path, xlsx, kind):
     rng, path = random.Random(kind), tmp_path / f"t.{kind}"
     header, rows = random_table(random.Random(5), WORDS["cp1252"])
     sheet = xlsx(data=[header, *rows[:20]])

@@ -54,7 +54,7 @@ def test_a_last_row_of_data_stays(csv, last):
         (HEADER + ROWS + "dark, red,20,3", "Line 5 has more cells"),
         ('a,b|1,"x|2,y|3,z', "Line 2 opens a quotation mark"),
         ("a,b|" + "1,x|" * 500 + '1,"x|2,y|3,"z"|', "Line 502 opens a quotation mark"),
-        (ROWS, "Line 1 looks like data.*--header-row 0"),
+        (ROWS, "Line 1 looks like data.*header_row=0"),
         (HEADER, "no rows"),
         ("", "empty"),
         ("<html><table>", "HTML"),
@@ -101,7 +101,7 @@ def test_the_sheet_is_the_only_one_that_fits(xlsx):
     assert read_table(path, target="y")["x"][0] == 3
     assert read_source(path, columns=[Column("z")]).name == "book.xlsx [old]"
     assert read_table(path, sheet="NEW").equals(read_table(path, sheet=2))
-    with pytest.raises(InputError, match=r"'old', 'new'.*--sheet"):
+    with pytest.raises(InputError, match=r"'old', 'new'.*with sheet"):
         read_table(path, target="x")
 
 
@@ -162,7 +162,7 @@ def test_ods(tmp_path):
     [
         (HEADER + ROWS + "red,2.5", "Line 5 has 2 of the 3 cells, so '2.5' could belong under"),
         (HEADER + ROWS + "44,2", "Line 5 has 2 of the 3"),
-        ("a,b,c|1,1,0|0,1,1|1,0|", "under 'b' or 'c'.*--skip-rows 4"),
+        ("a,b,c|1,1,0|0,1,1|1,0|", "under 'b' or 'c'.*skip_rows=4"),
         ("x,size,ok|1,big,yes|2,small,no|3,big|4,big|5,no|6,small", "Line 6 has 2"),
     ],
 )

@@ -64,7 +64,7 @@ def test_a_number_that_may_stand_for_a_blank_is_pointed_out(csv, cells, noted):
 
 
 def test_many_different_remarks_do_not_turn_numbers_into_categories(csv):
-    with pytest.raises(InputError, match="--missing 未知"):
+    with pytest.raises(InputError, match="missing='未知'"):
         column(csv, [*range(40), "未知", "不详", "待查", "缺", "拒答", "未测"])
 
 

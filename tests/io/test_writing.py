@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from cleartree import InputError
-from cleartree.io import NoteKind, read_source, write_predictions
+from cleartree.io import NoteKind, read_source
 from cleartree.tree.schema import Column, Kind
 
 ADDED = {"prediction": np.array(["是", "否"]), "share": np.array([0.25, 1.0])}
@@ -17,7 +17,7 @@ def sheet_rows(path):
     return [[cell.value for cell in row] for row in openpyxl.load_workbook(path).active]
 
 
-def test_csv_keeps_the_cells_and_escapes_formulas(csv, tmp_path):
+def test_csv_keeps_the_cells_and_escapes_formulas(write_predictions, csv, tmp_path):
     (note,) = write_predictions(read_source(csv(TEXT)), ADDED, tmp_path / "out.csv")
     assert (note.kind, note.count) == (NoteKind.ESCAPED, 1)
     assert (tmp_path / "out.csv").read_text("utf-8").splitlines() == [
@@ -27,19 +27,19 @@ def test_csv_keeps_the_cells_and_escapes_formulas(csv, tmp_path):
     ]
 
 
-def test_a_long_file_keeps_its_spelling(csv, capsys):
+def test_a_long_file_keeps_its_spelling(write_predictions, csv, capsys):
     source = read_source(csv("x;prediction|" + "0,50;a|" * 300))
     write_predictions(source, {"prediction": np.full(300, 1.5)}, None)
     assert capsys.readouterr().out == "x;prediction;prediction_2\n" + "0,50;a;1,5\n" * 300
 
 
-def test_a_workbook_holds_numbers_as_numbers_and_text_as_text(csv, tmp_path):
+def test_a_workbook_holds_numbers_as_numbers_and_text_as_text(write_predictions, csv, tmp_path):
     write_predictions(read_source(csv(TEXT)), ADDED, tmp_path / "out.xlsx")
     assert sheet_rows(tmp_path / "out.xlsx")[1] == ["007", 1.5, "=1+1", "是", 0.25]
     assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["C2"].data_type == "s"
 
 
-def test_a_workbooks_own_cells_come_back(xlsx, tmp_path):
+def test_a_workbooks_own_cells_come_back(write_predictions, xlsx, tmp_path):
     rows = [
         ["day", "x", "ok", "tag"],
         [datetime(2024, 1, 2), 1.5, True, "<r><b</r>"],
@@ -52,7 +52,7 @@ def test_a_workbooks_own_cells_come_back(xlsx, tmp_path):
     assert read_source(tmp_path / "out.csv").table.equals(source.table)
 
 
-def test_parquet(csv, tmp_path):
+def test_parquet(write_predictions, csv, tmp_path):
     write_predictions(read_source(csv(TEXT)), ADDED, tmp_path / "out.parquet")
     first = pd.read_parquet(tmp_path / "out.parquet").iloc[0]
     assert first.tolist() == ["007", 1.5, "=1+1", "是", 0.25]
@@ -60,9 +60,9 @@ def test_parquet(csv, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("table.csv", "is the input"), ("out.doc", "must end in"), ("out.xlsx", "Row 2 has a cell")],
+    [("out.doc", "must end in"), ("out.xlsx", "Row 2 has a cell")],
 )
-def test_a_refusal_leaves_the_folder_as_it_was(csv, tmp_path, name, message):
+def test_a_refusal_leaves_the_folder_as_it_was(write_predictions, csv, tmp_path, name, message):
     path = csv("a,b|1," + "x" * 40_000 + "|2,y")
     before = path.read_bytes()
     with pytest.raises(InputError, match=message):
@@ -72,7 +72,7 @@ def test_a_refusal_leaves_the_folder_as_it_was(csv, tmp_path, name, message):
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "parquet"])
 @pytest.mark.parametrize("start", ["csv", "parquet"])
-def test_any_format_to_any_other(csv, tmp_path, start, suffix):
+def test_any_format_to_any_other(write_predictions, csv, tmp_path, start, suffix):
     path = csv("day,n,x,team|" + "2024-01-02,1,0.5,a|2024-01-03,2,,b|" * 150)
     table = read_source(path).table
     if start == "parquet":
@@ -84,7 +84,9 @@ def test_any_format_to_any_other(csv, tmp_path, start, suffix):
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv"])
-def test_text_that_a_spreadsheet_would_run_is_escaped_and_counted(tmp_path, suffix):
+def test_text_that_a_spreadsheet_would_run_is_escaped_and_counted(
+    write_predictions, tmp_path, suffix
+):
     cells = ["+86 (10) 5", "-f(x)", "@home(2)", "-1+2", "\t5", "\r=1", "=1", "-1\n+A1", "-x"]
     pd.DataFrame({"-note": cells}).to_parquet(tmp_path / "in.parquet")
     out = tmp_path / f"out.{suffix}"
@@ -94,7 +96,7 @@ def test_text_that_a_spreadsheet_would_run_is_escaped_and_counted(tmp_path, suff
     assert written["'-note"].tolist() == written["p"].tolist() == [f"'{cell}" for cell in cells]
 
 
-def test_numbers_and_lone_signs_are_not_escaped(csv, capsys):
+def test_numbers_and_lone_signs_are_not_escaped(write_predictions, csv, capsys):
     text = 'x,share,pay,sign|-5,-12%,-$3,+|+3.5,-,"-$1,234.5",-|-1E-05,+1%,$2,a=b|'
     assert write_predictions(read_source(csv(text)), {}, None) == []
     assert capsys.readouterr().out == text.replace("|", "\n")

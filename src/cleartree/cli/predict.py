@@ -1,9 +1,9 @@
 """`cleartree predict`."""
 
 import sys
-from functools import partial
+from dataclasses import fields
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Context, Option
 
@@ -39,70 +39,32 @@ def predict(
 ) -> None:
     """Write a table's rows again, with a saved tree's predictions."""
     from cleartree.data.names import quoted
-    from cleartree.io import ReadOptions, read_source, write_predictions
-    from cleartree.io.many.listing import is_many
+    from cleartree.io import ReadOptions
     from cleartree.text import counted, plain, say
     from cleartree.text.file_notes import note_text
     from cleartree.tree.model_file import read_model
-    from cleartree.workflow.predicting import Unseen, predict_source
+    from cleartree.workflow.predicting import predict_files
 
     saved = read_model(model)
-    tree = saved.tree
     protect_inputs(output, model)
-    tested = {tree.schema.columns[at].name for at in tree.features_used}
-    unused = [name for name in tree.schema.names if tree.schema.named and name not in tested]
-    reading = ReadOptions(
-        sheet,
-        encoding,
-        missing or (),
-        date_order,
-        decimal,
-        (),
-        None,
-        delimiter,
-        header_row,
-        options.parse_lines(skip_rows),
-        unused,
-    )
-    columns = tree.schema.columns if tree.schema.named else ()
-    add = partial(
-        predict_source,
-        model=saved,
-        class_names=options.parse_class_names(class_names),
-        explain_in=lang if explain else None,
-    )
-    if scheduler or len(files) > 1 or is_many(files[0]):
-        from cleartree.distributed.connecting import running_on
-        from cleartree.io.many.listing import list_files, protect
-        from cleartree.io.write import suffix_of
-
-        listing = list_files(files, [column.name for column in columns])
-        if output is not None:
-            protect(output, files, listing)
-            suffix_of(output)
-        with running_on(scheduler):
-            from cleartree.io.many.opening import open_pieces
-            from cleartree.io.many.writing import write_files
-
-            with (
-                open_pieces(listing, reading, columns, to_write=True) as opened,
-                showing_bytes_as_text(),
-            ):
-                on_writing, facts = write_files(opened, add, output)
-        notes, rows, unseen = opened.notes + on_writing, sum(opened.sizes), Unseen.merged(facts)
-    else:
-        source = read_source(files[0], reading, columns=columns)
-        added, unseen = add(source)
-        with showing_bytes_as_text():
-            notes = source.notes + write_predictions(source, added, output)
-        rows = len(source.table)
-
+    given: dict[str, Any] = context.params | {"skip_rows": options.parse_lines(skip_rows)}
+    reading = ReadOptions(**{f.name: given[f.name] for f in fields(ReadOptions) if f.name in given})
+    with showing_bytes_as_text():
+        rows, notes, unseen_rows, unseen = predict_files(
+            saved,
+            files,
+            output,
+            reading,
+            class_names=options.parse_class_names(class_names),
+            explain_in=lang if explain else None,
+            scheduler=scheduler,
+        )
     messages = [note_text(note, lang) for note in notes]
-    if unseen.rows:
-        names = say("comma", lang).join(map(quoted, unseen.columns[:MOST_NAMES]))
-        if more := unseen.columns[MOST_NAMES:]:
+    if unseen_rows:
+        names = say("comma", lang).join(map(quoted, unseen[:MOST_NAMES]))
+        if more := unseen[MOST_NAMES:]:
             names = say("and more", lang, items=names, count=len(more))
-        messages.append(say("unseen", lang, rows=counted(unseen.rows, "row", lang), columns=names))
+        messages.append(say("unseen", lang, rows=counted(unseen_rows, "row", lang), columns=names))
     if output is not None:
         messages.append(say("wrote rows", lang, rows=counted(rows, "row", lang), file=output))
     for message in messages:

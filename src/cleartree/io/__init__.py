@@ -4,14 +4,5 @@ from cleartree.io.notes import Note, NoteKind
 from cleartree.io.options import ReadOptions
 from cleartree.io.read import read_source, read_table
 from cleartree.io.source import Source
-from cleartree.io.write import write_predictions
 
-__all__ = [
-    "Note",
-    "NoteKind",
-    "ReadOptions",
-    "Source",
-    "read_source",
-    "read_table",
-    "write_predictions",
-]
+__all__ = ["Note", "NoteKind", "ReadOptions", "Source", "read_source", "read_table"]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from cleartree.data.names import quoted
 from cleartree.errors import InputError
+from cleartree.io.errors import ReadError
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}},]|[^\s{{}},%]+")
@@ -36,7 +37,7 @@ def parse_arff(
         if keyword == "@attribute" and len(tokens) > 2:
             attributes.append(_attribute(tokens[1:], number))
         elif keyword != "@relation":
-            raise InputError(f"Line {number} should declare a column with @attribute.")
+            raise ReadError.on_line(number, "should declare a column with @attribute.")
     else:
         raise InputError("It has no @data line, so it isn't a whole ARFF file.")
     rows, numbers = [], []
@@ -67,9 +68,11 @@ def _attribute(tokens: list[str], number: int) -> Attribute:
         values = [_unquote(token) for token in tokens[2:] if token not in _MARKS]
         return Attribute(name, "nominal", tuple(dict.fromkeys(values)))
     if kind not in (*_NUMERIC, "string", "date"):
-        raise InputError(
-            f"Line {number} gives column {quoted(name)} the type {quoted(kind)}; only numeric, "
-            "nominal, string and date columns can be read."
+        raise ReadError.on_line(
+            number,
+            f"gives column {quoted(name)} the type {quoted(kind)}; only numeric, "
+            "nominal, string and date columns can be read.",
+            column=name,
         )
     letters = "".join(dict.fromkeys(re.findall("[yMd]", "".join(tokens[2:])))).lower()
     order = letters if letters in ("dmy", "mdy", "ymd") else None
@@ -78,11 +81,11 @@ def _attribute(tokens: list[str], number: int) -> Attribute:
 
 def _dense(tokens: list[str], attributes: list[Attribute], number: int) -> list[str | None]:
     if "{" in tokens:
-        raise InputError(f"Line {number} has a row weight in braces, which can't be read.")
+        raise ReadError.on_line(number, "has a row weight in braces, which can't be read.")
     row = [None if token == "?" else _unquote(token) for token in tokens if token != ","]
     if len(row) != len(attributes):
-        raise InputError(
-            f"Line {number} has {len(row)} values, but {len(attributes)} columns are declared."
+        raise ReadError.on_line(
+            number, f"has {len(row)} values, but {len(attributes)} columns are declared."
         )
     return row
 
@@ -95,5 +98,5 @@ def _sparse(tokens: list[str], attributes: list[Attribute], number: int) -> list
         for position, token in zip(words[::2], words[1::2], strict=True):
             row[range(len(row)).index(int(position))] = None if token == "?" else _unquote(token)
     except ValueError:
-        raise InputError(f"Line {number} should be pairs of a position and a value.") from None
+        raise ReadError.on_line(number, "should be pairs of a position and a value.") from None
     return row

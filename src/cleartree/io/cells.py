@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
@@ -12,7 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from cleartree.io.notes import Note
 from cleartree.io.options import ReadOptions
+from cleartree.tree.schema import Column
 
 Arrow = Any
 """An Arrow array, chunked or not."""
@@ -43,6 +45,24 @@ _VALUE = re.compile(
 )
 
 
+@dataclass(frozen=True)
+class Places:
+    """Where each row of a table came from."""
+
+    lines: Rows
+    files: NDArray[np.object_]
+    """Each row's file name; None throughout if the table is one file."""
+
+    @classmethod
+    def in_file(cls, lines: Rows, name: str | None = None) -> "Places":
+        return cls(lines, np.broadcast_to(np.array(name, object), len(lines)))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Places"]) -> "Places":
+        lines, files = [part.lines for part in parts], [part.files for part in parts]
+        return cls(np.concatenate(lines), np.concatenate(files))
+
+
 @dataclass
 class Grid:
     """The rows from a header down. A column is text with "" for empty, or float64 with nulls."""
@@ -51,30 +71,38 @@ class Grid:
     header_line: int
     """0 if there is no header."""
     columns: list[Arrow]
-    lines: Rows
-    originals: Callable[[], list[Any]]
-    """The same columns just as the file has them."""
+    places: Places
+    notes: list[Note]
     delimiter: str = ","
     widths: Rows | None = None
     """How many cells each row of a text file has."""
-    decimal: str | None = None
-    """The decimal mark of a text file's float64 columns."""
+    file: str = ""
+    """Of several files, the one that the headings come from."""
+    originals: list[list[Any]] | None = None
+    """A workbook's columns as Python values, just as it has them."""
     stored_numbers: dict[int, frozenset[str]] = field(default_factory=dict)
     """In each column of mixed cells, the spellings of those that a workbook stores as numbers."""
     uncalculated: list[tuple[int, int, str]] = field(default_factory=list)
     """The line, column and name of each formula that a workbook holds no result for."""
 
+    @property
+    def lines(self) -> Rows:
+        return self.places.lines
+
 
 @dataclass(frozen=True)
 class Wanted:
-    """What the caller knows of the table."""
+    """What the caller knows of the table before it is read."""
 
     options: ReadOptions
-    model_names: tuple[str, ...] = ()
+    model: Sequence[Column] = ()
+    """The columns of the model that the table is for, if any."""
 
     @property
     def names(self) -> tuple[str, ...]:
-        return self.model_names or ((self.options.target,) if self.options.target else ())
+        """The columns that it is expected to have."""
+        target = self.options.target
+        return tuple(column.name for column in self.model) or ((target,) if target else ())
 
 
 def cell_text(value: object) -> str:
@@ -110,8 +138,20 @@ def is_text(column: Arrow) -> bool:
     return bool(pa.types.is_string(column.type) or pa.types.is_large_string(column.type))
 
 
+def bytes_within(texts: Arrow, first: str, last: str) -> bool:
+    """Whether all cells are surely of ASCII characters in this range. Far quicker than a search."""
+    blocks = (np.frombuffer(block, np.uint8) for block in _blocks(texts))
+    return all(ord(first) <= block.min() and block.max() <= ord(last) for block in blocks)
+
+
+def _blocks(texts: Arrow) -> list[Any]:
+    """The buffers that hold the cells' bytes."""
+    chunks = texts.chunks if isinstance(texts, pa.ChunkedArray) else [texts]
+    return [block for chunk in chunks if (block := chunk.buffers()[2])]
+
+
 def trimmed(texts: Arrow) -> Arrow:
-    return pc.utf8_trim(texts, _SPACES)
+    return texts if bytes_within(texts, "!", "~") else pc.utf8_trim(texts, _SPACES)
 
 
 def as_mask(flags: Arrow) -> Mask:
@@ -128,13 +168,14 @@ def matches(texts: Arrow, pattern: str) -> Mask:
 
 def may_hold(texts: Arrow, pattern: str) -> bool:
     """False if no cell holds the pattern. One search of all their bytes beats one for each cell."""
-    for chunk in texts.chunks if isinstance(texts, pa.ChunkedArray) else [texts]:
-        if (joined := chunk.buffers()[2]) is not None:
-            ends = pa.py_buffer(np.array([0, joined.size], np.int64))
-            whole = pa.Array.from_buffers(pa.large_string(), 1, [None, ends, joined])
-            if pc.match_substring_regex(whole, pattern)[0].as_py():
-                return True
-    return False
+    wholes = map(as_one_cell, _blocks(texts))
+    return any(pc.match_substring_regex(whole, pattern)[0].as_py() for whole in wholes)
+
+
+def as_one_cell(block: Any) -> Arrow:
+    """An array of one text, which is a view of these bytes."""
+    ends = pa.py_buffer(np.array([0, len(block)], np.int64))
+    return pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(block)])
 
 
 def parts(texts: Arrow, pattern: str) -> tuple[Mask, dict[str, Arrow]]:
@@ -142,6 +183,20 @@ def parts(texts: Arrow, pattern: str) -> tuple[Mask, dict[str, Arrow]]:
     matched = as_mask(pc.match_substring_regex(texts, pattern))
     found = pc.extract_regex(texts.filter(matched).cast(pa.string()), pattern)
     return matched, {group.name: found.field(group.name) for group in found.type}
+
+
+def as_text(column: Arrow) -> Arrow:
+    """Any column's values as a CSV file would spell them."""
+    values = column if isinstance(column, list) else column.to_pylist()
+    return pa.array([cell_text(value) for value in values], pa.large_string())
+
+
+def distinct_texts(texts: Arrow) -> tuple[Arrow, Rows]:
+    """The distinct texts in the order in which they first appear, and each cell's position."""
+    encoded = pc.dictionary_encode(texts)
+    if isinstance(encoded, pa.ChunkedArray):
+        encoded = encoded.combine_chunks()
+    return encoded.dictionary.cast(pa.large_string()), np.asarray(encoded.indices)
 
 
 def among(texts: Arrow, words: frozenset[str]) -> Mask:

@@ -1,10 +1,13 @@
 """Choosing a column's type: by a quick way, by the model's schema, or by its spellings."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from cleartree.io import cells
 from cleartree.io.categories import commonest_spellings, known_categories
@@ -12,7 +15,7 @@ from cleartree.io.cells import Mask, among, cell_text, matches
 from cleartree.io.dates import iso_moments, parse_dates
 from cleartree.io.long_text import TEXT, as_keys, is_plain_text
 from cleartree.io.notes import Note, NoteKind
-from cleartree.io.numbers import CODE, narrowed, parse_numbers, whole_numbers
+from cleartree.io.numbers import CODE, narrowed, parse_numbers, plain_decimals, whole_numbers
 from cleartree.io.readings import (
     FALSE,
     TRUE,
@@ -20,39 +23,73 @@ from cleartree.io.readings import (
     as_dates,
     as_numbers,
     numbers_and_units,
+    refuse,
 )
-from cleartree.io.spellings import Context, Spellings, Untyped
-from cleartree.tree.schema import Column, Kind
+from cleartree.io.spellings import MOST_EXAMPLES, Context, Spellings, Untyped
+from cleartree.tree.schema import Kind, Label
 
 _FEW = 10
 
 
 def type_column(column: Untyped, context: Context) -> tuple[Any, list[Note]]:
     """The column's values, ready for a DataFrame, and what was done to them."""
-    kind = column.model.kind if column.model else None
     raw, missing = column.cells, context.options.missing
-    if not column.categorical and kind in (None, Kind.NUMBER):
-        values: Any = whole_numbers(raw) if cells.is_text(raw) else np.array(raw)
-        if values is not None:
-            if missing:
-                values = np.where(np.isin(values, context.missing_numbers()), np.nan, values)
-            return narrowed(values) if values.dtype.kind == "f" else values, []
+    numeric = not column.categorical and column.kind in (None, Kind.NUMBER)
+    dated = not column.categorical and column.kind in (None, Kind.DATE, Kind.DATETIME)
+    if numeric and (found := _plain_numbers(column, context)):
+        return found
     if not cells.is_text(raw):
-        raw = pa.array([cell_text(value) for value in raw.to_pylist()], pa.large_string())
-        column = Untyped(
-            column.name, raw, column.model, column.categorical, frozenset(raw.to_pylist())
-        )
-    elif not (kind or column.categorical or missing) and (moments := iso_moments(raw)) is not None:
+        raw = cells.as_text(raw)
+        column = replace(column, cells=raw, stored_numbers=frozenset(raw.to_pylist()))
+    elif dated and not missing and (moments := iso_moments(raw)) is not None:
         return moments, []
-    plain = not kind and is_plain_text(raw)
+    plain = not column.kind and is_plain_text(raw)
     if plain and not missing and (keys := as_keys(raw)) is not None:
         return keys, []
     spellings = Spellings(column, context)
-    if column.model:
-        typed = _by_model(spellings, column.model)
+    if column.categorical or plain:
+        typed = _as_text(spellings)
+    elif column.kind is None:
+        typed = _guess(spellings)
+    elif numeric:
+        typed = _known_numbers(spellings)
+    elif dated:
+        typed = spellings.spread(as_dates(spellings))
     else:
-        typed = _as_text(spellings) if column.categorical or plain else _guess(spellings)
+        typed = _as_categories(spellings, column.model.categories if column.model else ())
     return typed, spellings.notes
+
+
+def _plain_numbers(column: Untyped, context: Context) -> tuple[Any, list[Note]] | None:
+    """The quick way, which spares plain numbers a look at each spelling."""
+    raw, name = column.cells, column.name
+    if column.counts is not None or (name, "unit") in context.settled:
+        return None
+    values: Any = whole_numbers(raw) if cells.is_text(raw) else np.array(raw)
+    if values is None:
+        if not (found := plain_decimals(raw, context.known(name, "decimal") or ".,")):
+            return None
+        values, context.settled[name, "decimal"] = found
+        if not context.complete:
+            context.decimals.add(found[1])
+    if context.options.missing:
+        values = np.where(np.isin(values, context.missing_numbers()), np.nan, values)
+    if values.dtype.kind != "f":
+        return values, []
+    words = raw.filter(blank) if (blank := np.isnan(values)).any() else raw[:0]
+    words = words.filter(cells.filled(words))
+    examples = tuple(map(cell_text, pc.unique(words)[:MOST_EXAMPLES].to_pylist()))
+    return narrowed(values), [Note(NoteKind.BLANKS, name, len(words), examples)] * bool(examples)
+
+
+def _codes(spellings: Spellings) -> Mask:
+    """The texts such as 007 that make a column text, though it may be all digits."""
+    present = ~spellings.no_value
+    code = matches(spellings.lower, CODE) & present
+    if not (code & ~among(spellings.texts, spellings.column.stored_numbers)).any():
+        return np.zeros_like(code)
+    fractions = matches(spellings.lower, r"-?\d+[.,]\d+") & present
+    return code & (spellings.count(fractions) * 2 < spellings.count(present))
 
 
 def _guess(spellings: Spellings) -> Any:
@@ -61,12 +98,9 @@ def _guess(spellings: Spellings) -> Any:
         return spellings.spread(np.full(len(present), np.nan))
     if (booleans := as_booleans(spellings)) is not None:
         return booleans
-    if (code := matches(spellings.lower, CODE) & present).any():
-        stored = among(spellings.texts, spellings.column.stored_numbers)
-        fractions = matches(spellings.lower, r"-?\d+[.,]\d+") & present
-        if (code & ~stored).any() and spellings.count(fractions) * 2 < spellings.count(present):
-            spellings.note(NoteKind.CODES, code)
-            return _as_text(spellings)
+    if (codes := _codes(spellings)).any():
+        spellings.note(NoteKind.CODES, codes)
+        return _as_text(spellings)
     numbers = parse_numbers(spellings.lower)
     numeric = ~(np.isnan(numbers.values["."]) & np.isnan(numbers.values[","])) & present
     if numeric.any() and _mostly(spellings, numeric):
@@ -98,14 +132,18 @@ def _mostly(spellings: Spellings, values: Mask) -> bool:
     return rare or (int(values.sum()) > _FEW and (remarks or len(texts) * 2 <= _FEW))
 
 
-def _by_model(spellings: Spellings, model: Column) -> Any:
-    if model.kind is Kind.NUMBER:
-        if (booleans := as_booleans(spellings)) is not None:
-            return booleans
-        return spellings.spread(narrowed(as_numbers(spellings)))
-    if model.kind in (Kind.DATE, Kind.DATETIME):
-        return spellings.spread(as_dates(spellings))
-    labels = model.categories
+def _known_numbers(spellings: Spellings) -> Any:
+    """A model takes 007 for 7 and TRUE for 1. A sample that lacked them may have misled."""
+    if not spellings.column.model:
+        if (codes := _codes(spellings)).any():
+            refuse(spellings, codes, "numbers")
+    elif (booleans := as_booleans(spellings)) is not None:
+        return booleans
+    return spellings.spread(narrowed(as_numbers(spellings)))
+
+
+def _as_categories(spellings: Spellings, labels: Sequence[Label]) -> Any:
+    """Each cell as the one of a model's categories that it spells, or else as it is."""
     found = known_categories(spellings.texts, labels)
     worded = any(isinstance(label, str) and cells.is_word(label) for label in labels)
     values = np.array(spellings.texts.to_pylist(), dtype=object)

@@ -1,6 +1,5 @@
 """Typing all the columns of a table, guided by the options and by a model's schema."""
 
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
@@ -9,32 +8,36 @@ import pyarrow as pa
 
 from cleartree.data.names import find_name, find_names, listed, unknown_name
 from cleartree.errors import InputError
-from cleartree.io.cells import tidy_name
+from cleartree.io.cells import Wanted, tidy_name
 from cleartree.io.column_types import type_column
 from cleartree.io.notes import Note
-from cleartree.io.options import ReadOptions
 from cleartree.io.readings import AmbiguityError
 from cleartree.io.spellings import Context, Untyped
-from cleartree.tree.schema import Column
 
 _ROWS_WORTH_THREADS = 20_000
 
 
-def with_roles(
-    columns: list[Untyped], options: ReadOptions, model: Sequence[Column]
-) -> list[Untyped]:
+def with_roles(columns: list[Untyped], wanted: Wanted) -> list[Untyped]:
     """Mark the columns that the options or the model speak of; the latter take its spelling."""
-    by_name = {column.name: column for column in columns}
+    options, model = wanted.options, wanted.model
+    by_name = {column.name: replace(column, unused=bool(model)) for column in columns}
     names = list(by_name)
     if not model:
-        if options.target and find_name(options.target, names) is None:
+        target = find_name(options.target or "", names)
+        if options.target and target is None:
             raise InputError(unknown_name(options.target, names))
         for categorical in find_names(options.categorical, names):
             by_name[categorical] = replace(by_name[categorical], categorical=True)
+        for unused in find_names(options.unused, names):
+            by_name[unused] = replace(by_name[unused], unused=unused != target)
     for known in sorted(model, key=lambda known: known.name not in by_name):
         name = known.name if known.name in by_name else find_name(tidy_name(known.name), names)
         if name is not None and by_name[name].model is None:
-            by_name[name] = replace(by_name[name], name=known.name, model=known, categorical=False)
+            idle = known.name in options.unused and not find_name(
+                options.target or "", [known.name]
+            )
+            own = replace(by_name[name], name=known.name, unused=idle)
+            by_name[name] = replace(own, model=known, kind=known.kind)
     if options.header_row == 0 and (absent := [c.name for c in model if c.name not in names]):
         raise InputError(
             "With no header, columns go by position, so it needs even those that the tree "
@@ -43,27 +46,21 @@ def with_roles(
     return list(by_name.values())
 
 
-def type_columns(
-    columns: list[Untyped], context: Context, has_model: bool, notes: list[Note]
-) -> dict[str, Any]:
-    names = [column.name for column in columns]
-    target = find_name(context.options.target or "", names)
-    unused = set(context.options.unused if has_model else find_names(context.options.unused, names))
+def type_columns(columns: list[Untyped], context: Context, notes: list[Note]) -> dict[str, Any]:
+    """Each column's values, by name. One that can be read two ways waits for the others."""
 
     def attempt(column: Untyped) -> tuple[Any, list[Note]] | None:
-        ignored = column.name in unused or (has_model and column.model is None)
-        bystander = ignored and column.name != target
         try:
             values, said = type_column(column, context)
         except InputError as error:
             if isinstance(error, AmbiguityError) and not context.complete:
                 return None
-            if not bystander:
+            if not column.unused:
                 raise
             values, said = type_column(replace(column, model=None, categorical=True), context)
-        return values, [] if bystander else said
+        return values, [] if column.unused else said
 
-    threads = pa.cpu_count() if len(context.lines) > _ROWS_WORTH_THREADS else 1
+    threads = pa.cpu_count() if len(context.places.lines) > _ROWS_WORTH_THREADS else 1
     with ThreadPoolExecutor(threads) as pool:
         results = list(pool.map(attempt, columns))
     context.complete = True

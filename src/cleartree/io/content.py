@@ -1,4 +1,4 @@
-"""A file's bytes, and its text."""
+"""A file's bytes, its format and its text."""
 
 import codecs
 import gzip
@@ -7,20 +7,47 @@ import re
 import sys
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 import pyarrow as pa
 
 from cleartree.data.names import quoted
-from cleartree.errors import InputError
+from cleartree.errors import InputError, Keyword
+from cleartree.io.cells import as_one_cell
+from cleartree.io.errors import ReadError
 from cleartree.io.limits import GZIP_ALLOWANCE, GZIP_RATIO
-from cleartree.io.line_error import LineError
 from cleartree.io.notes import Note, NoteKind
-from cleartree.io.options import option
 
+Format = Literal["parquet", "workbook", "arff", "text"]
+
+GZIP = b"\x1f\x8b"
+"""How a gzip file starts."""
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ARFF = re.compile(rb"(?:\xef\xbb\xbf|\s|%[^\r\n]*)*+@relation\b", re.IGNORECASE)
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
+
+
+def format_of(data: bytes) -> Format:
+    """The format of a file that starts with these bytes, once it is unpacked."""
+    if data.startswith(b"PAR1") and b"\0" in data:
+        return "parquet"
+    if data.startswith(_WORKBOOK):
+        return "workbook"
+    return "arff" if _ARFF.match(data) else "text"
+
+
+def first_bytes(path: Path, size: int) -> bytes:
+    """The start of a file's content, unpacked if it is gzipped."""
+    with path.open("rb") as file:
+        start = file.read(size)
+    if start.startswith(GZIP):
+        # Damage is reported when the file is read.
+        with suppress(OSError, EOFError, zlib.error), gzip.open(path) as stream:
+            return stream.read(size)
+    return start
 
 
 def load_bytes(path: Path | None) -> bytes:
@@ -29,7 +56,7 @@ def load_bytes(path: Path | None) -> bytes:
         data = sys.stdin.buffer.read() if path is None else path.read_bytes()
     except OSError as error:
         raise InputError(f"{error.strerror or error}.") from None
-    if not data.startswith(b"\x1f\x8b"):
+    if not data.startswith(GZIP):
         return data
     return b"".join(unpack(io.BytesIO(data), len(data)))
 
@@ -56,17 +83,18 @@ def as_utf8(data: bytes, encoding: str | None, notes: list[Note]) -> bytes:
         elif name != "ascii" or encoding:
             data = data.decode(name).removeprefix("\ufeff").encode()
     except LookupError:
-        raise InputError(f"{option('encoding')} names no encoding: {quoted(name)}.") from None
+        raise InputError(Keyword("encoding"), f" names no encoding: {quoted(name)}.") from None
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise LineError(
+        raise ReadError.on_line(
             line,
-            f"isn't {name} text. Save the file as CSV UTF-8, or name its encoding "
-            f"with {option('encoding')}, such as gbk or cp1252.",
+            f"isn't {name} text. Save the file as CSV UTF-8, or name its encoding with ",
+            Keyword("encoding"),
+            ", such as gbk or cp1252.",
         ) from None
     if b"\0" in data:
         line = data.count(b"\n", 0, data.index(b"\0")) + 1
-        raise LineError(line, "has a zero byte: the file is damaged, or isn't text.")
+        raise ReadError.on_line(line, "has a zero byte: the file is damaged, or isn't text.")
     if not encoding and not name.lower().startswith(("ascii", "utf")):
         notes.append(Note(NoteKind.ENCODING, values=(name,)))
     return data
@@ -74,11 +102,8 @@ def as_utf8(data: bytes, encoding: str | None, notes: list[Note]) -> bytes:
 
 def _is_utf8(data: bytes) -> bool:
     """Several times quicker than decoding it."""
-    ends = pa.array([0, len(data)], pa.int64()).buffers()[1]
     try:
-        pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(data)]).validate(
-            full=True
-        )
+        as_one_cell(data).validate(full=True)
     except pa.ArrowInvalid:
         return False
     return True

@@ -1,6 +1,6 @@
 """Tables from the formats that declare their own types: ARFF and Parquet."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -13,34 +13,36 @@ import pyarrow.compute as pc
 from cleartree.data.names import quoted
 from cleartree.errors import InputError
 from cleartree.io.arff import Attribute, parse_arff
-from cleartree.io.cells import Arrow, Rows, as_mask, cell_text, is_text
+from cleartree.io.cells import Arrow, Places, Rows, Wanted, as_mask, cell_text, is_text
 from cleartree.io.column_types import type_column
 from cleartree.io.columns import with_roles
+from cleartree.io.errors import ReadError
 from cleartree.io.limits import check_columns
 from cleartree.io.long_text import TEXT
 from cleartree.io.options import ReadOptions
+from cleartree.io.source import Source
 from cleartree.io.spellings import Context, Untyped
 from cleartree.tree.schema import Column, Kind
 
-Declared = tuple[dict[str, Any], list[tuple[str, Arrow]], Rows]
-"""The typed columns, the file's own columns, and each row's line."""
+_INDEXES = ("__index_level_", "__null_dask_index__")
+"""How the names start of the columns in which pandas and Dask save an unnamed index."""
 
 
-def read_arff(text: str, options: ReadOptions, model: Sequence[Column]) -> Declared:
-    attributes, rows, numbers = parse_arff(text, set(options.skip_rows))
+def read_arff(text: str, wanted: Wanted) -> Source:
+    options = wanted.options
+    attributes, rows, lines = parse_arff(text, set(options.skip_rows))
     _check_shape([attribute.name for attribute in attributes], len(rows))
     own = [
         (attribute.name, pa.array(cells, pa.large_string()))
         for attribute, cells in zip(attributes, zip(*rows, strict=True), strict=True)
     ]
-    lines = np.array(numbers)
-    columns = with_roles([Untyped(*column) for column in own], options, model)
-    table = {}
+    places, table = Places.in_file(np.array(lines)), {}
+    columns = with_roles([Untyped(*column) for column in own], wanted)
     for attribute, column in zip(attributes, columns, strict=True):
         order = options.date_order or attribute.date_order
-        context = Context(replace(options, decimal=".", date_order=order), lines, complete=True)
+        context = Context(replace(options, decimal=".", date_order=order), places, complete=True)
         table[column.name] = _arff_column(attribute, column, context)
-    return table, own, lines
+    return Source.of(pd.DataFrame(table), places, own)
 
 
 def _arff_column(attribute: Attribute, column: Untyped, context: Context) -> Any:
@@ -49,10 +51,9 @@ def _arff_column(attribute: Attribute, column: Untyped, context: Context) -> Any
         codes = pc.index_in(cells, pa.array(attribute.categories, cells.type))
         if codes.null_count > cells.null_count:
             row = pc.index(pc.and_(codes.is_null(), cells.is_valid()), True).as_py()
-            raise InputError(
-                f"Line {context.lines[row]} has {quoted(cells[row])} in column "
-                f"{quoted(column.name)}, which the header doesn't declare."
-            )
+            cell = f"{quoted(cells[row])} in column {quoted(column.name)}"
+            fault = f"has {cell}, which the header doesn't declare."
+            raise ReadError.on_line(context.places.lines[row], fault, column=column.name)
         if not column.model:
             values = pd.Categorical.from_codes(codes.fill_null(-1), list(attribute.categories))
             return values.remove_categories(set(context.options.missing) & {*attribute.categories})
@@ -60,18 +61,27 @@ def _arff_column(attribute: Attribute, column: Untyped, context: Context) -> Any
         return pd.array(cells, dtype=TEXT)
     elif not column.model and not column.categorical:
         kind = Kind.NUMBER if attribute.kind == "numeric" else Kind.DATETIME
-        column = replace(column, model=Column(column.name, kind))
+        column = replace(column, model=Column(column.name, kind), kind=kind)
     return _retyped(column, context)
 
 
-def read_parquet(data: bytes, options: ReadOptions, model: Sequence[Column]) -> Declared:
+def read_parquet(data: bytes, wanted: Wanted) -> Source:
     from pyarrow import parquet
 
     with refusing_damage():
         file = parquet.ParquetFile(pa.BufferReader(data))
         _check_shape(file.schema_arrow.names, file.metadata.num_rows)
-        stored, lines = rows_to_read(file.read(), options)
-    return from_arrow(stored, lines, options, model)
+        stored, lines = rows_to_read(file.read(), wanted.options)
+    return from_arrow(stored, Places.in_file(lines), wanted)
+
+
+def row_group_bytes(group: Any) -> int:
+    """About how many bytes a Parquet row group takes once it is read."""
+    return int(max(group.total_byte_size, 4 * group.num_rows * group.num_columns))
+
+
+def is_index(name: str) -> bool:
+    return name.startswith(_INDEXES)
 
 
 @contextmanager
@@ -85,7 +95,7 @@ def refusing_damage() -> Iterator[None]:
 
 
 def rows_to_read(stored: Any, options: ReadOptions, rows_before: int = 0) -> tuple[Any, Rows]:
-    """Those that are not to be skipped, and their numbers."""
+    """The rows of an Arrow table that are not to be skipped, and their numbers in the file."""
     stored.validate(full=True)
     lines = np.arange(len(stored)) + 1 + rows_before
     if options.skip_rows:
@@ -94,16 +104,18 @@ def rows_to_read(stored: Any, options: ReadOptions, rows_before: int = 0) -> tup
     return stored, lines
 
 
-def from_arrow(stored: Any, lines: Rows, options: ReadOptions, model: Sequence[Column]) -> Declared:
+def from_arrow(
+    stored: Any, places: Places, wanted: Wanted, nullable: Container[str] = ()
+) -> Source:
+    """An Arrow table keeps its types, but for what the options or the model say.
+
+    The `nullable` columns get the type that they would have with a blank among these rows.
+    """
     with refusing_damage():
-        own = [
-            (name, column)
-            for name, column in zip(stored.column_names, stored.columns, strict=True)
-            if not name.startswith("__index_level_")
-        ]
-        kept = [_as_stored(column) for _, column in own]
-    context = Context(options, lines, complete=True)
-    columns = with_roles([Untyped(*column) for column in own], options, model)
+        own = [(name, stored[name]) for name in stored.column_names if not is_index(name)]
+        kept = [_as_stored(column, name in nullable) for name, column in own]
+    options, context = wanted.options, Context(wanted.options, places, complete=True)
+    columns = with_roles([Untyped(*column) for column in own], wanted)
     table = {}
     for column, values in zip(columns, kept, strict=True):
         worded = is_text(column.cells) or pa.types.is_dictionary(column.cells.type)
@@ -113,19 +125,21 @@ def from_arrow(stored: Any, lines: Rows, options: ReadOptions, model: Sequence[C
         elif options.missing:
             values = values.mask(values.map(cell_text).isin(options.missing))
         table[column.name] = values
-    return table, own, context.lines
+    return Source.of(pd.DataFrame(table), places, own)
 
 
-def _as_stored(column: Arrow) -> pd.Series:
+def _as_stored(column: Arrow, nullable: bool) -> pd.Series:
     if pa.types.is_decimal(column.type) and column.type.precision <= 15:
         column = column.cast(pa.string()).cast(pa.float64())
     types = {pa.string(): TEXT, pa.large_string(): TEXT}
-    if column.null_count:
+    if column.null_count or nullable:
         types[pa.bool_()] = pd.BooleanDtype()
         if pa.types.is_integer(column.type):
             ends = pc.min_max(column).as_py().values()
             if any(abs(end or 0) > 2**53 for end in ends):
                 types |= {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
+            else:
+                column = column.cast(pa.float64())
     return column.to_pandas(date_as_object=False, types_mapper=types.get)
 
 

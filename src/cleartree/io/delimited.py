@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -19,12 +20,13 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from cleartree.data.names import name_key
-from cleartree.errors import InputError
-from cleartree.io.cells import BLANK_AMONG_VALUES, Arrow, Grid, Rows, Wanted, is_text
+from cleartree.errors import InputError, NoRowsError
+from cleartree.io.cells import Arrow, Grid, Places, Rows, Wanted, is_text
+from cleartree.io.errors import ReadError
 from cleartree.io.header import HEAD_ROWS, Header, find_header
 from cleartree.io.limits import LONGEST_CELL, check_columns, is_mostly_empty, long_cell
-from cleartree.io.line_error import LineError
 from cleartree.io.notes import Note
+from cleartree.io.numbers import plain_decimals
 
 _DELIMITERS = "\t;|,，"
 _BATCH_CELLS = 500_000
@@ -32,61 +34,65 @@ Record = tuple[int, list[str]]
 """The line that a row starts on, and its cells."""
 
 
-def read_delimited(data: bytes, wanted: Wanted, notes: list[Note]) -> Grid:
+class Dialect(NamedTuple):
+    """What a text file's first rows show."""
+
+    header: Header
+    delimiter: str
+    lines_above: int
+    """How many lines come before the first row."""
+
+
+def find_dialect(data: bytes, wanted: Wanted) -> Dialect:
     if re.match(rb'\s*(<[!?]|<html|<table|%PDF|[\[{]\s*["{\[])', data, re.IGNORECASE):
         raise InputError("It holds HTML, XML, JSON or PDF. Save the table as CSV or xlsx.")
+    data = _without_empty_end(data)
     declared = re.match(rb'"?sep=([\t -~])"?(?=[\r\n])', data)
-    if declared:
-        data = data[declared.end() :]
     delimiter = wanted.options.delimiter or (
         declared[1].decode() if declared else _sniff(data, wanted)
     )
-    return read_rows(data, delimiter, wanted, notes)
+    records = _records(data, delimiter, _is_padded(data, delimiter), int(bool(declared)))
+    head = list(islice(records, HEAD_ROWS + (wanted.options.header_row or 0) + 1))
+    header = find_header([row for _, row in head], [line for line, _ in head], wanted)
+    if header.body == len(head):
+        raise NoRowsError("It has column names but no rows.")
+    return Dialect(header, delimiter, head[header.body][0] - 1)
 
 
-def read_rows(
-    data: bytes, delimiter: str, wanted: Wanted, notes: list[Note], header: Header | None = None
-) -> Grid:
-    """With a `header`, `data` is some of the rows below it."""
-    if not data[-HEAD_ROWS:].strip(b"\r\n"):
-        data = data.rstrip(b"\r\n")
-    padded = delimiter == " " or (b'"' in data and f'{delimiter} "'.encode() in data)
-    records = partial(_records, data, delimiter, padded)
-    enough = HEAD_ROWS + (wanted.options.header_row or 0)
-    head = list(islice(records(), enough))
-    rows, starts = [row for _, row in head], [line for line, _ in head]
-    header = header or find_header(rows, starts, wanted)
-    notes += header.notes
-    body = rows[header.body :]
-
-    if len(head) == enough and body and delimiter.isascii() and not padded:
-        parse = partial(_parse_regular, data, delimiter, starts[header.body], len(body[-1]))
-        decimal, direct, blanks = _plain_decimals(body, header, wanted)
-        columns = parse(direct, decimal, blanks) if direct else None
-        if columns is None:
-            direct, columns = [], parse([])
-        if columns is not None:
-            lines = np.arange(len(columns[0])) + starts[header.body]
-            grid = _grid(header, columns, lines, np.full(len(lines), len(columns)), delimiter)
-            if direct:
-                grid.originals, grid.decimal = lambda: parse([]) or [], decimal
-            return grid
-    return _grid(header, *_parse_any(islice(records(), header.body, None)), delimiter)
-
-
-def _grid(header: Header, columns: list[Arrow], lines: Rows, widths: Rows, delimiter: str) -> Grid:
+def read_rows(data: bytes, dialect: Dialect, notes: list[Note], *, floats: bool = False) -> Grid:
+    """With `floats`, Arrow parses the columns that start with plain fractions, which is quicker."""
+    header, delimiter, above = dialect
+    data, columns = _without_empty_end(data), None
+    padded = _is_padded(data, delimiter)
+    head = list(islice(_records(data, delimiter, padded, above), HEAD_ROWS))
+    if len(head) == HEAD_ROWS and delimiter.isascii() and not padded:
+        rows = [row for _, row in head if len(row) == len(head[-1][1])]
+        texts = [pa.string()] * len(rows[0])
+        types = [*map(_arrow_type, zip(*rows, strict=True))] if floats else texts
+        columns = _parse_regular(data, delimiter, above, types)
+        if columns is None and types != texts:
+            columns = _parse_regular(data, delimiter, above, texts)
+    if columns is None:
+        columns, lines, widths = _parse_any(_records(data, delimiter, padded, above))
+    else:
+        lines = np.arange(len(columns[0])) + above + 1
+        widths = np.full(len(lines), len(columns))
     for column in filter(is_text, columns):
         if (pc.max(pc.binary_length(column)).as_py() or 0) > LONGEST_CELL:
             lengths = np.asarray(pc.utf8_length(column))
             if lengths.max() > LONGEST_CELL:
                 raise long_cell(lines[lengths.argmax()])
-    return Grid(header.headings, header.line, columns, lines, columns.copy, delimiter, widths)
+    places, notes = Places.in_file(lines), notes + header.notes
+    return Grid(header.headings, header.line, columns, places, notes, delimiter, widths)
 
 
-def filled_lines(data: bytes, most: int) -> list[bytes]:
-    """The first lines that are not empty, however many empty ones lie between."""
-    found = re.finditer(rb"[^\r\n]{1,1048576}[\r\n]?", data)
-    return list(islice((line[0] for line in found if line[0].strip(b" \t\r\n;|,")), most))
+def _without_empty_end(data: bytes) -> bytes:
+    return data if data[-HEAD_ROWS:].strip(b"\r\n") else data.rstrip(b"\r\n")
+
+
+def _is_padded(data: bytes, delimiter: str) -> bool:
+    """Whether spaces after a delimiter must be skipped, which Arrow can't do."""
+    return delimiter == " " or (b'"' in data and f'{delimiter} "'.encode() in data)
 
 
 def _sniff(data: bytes, wanted: Wanted) -> str:
@@ -94,7 +100,9 @@ def _sniff(data: bytes, wanted: Wanted) -> str:
 
     CleverCSV picks the same ones, but importing it adds a third of a second to every command.
     """
-    lines = [line.decode(errors="ignore") for line in filled_lines(data, HEAD_ROWS)]
+    found = (line[0] for line in re.finditer(rb"[^\r\n]{1,1048576}[\r\n]?", data))
+    filled = (line for line in found if line.strip(b" \t\r\n;|,"))
+    lines = [line.decode(errors="ignore") for line in islice(filled, HEAD_ROWS)]
 
     def agreement(delimiter: str) -> int:
         widths: Counter[int] = Counter()
@@ -106,7 +114,7 @@ def _sniff(data: bytes, wanted: Wanted) -> str:
         return max(widths.values(), default=0) + widths.total()
 
     best = max(_DELIMITERS, key=agreement)
-    keys = set(map(name_key, wanted.model_names))
+    keys = {name_key(column.name) for column in wanted.model}
     if lines and name_key(lines[0].replace('"', "")) in keys:
         # One column, whose cells may hold such marks: unless that line is a title over the names.
         below = {name_key(cell.replace('"', "")) for line in lines[1:] for cell in line.split(best)}
@@ -115,15 +123,16 @@ def _sniff(data: bytes, wanted: Wanted) -> str:
     return best if agreement(best) * 2 > len(lines) else ","
 
 
-def _records(data: bytes, delimiter: str, padded: bool) -> Iterator[Record]:
-    """Of empty rows that follow one another, only the first."""
+def _records(data: bytes, delimiter: str, padded: bool, above: int) -> Iterator[Record]:
+    """The rows below the first `above` lines. A run of empty rows gives only its first."""
     taken: list[str] = []
     start, empty = 1, f"{delimiter} \t\r\n"
 
     def lines() -> Iterator[str]:
         nonlocal start
         in_gap = False
-        for number, line in enumerate(io.TextIOWrapper(io.BytesIO(data), "utf-8", newline=""), 1):
+        text = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
+        for number, line in islice(enumerate(text, 1), above, None):
             if not taken:
                 start, was_in_gap, in_gap = number, in_gap, not line.strip(empty)
                 if in_gap and was_in_gap:
@@ -142,7 +151,7 @@ def _records(data: bytes, delimiter: str, padded: bool) -> Iterator[Record]:
     except csv.Error as error:
         if "field limit" in str(error):
             raise long_cell(start) from None
-        raise LineError(start, 'opens a quotation mark (") that is not closed.') from None
+        raise ReadError.on_line(start, 'opens a quotation mark (") that is not closed.') from None
 
 
 def _parse_any(records: Iterator[Record]) -> tuple[list[Arrow], Rows, Rows]:
@@ -159,74 +168,43 @@ def _parse_any(records: Iterator[Record]) -> tuple[list[Arrow], Rows, Rows]:
     sizes = np.array(widths, dtype=np.int64)
     width = int(sizes.max(initial=0))
     if is_mostly_empty(width * len(sizes), len(cells)):
-        raise LineError(lines[sizes.argmax()], f"has {width:,} cells, far more than most.")
+        raise ReadError.on_line(lines[sizes.argmax()], f"has {width:,} cells, far more than most.")
     firsts, empty = np.cumsum(sizes) - sizes, len(cells) - 1
     columns = [cells.take(np.where(j < sizes, firsts + j, empty)) for j in range(width)]
     return columns, np.array(lines, dtype=np.int64), sizes
 
 
-def _plain_decimals(
-    body: list[list[str]], header: Header, wanted: Wanted
-) -> tuple[str, list[int], list[str]]:
-    """The decimal mark, the columns that Arrow can parse straight to floats, and their blanks.
-
-    Only columns with a telltale fraction qualify: whole numbers may yet turn out to be codes.
-    """
-    options = wanted.options
-    if wanted.model_names:  # The cells will be written out again, so their text is needed.
-        return ".", [], []
-    as_text = {name_key(name) for name in options.categorical}
-    columns = list(zip(*(row for row in body if len(row) == len(body[-1])), strict=True))
-    for mark in options.decimal or ".,":
-        plain = re.compile(rf"-?\d+([{mark}]\d+)?([eE][-+]?\d+)?", re.ASCII).fullmatch
-        telltale = re.compile(rf"-?(0[{mark}].*|\d+[{mark}](?!\d{{3}}$).*)").fullmatch
-        direct, blanks = [], {""}
-        for j, (heading, cells) in enumerate(zip(header.headings, columns, strict=False)):
-            others = {cell for cell in cells if not plain(cell)}
-            clean = all(cell.strip().lower() in BLANK_AMONG_VALUES for cell in others)
-            if clean and any(map(telltale, cells)) and name_key(heading) not in as_text:
-                direct.append(j)
-                blanks |= others
-        if direct:
-            # One column stays text, so that a row of nothing but NA isn't taken for empty.
-            return mark, direct[len(blanks) > 1 :], list(blanks)
-    return ".", [], []
+def _arrow_type(first_cells: tuple[str, ...]) -> Any:
+    found = plain_decimals(pa.array([cell for cell in first_cells if cell], pa.string()), ".")
+    return pa.float64() if found and not np.isnan(found[0]).any() else pa.string()
 
 
-def _parse_regular(
-    data: bytes,
-    delimiter: str,
-    first_line: int,
-    width: int,
-    direct: list[int],
-    decimal: str = ".",
-    blanks: list[str] | None = None,
-) -> list[Arrow] | None:
-    """The columns; None unless every line is one row of `width` cells that parse as asked."""
-    count = _count_lines(data) - first_line + 1
+def _parse_regular(data: bytes, delimiter: str, above: int, types: list[Any]) -> list[Arrow] | None:
+    """The columns; None unless every line below the first `above` is a row of these `types`."""
+    quotes = b'"' in data  # Not looking for them saves a tenth of the time.
+    width, count = len(types), count_lines(data) - above
     # A row has a byte for each cell at least. Arrow would give an empty line all its cells too.
     if not width or count * max(width, 2) > len(data):
         return None
-    types = {str(j): pa.string() for j in range(width)} | {str(j): pa.float64() for j in direct}
+    named = {str(j): kind for j, kind in enumerate(types)}
     reading = arrow_csv.ReadOptions(
-        column_names=list(types), skip_rows=first_line - 1, block_size=max(2**20, width * 2**12)
+        column_names=list(named), skip_rows=above, block_size=max(2**20, width * 2**12)
     )
-    quotes = b'"' in data  # Not looking for them saves a tenth of the time.
     parsing = arrow_csv.ParseOptions(
         delimiter=delimiter, quote_char=quotes and '"', ignore_empty_lines=False
     )
-    converting = arrow_csv.ConvertOptions(
-        column_types=types, null_values=blanks or [""], decimal_point=decimal, check_utf8=False
-    )
+    converting = arrow_csv.ConvertOptions(column_types=named, null_values=[""], check_utf8=False)
     try:
         table = arrow_csv.read_csv(pa.BufferReader(data), reading, parsing, converting)
     except pa.ArrowException:
         return None
-    if quotes and len(table) != count:
-        return None
-    return list(table.columns)
+    # "nan" is a word for a blank, which gets a note.
+    worded = any(pc.any(pc.is_nan(one)).as_py() for one in table.columns if not is_text(one))
+    return None if worded or (quotes and len(table) != count) else list(table.columns)
 
 
-def _count_lines(data: bytes) -> int:
+def count_lines(data: bytes) -> int:
+    """Several times quicker than `bytes.count`."""
     end = b"\n" if b"\n" in data else b"\r"
-    return data.count(end) + (not data.endswith(end))
+    blocks = np.array_split(np.frombuffer(data, np.uint8), len(data) // 2**18 + 1)
+    return sum(int(np.count_nonzero(block == end[0])) for block in blocks) + (data[-1:] != end)

@@ -1,89 +1,45 @@
-"""Telling a file's format from its content, and taking it through the stages of reading."""
+"""Reading one file: each format's reader, chosen by the file's content."""
 
-import re
-from collections.abc import Sequence
-from itertools import compress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import pandas as pd
-
-from cleartree.io.cells import Grid, Wanted
-from cleartree.io.columns import type_columns, with_roles
-from cleartree.io.content import as_utf8, load_bytes
-from cleartree.io.declared import Declared, read_arff, read_parquet
-from cleartree.io.delimited import read_delimited
-from cleartree.io.layout import lay_out
+from cleartree.io.cells import Wanted
+from cleartree.io.content import as_utf8, format_of, load_bytes
+from cleartree.io.declared import read_arff, read_parquet
+from cleartree.io.delimited import find_dialect, read_rows
+from cleartree.io.errors import reading
+from cleartree.io.grids import from_grid
+from cleartree.io.layout import table_in
 from cleartree.io.notes import Note, NoteKind
-from cleartree.io.options import ReadOptions
-from cleartree.io.placeholders import placeholder_notes
 from cleartree.io.source import Source
-from cleartree.io.spellings import Context, Untyped
 from cleartree.io.workbook import read_workbook
-from cleartree.tree.schema import Column
-
-_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ARFF = re.compile(rb"(?:\s|%[^\r\n]*)*+@relation\b", re.IGNORECASE)
 
 
-def read_any(path: Path | None, name: str, options: ReadOptions, model: Sequence[Column]) -> Source:
-    data = load_bytes(path)
-    notes: list[Note] = []
-    wanted = Wanted(options, tuple(column.name for column in model))
-    if data.startswith(b"PAR1") and b"\0" in data:
-        return _from_declared(read_parquet(data, options, model), name, path, notes)
-    if data.startswith(_WORKBOOK):
-        grid = read_workbook(data, wanted, notes)
-        name += "".join(f" [{note.values[0]}]" for note in notes if note.kind is NoteKind.SHEET)
-    else:
-        data = as_utf8(data, options.encoding, notes)
-        if _ARFF.match(data):
-            return _from_declared(read_arff(data.decode(), options, model), name, path, notes)
-        grid = read_delimited(data, wanted, notes)
-    return _from_grid(grid, wanted, model, name, path, notes)
+def read_file(path: Path, given: str, wanted: Wanted) -> Source:
+    """`given` is the path as the user wrote it, for errors; "-" is standard input."""
+    file = None if given == "-" else path.absolute()
+    name = path.name if file else "standard input"
+    with reading(given if file else name):
+        source = _read(load_bytes(file), wanted)
+    name += "".join(f" [{note.values[0]}]" for note in source.notes if note.kind is NoteKind.SHEET)
+    return replace(source, name=name, path=file)
 
 
-def _from_declared(declared: Declared, name: str, path: Path | None, notes: list[Note]) -> Source:
-    table, own, lines = declared
-    return Source(pd.DataFrame(table), name, path, lines.item, own.copy, notes)
+def _read(data: bytes, wanted: Wanted) -> Source:
+    notes, options = list[Note](), wanted.options
+    if format_of(data) == "parquet":
+        return read_parquet(data, wanted)
+    if format_of(data) == "workbook":
+        return from_grid(table_in(read_workbook(data, wanted, notes), wanted), wanted)
+    data = as_utf8(data, options.encoding, notes)
+    if format_of(data) == "arff":
+        return replace(read_arff(data.decode(), wanted), notes=notes)
+    dialect = find_dialect(data, wanted)
 
+    def typed(floats: bool) -> Source:
+        return from_grid(table_in(read_rows(data, dialect, notes, floats=floats), wanted), wanted)
 
-def _from_grid(
-    grid: Grid,
-    wanted: Wanted,
-    model: Sequence[Column],
-    name: str,
-    path: Path | None,
-    notes: list[Note],
-) -> Source:
-    layout = lay_out(grid, wanted, notes)
-    every_row = layout.rows.all()
-
-    def kept(cells: Any) -> Any:
-        if isinstance(cells, list):
-            return list(compress(cells, layout.rows))
-        return cells if every_row else cells.filter(layout.rows)
-
-    columns = [
-        Untyped(
-            title, kept(grid.columns[j]), stored_numbers=grid.stored_numbers.get(j, frozenset())
-        )
-        for j, title in layout.names.items()
-    ]
-    lines = grid.lines[layout.rows]
-    context = Context(wanted.options, lines, grid.delimiter, set(grid.decimal or ""))
-    typed = type_columns(with_roles(columns, wanted.options, model), context, bool(model), notes)
-    if not model:
-        notes += placeholder_notes(typed)
-    originals, headings = grid.originals, dict(enumerate(grid.headings))
-
-    def cells() -> list[tuple[str, Any]]:
-        own, empty = dict(enumerate(originals())), [None] * len(layout.rows)
-        return [
-            (headings.get(j, "" if headings else title), kept(own.get(j, empty)))
-            for j, title in layout.names.items()
-        ]
-
-    decimal = wanted.options.decimal or ("," if context.decimals == {","} else ".")
-    table = pd.DataFrame(typed, copy=False)
-    return Source(table, name, path, lines.item, cells, notes, grid.delimiter, decimal)
+    if wanted.model or options.missing or options.categorical or options.decimal == ",":
+        return typed(floats=False)
+    # Floats have lost their spelling, so the file is parsed again if that is asked for.
+    return replace(typed(floats=True), cells=lambda: typed(floats=False).cells())

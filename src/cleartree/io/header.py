@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from cleartree.data.names import listed, name_key
-from cleartree.errors import InputError, NoRowsError
+from cleartree.errors import InputError, Keyword, NoRowsError
 from cleartree.io.cells import (
     UNKNOWN_WORDS,
     Wanted,
@@ -13,8 +13,8 @@ from cleartree.io.cells import (
     looks_like_value,
     tidy_name,
 )
+from cleartree.io.errors import ReadError
 from cleartree.io.notes import Note, NoteKind
-from cleartree.io.options import option
 
 HEAD_ROWS = 200
 _PROFILED_COLUMNS = 200
@@ -98,14 +98,16 @@ def find_header(rows: list[list[str]], lines: list[int], wanted: Wanted) -> Head
     if options.header_row:
         at = next((i for i in head.used if lines[i] == options.header_row), None)
         if at is None:
-            raise InputError(f"{option('header_row', options.header_row)} points at no text.")
+            raise InputError(Keyword("header_row", options.header_row), " points at no text.")
     else:
         at = _likeliest(head)
         if head.is_data(at):
-            raise InputError(
-                f"Line {lines[at]} looks like data, not column names: "
-                f"{listed(list(head.rows[at].values()), 4)}. If no row names the columns, use "
-                f"{option('header_row', 0)}; otherwise give that option the row's number."
+            raise ReadError.on_line(
+                lines[at],
+                f"looks like data, not column names: {listed([*head.rows[at].values()], 4)}. "
+                "If no row names the columns, use ",
+                Keyword("header_row", 0),
+                "; otherwise give that option the row's number.",
             )
     headings, body = list(rows[at]), at + 1
     upper = head.rows[at - 1] if at and not options.header_row else {}

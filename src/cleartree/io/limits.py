@@ -1,7 +1,7 @@
 """Sizes far above real use, past which a file is refused."""
 
 from cleartree.errors import InputError
-from cleartree.io.line_error import LineError
+from cleartree.io.errors import ReadError
 
 MOST_COLUMNS = 50_000
 LONGEST_CELL = 100_000
@@ -24,8 +24,8 @@ def check_columns(count: int) -> None:
         raise InputError(f"It has {count:,} columns; the limit is {MOST_COLUMNS:,}.")
 
 
-def long_cell(line: int) -> LineError:
-    return LineError(
+def long_cell(line: int) -> ReadError:
+    return ReadError.on_line(
         line,
         f"has a cell of over {LONGEST_CELL:,} characters, which is the limit. "
         "A quotation mark that is never closed can cause this.",

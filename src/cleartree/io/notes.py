@@ -1,7 +1,9 @@
-"""What was skipped, merged or converted on the way in or out; `explain.file_notes` words it."""
+"""What the reader or the writer skipped, merged or converted. `text` puts it in words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+
+from cleartree.errors import InputError, Keyword
 
 
 class NoteKind(StrEnum):
@@ -38,3 +40,27 @@ class Note:
     """The file's lines or the sheet's rows, from 1."""
     file: str | None = None
     """Of several files, the first that it is about, and the one that `lines` are in."""
+
+
+def merged_notes(notes: list[Note]) -> list[Note]:
+    """One note for each thing that was done, however many pieces or files it was done in."""
+    found: dict[object, Note] = {}
+    for note in notes:
+        examples = note.kind in (NoteKind.BLANKS, NoteKind.UNIT)
+        key = note.kind, note.column, () if examples else note.values[:1]
+        if first := found.get(key):
+            more = tuple(value for value in note.values if value not in first.values)
+            found[key] = replace(
+                first,
+                count=first.count + note.count,
+                values=first.values + more * (note.kind is not NoteKind.UNIT),
+                lines=first.lines + note.lines * (note.file == first.file),
+            )
+        else:
+            found[key] = note
+    encodings = [note for note in found.values() if note.kind is NoteKind.ENCODING]
+    if len(encodings) > 1:
+        one, other = (f"{note.file} reads as {note.values[0]}" for note in encodings[:2])
+        doubt = f"Some of {one}, but some of {other}. Settle it with "
+        raise InputError(doubt, Keyword("encoding"), ".")
+    return list(found.values())

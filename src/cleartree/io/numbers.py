@@ -7,13 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cleartree.io.cells import Arrow, as_mask, matches, may_hold, parts
+from cleartree.io.cells import BLANK_AMONG_VALUES, Arrow, among, as_mask, matches, may_hold, parts
 
 Floats = NDArray[np.float64]
 
 CODE = r"0\d+|\d{16,}"
 """Digits that a number would not keep: leading zeros, or more than a float holds."""
 
+_RUN = 2**15
 _CURRENCY = r"[$€£¥₹]|us\$|r\$|usd|eur|gbp|cny|rmb|chf|pln|zł|czk|kč|huf|sek|dkk|nok|kr\.?"
 # A lone letter counts only after a space: 5G and 3M are names.
 _UNIT = (
@@ -117,6 +118,34 @@ def _integers(column: Arrow, characters: int) -> NDArray[np.int64] | None:
     length = len(values) + sum(np.count_nonzero(sizes >= ten) for ten in tens)
     length += np.count_nonzero(values < 0) if least < 0 else 0
     return values if length == characters else None
+
+
+def plain_decimals(column: Arrow, marks: str) -> tuple[Floats, str] | None:
+    """The quick way for a column of nothing but plain numbers and blanks, and its decimal mark.
+
+    The first cells must show which of the `marks` that is, as 1.234 alone does not.
+    """
+    start = column[:200]
+    telltale = r"-?(0[{0}]\d+|\d+[{0}](\d\d?|\d{{4,}}))(e[-+]?\d+)?"
+    mark = next((mark for mark in marks if matches(start, telltale.format(mark)).any()), None)
+    if mark is None or (mark == "," and may_hold(column, r"\.")):
+        return None
+    texts = column if mark == "." else pc.replace_substring(column, mark, ".")
+    words = {text for text in start.to_pylist() if text.lower() in BLANK_AMONG_VALUES}
+    if words or not pc.min(pc.binary_length(texts)).as_py():
+        texts = pc.if_else(among(texts, frozenset({"", *words})), None, texts)
+    values = np.empty(len(texts))
+    try:
+        # In short runs, since Arrow goes on to the end after a cell that fails.
+        for at in range(0, len(texts), _RUN):
+            values[at : at + _RUN] = texts[at : at + _RUN].cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    if np.count_nonzero(np.isnan(values)) > texts.null_count:
+        return None  # "nan" is a blank, and is noted as one.
+    some = values[:: len(values) // _RUN + 1]
+    many_whole = 3 * np.count_nonzero(some == np.rint(some)) > np.count_nonzero(~np.isnan(some))
+    return None if many_whole and matches(column, CODE).any() else (values, mark)
 
 
 def narrowed(values: Floats) -> Floats | NDArray[np.int64]:

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cleartree.data.names import quoted
-from cleartree.errors import InputError
+from cleartree.errors import InputError, Keyword
 
 
 @dataclass(frozen=True)
@@ -43,16 +42,6 @@ class ReadOptions:
         object.__setattr__(self, "skip_rows", tuple(rows))
 
 
-def option(name: str, value: object = None) -> str:
-    """An option as a message names it: for the command line, and for Python."""
-    flag = "--" + name.replace("_", "-")
-    if value is not None:
-        text = str(value)
-        bare = text.isalnum() and len(text) <= 60
-        flag += f"{'=' if text.startswith('-') else ' '}{text if bare else quoted(text)}"
-    return f"`{flag}` (`{name}=` in Python)"
-
-
 def _check(name: str, valid: bool, expected: str) -> None:
     if not valid:
-        raise InputError(f"{option(name)} must be {expected}.")
+        raise InputError(Keyword(name), f" must be {expected}.")

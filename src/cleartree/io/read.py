@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cleartree.errors import InputError
 from cleartree.io.options import ReadOptions
 from cleartree.io.source import Source
 from cleartree.tree.schema import Column
@@ -34,7 +33,7 @@ def read_table(
 ) -> pd.DataFrame:
     """Read CSV, TSV, xlsx, xls, ods, Parquet or ARFF, gzipped or not; "-" is standard input.
 
-    Where a file is ambiguous, an `InputError` names the cell and the option that settles it.
+    Where a file is ambiguous, an `InputError` names the cell and the keyword that settles it.
 
     Args:
         sheet: The sheet's name, or its position from 0.
@@ -74,11 +73,7 @@ def read_source(
     Those of a model's `columns` that the file has are named and typed as in the model, and no
     other column's cells can cause an error. Absent ones are left for the caller to report.
     """
-    from cleartree.io.formats import read_any  # Loads pandas and Arrow.
+    from cleartree.io.cells import Wanted  # Loads Arrow.
+    from cleartree.io.formats import read_file
 
-    file = None if os.fspath(path) == "-" else Path(path).expanduser().absolute()
-    name = "standard input" if file is None else file.name
-    try:
-        return read_any(file, name, options, columns or ())
-    except InputError as error:
-        raise InputError(f"Can't read {name if file is None else path}. {error}") from None
+    return read_file(Path(path).expanduser(), os.fspath(path), Wanted(options, columns or ()))

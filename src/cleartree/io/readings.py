@@ -5,19 +5,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cleartree.errors import Keyword
 from cleartree.io.cells import Arrow, Mask, among, cell_text, matches
 from cleartree.io.dates import has_month_names, parse_dates
-from cleartree.io.line_error import LineError
+from cleartree.io.errors import ReadError
 from cleartree.io.notes import Note, NoteKind
 from cleartree.io.numbers import Floats, parse_numbers
-from cleartree.io.options import option
 from cleartree.io.spellings import Spellings
 
 # Excel saves its booleans in the language of Windows.
 TRUE, FALSE = r"(?i:true)|WAHR|VRAI|VERDADERO", r"(?i:false)|FALSCH|FAUX|FALSO"
 
 
-class AmbiguityError(LineError):
+class AmbiguityError(ReadError):
     """A column can be read two ways. The file's other columns may yet settle it."""
 
 
@@ -36,94 +36,102 @@ def numbers_and_units(spellings: Spellings) -> tuple[Floats, Arrow]:
     stored = among(spellings.texts, spellings.column.stored_numbers)
     point = numbers.values["."]
     readings = {".": point, ",": np.where(stored, point, numbers.values[","])}
-    fitting, unsure = _fitting(spellings, readings, context.decimals)
-    mark = context.options.decimal or fitting[0]
-    if unsure is not None and not context.options.decimal:
+    fitting, unsure = _fitting(spellings, readings, "decimal", context.decimals)
+    if unsure is not None:
         # In a comma-separated file or a workbook, 1.234 and 1,234 are English unless another
         # column says otherwise; then only 1,234 is safe to reinterpret.
         text, english = spellings.lower[unsure].as_py(), context.delimiter == ","
         marks = context.decimals or ({"."} if english else set())
         doubted = english and marks == {","} and "." in text
-        if not context.complete or len(marks) != 1 or doubted:
-            raise AmbiguityError(
-                spellings.line(unsure),
-                f"{spellings.cell(unsure)}, which could be {cell_text(point[unsure])} or "
-                f"{cell_text(readings[','][unsure])}. Name the decimal mark with "
-                f"{option('decimal', '.')} or {option('decimal', ',')}.",
-            )
-        (mark,) = marks
-    return readings[mark], numbers.units
+        meanings = {mark: cell_text(readings[mark][unsure]) for mark in fitting}
+        fitting = _settle(spellings, unsure, "decimal", meanings, set() if doubted else marks)
+    return readings[fitting[0]], numbers.units
 
 
 def as_numbers(spellings: Spellings) -> Floats:
     values, units = numbers_and_units(spellings)
-    spellings.no_value |= np.isin(values, spellings.context.missing_numbers())
+    context, name = spellings.context, spellings.column.name
+    spellings.no_value |= np.isin(values, context.missing_numbers())
     values = np.where(spellings.no_value, np.nan, values)
-    wrong = np.isnan(values) & ~spellings.no_value
     bare = matches(units, "")
     if (with_unit := ~bare & ~np.isnan(values)).any():
         usual = int(np.argmax(spellings.counts * with_unit))
-        unit = units[usual].as_py()
-        wrong |= with_unit & ~among(units, frozenset([unit]))
-        wrong |= bare & (np.abs(values) > 1) & (unit == "%")  # Is 15 beside 12% 15%?
+        context.settled.setdefault((name, "unit"), units[usual].as_py())
         example = (spellings.texts[usual].as_py(), cell_text(values[usual]))
-        spellings.notes.append(
-            Note(NoteKind.UNIT, spellings.column.name, spellings.count(with_unit), example)
-        )
-    _refuse(spellings, wrong, "numbers")
+        spellings.notes.append(Note(NoteKind.UNIT, name, spellings.count(with_unit), example))
+    unit = context.settled.get((name, "unit"), "")
+    wrong = np.isnan(values) & ~spellings.no_value
+    wrong |= with_unit & ~among(units, frozenset([unit]))
+    wrong |= bare & (np.abs(values) > 1) & (unit == "%")  # Is 15 beside 12% 15%?
+    refuse(spellings, wrong, "numbers")
     return values
 
 
 def as_dates(spellings: Spellings) -> Any:
-    readings, context = parse_dates(spellings.lower), spellings.context
+    readings, proved = parse_dates(spellings.lower), spellings.context.orders
     candidates = dict(readings)
     if has_month_names(spellings.lower):
         del candidates["ymd"]  # 05-Jan-24 is Excel's own spelling, day first.
-    fitting, unsure = _fitting(spellings, candidates, context.orders)
-    order = context.options.date_order or fitting[0]
-    if unsure is not None and not context.options.date_order:
-        proved = context.orders.intersection(fitting)
-        if not context.complete or len(proved) != 1:
-            meanings = [f"{readings[order][unsure]!s:.10} ({order})" for order in fitting]
-            raise AmbiguityError(
-                spellings.line(unsure),
-                f"{spellings.cell(unsure)}, which could be {' or '.join(meanings)}. Name the order "
-                f"of day, month and year with {option('date_order', fitting[0])}.",
-            )
-        (order,) = proved
-    moments = np.where(spellings.no_value, np.datetime64("NaT", "us"), readings[order])
-    _refuse(spellings, np.isnat(moments) & ~spellings.no_value, "dates")
+    fitting, unsure = _fitting(spellings, candidates, "date_order", proved)
+    if unsure is not None:
+        meanings = {order: f"{readings[order][unsure]!s:.10} ({order})" for order in fitting}
+        fitting = _settle(spellings, unsure, "date_order", meanings, proved.intersection(fitting))
+    moments = np.where(spellings.no_value, np.datetime64("NaT", "us"), readings[fitting[0]])
+    refuse(spellings, np.isnat(moments) & ~spellings.no_value, "dates")
     return moments
 
 
 def _fitting(
-    spellings: Spellings, readings: dict[str, Any], proved: set[str]
+    spellings: Spellings, readings: dict[str, Any], keyword: str, proved: set[str]
 ) -> tuple[list[str], int | None]:
     """The readings that suit the most cells, and a text on which they disagree, if any."""
+    context, name = spellings.context, spellings.column.name
+    if known := context.known(name, keyword):
+        return [known], None
     valid = {key: ~np.isnan(reading) & ~spellings.no_value for key, reading in readings.items()}
     sizes = {key: spellings.count(mask) for key, mask in valid.items()}
     fitting = [key for key in readings if sizes[key] == max(sizes.values())]
     first, *others = fitting
-    if not others and not spellings.context.complete:
-        proved.add(first)
+    if not others:
+        context.settled[name, keyword] = first
+        if not context.complete:
+            proved.add(first)
     for key in others:
         if (differs := valid[first] & valid[key] & (readings[first] != readings[key])).any():
             return fitting, int(differs.argmax())
     return fitting, None
 
 
-def _refuse(spellings: Spellings, wrong: Mask, what: str) -> None:
+def _settle(
+    spellings: Spellings, text: int, keyword: str, meanings: dict[str, str], proved: set[str]
+) -> list[str]:
+    """The one reading that other columns have `proved`, for a text with several `meanings`."""
+    if not spellings.context.complete or len(proved) != 1:
+        first, second, *_ = (Keyword(keyword, key) for key in meanings)
+        doubt = f"which could be {' or '.join(meanings.values())}. Say which with "
+        raise spellings.error(text, doubt, first, " or ", second, ".", kind=AmbiguityError)
+    (spellings.context.settled[spellings.column.name, keyword],) = proved
+    return list(proved)
+
+
+def refuse(spellings: Spellings, wrong: Mask, what: str) -> None:
+    """Raise an error if any text is `wrong` in a column of `what`; otherwise note the blanks."""
     if not wrong.any():
         spellings.note(NoteKind.BLANKS, spellings.no_value & ~matches(spellings.texts, ""))
         return
-    first, count = int(wrong.argmax()), spellings.count(wrong)
-    advice = f"If it stands for a blank, use {option('missing', spellings.texts[first].as_py())}"
-    if not spellings.column.model:
-        advice += f"; if the column is categories, {option('categorical', spellings.column.name)}"
+    first, count, name = int(wrong.argmax()), spellings.count(wrong), spellings.column.name
     more = f" ({count:,} cells don't fit)" if count > 1 else ""
-    raise LineError(
-        spellings.line(first),
-        f"{spellings.cell(first)}, but the column holds {what}{more}. {advice}. "
-        "Otherwise correct it, or leave the line out with",
-        skippable=True,
-    )
+    advice = ["If it stands for a blank, use ", Keyword("missing", spellings.texts[first].as_py())]
+    if not spellings.column.model:
+        advice += ["; if the column is categories, ", Keyword("categorical", name)]
+    text = spellings.lower[first : first + 1]
+    for keyword, readings in (
+        ("decimal", parse_numbers(text).values),
+        ("date_order", parse_dates(text)),
+    ):
+        fits = [key for key, reading in readings.items() if not np.isnan(reading[0])]
+        if fits and spellings.context.known(name, keyword) not in (None, *fits):
+            advice += ["; if the whole column is written so, ", Keyword(keyword, fits[0])]
+    line = int(spellings.context.places.lines[spellings.row(first)])
+    advice += [". Otherwise correct it, or leave the line out with ", Keyword("skip_rows", line)]
+    raise spellings.error(first, f"but the column holds {what}{more}. ", *advice, ".")

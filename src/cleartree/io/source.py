@@ -12,6 +12,8 @@ from cleartree.io.notes import Note
 if TYPE_CHECKING:
     import pandas as pd
 
+    from cleartree.io.cells import Places
+
 
 @dataclass(frozen=True)
 class Source:
@@ -29,3 +31,9 @@ class Source:
     decimal: str = "."
     file: Callable[[int], str] | None = None
     """The file of a row, if the table joins several."""
+
+    @classmethod
+    def of(cls, table: pd.DataFrame, places: Places, cells: list[tuple[str, Any]]) -> Source:
+        """A source that has no name yet."""
+        file = places.files.item if any(places.files[:1]) else None
+        return cls(table, "", None, places.lines.item, cells.copy, file=file)

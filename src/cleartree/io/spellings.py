@@ -9,43 +9,55 @@ import pyarrow.compute as pc
 
 from cleartree.data.names import quoted
 from cleartree.io import cells
-from cleartree.io.cells import Arrow, Mask, Rows, among
+from cleartree.io.cells import Arrow, Mask, Places, Rows, among
+from cleartree.io.errors import ReadError
 from cleartree.io.notes import Note, NoteKind
 from cleartree.io.numbers import Floats, either_way
 from cleartree.io.options import ReadOptions
-from cleartree.tree.schema import Column
+from cleartree.tree.schema import Column, Kind
 
-_MOST_EXAMPLES = 10
+MOST_EXAMPLES = 10
 
 
 @dataclass
 class Context:
-    """What the columns of one file share."""
+    """What the columns of one table share while they are typed."""
 
     options: ReadOptions
-    lines: Rows
+    places: Places
     delimiter: str = ","
     decimals: set[str] = field(default_factory=set)
     """The decimal marks that columns have proved to use; `orders` is the same for dates."""
     orders: set[str] = field(default_factory=set)
+    settled: dict[tuple[str, str], str] = field(default_factory=dict)
+    """By a column's name and "decimal", "date_order" or "unit": how it was found to be written."""
     complete: bool = False
-    """Whether every column has had its say."""
+    """Whether all columns have been tried, so that `decimals` and `orders` are final."""
 
     def missing_numbers(self) -> Floats:
         missing = self.options.missing
         return either_way(pa.array(missing, pa.string())) if missing else np.zeros(0)
 
+    def known(self, column: str, keyword: str) -> str | None:
+        """A column's "decimal" or "date_order", if the options or its other rows have set it."""
+        return getattr(self.options, keyword) or self.settled.get((column, keyword))
+
 
 @dataclass(frozen=True)
 class Untyped:
+    """A column's cells, and what is known of its type."""
+
     name: str
     cells: Arrow
     model: Column | None = None
     categorical: bool = False
+    kind: Kind | None = None
+    """Numbers or dates, if a model, a header or a sample of the rows says so."""
+    unused: bool = False
+    """If so, its cells cause no error or note."""
     stored_numbers: frozenset[str] = frozenset()
     counts: Rows | None = None
-    """If the cells are examples from a longer column: how many each stands for, and its line."""
-    lines: Rows | None = None
+    """If the cells are the distinct ones of a longer column, how many each stands for."""
 
 
 class Spellings:
@@ -54,31 +66,30 @@ class Spellings:
     def __init__(self, column: Untyped, context: Context) -> None:
         self.column, self.context = column, context
         self.notes: list[Note] = []
-        encoded = pc.dictionary_encode(column.cells)
-        if isinstance(encoded, pa.ChunkedArray):
-            encoded = encoded.combine_chunks()
-        self.texts, codes = encoded.dictionary.cast(pa.large_string()), encoded.indices
+        self.texts, self.codes = cells.distinct_texts(column.cells)
         tidy = cells.normalized(pc.replace_substring(cells.trimmed(self.texts), "\xa0", " "), "NFC")
         if column.model and column.model.categories:  # A model may tell "x " from "x".
             known = frozenset(map(cells.cell_text, column.model.categories))
             tidy = pc.if_else(among(self.texts, known), self.texts, tidy)
         self.untouched = tidy.equals(self.texts)
         if not self.untouched:
-            again = pc.dictionary_encode(tidy)
-            self.texts, codes = again.dictionary, again.indices.take(codes)
-        self.codes = np.asarray(codes)
+            self.texts, again = cells.distinct_texts(tidy)
+            self.codes = again[self.codes]
         self.counts = np.bincount(self.codes, column.counts, len(self.texts)).astype(np.int64)
         self.lower = pc.utf8_lower(cells.normalized(self.texts))
         declared = frozenset(word.lower() for word in context.options.missing)
         self.blank = among(pc.utf8_lower(self.texts), cells.ALWAYS_BLANK | declared)
         self.no_value = self.blank | among(self.lower, cells.BLANK_AMONG_VALUES)
 
-    def line(self, text: int) -> int:
-        lines = self.context.lines if self.column.lines is None else self.column.lines
-        return int(lines[np.argmax(self.codes == text)])
+    def row(self, text: int) -> int:
+        """The first row that holds one of the texts."""
+        return int(np.argmax(self.codes == text))
 
-    def cell(self, text: int) -> str:
-        return f"has {quoted(self.texts[text])} in column {quoted(self.column.name)}"
+    def error(self, text: int, *fault: object, kind: type[ReadError] = ReadError) -> ReadError:
+        """An error about the first cell that holds one of the texts."""
+        places, row, name = self.context.places, self.row(text), self.column.name
+        cell = f"has {quoted(self.texts[text])} in column {quoted(name)}, "
+        return kind.on_line(places.lines[row], cell, *fault, column=name, file=places.files[row])
 
     def count(self, chosen: Mask) -> int:
         return int(self.counts[chosen].sum())
@@ -88,5 +99,5 @@ class Spellings:
 
     def note(self, kind: NoteKind, chosen: Mask) -> None:
         if chosen.any():
-            examples = tuple(self.texts.filter(chosen)[:_MOST_EXAMPLES].to_pylist())
+            examples = tuple(self.texts.filter(chosen)[:MOST_EXAMPLES].to_pylist())
             self.notes.append(Note(kind, self.column.name, self.count(chosen), examples))

@@ -10,6 +10,7 @@ from cleartree.io.cells import (
     Arrow,
     Mask,
     Rows,
+    bytes_within,
     filled,
     is_text,
     is_word,
@@ -19,7 +20,7 @@ from cleartree.io.cells import (
     trimmed,
 )
 from cleartree.io.header import HEAD_ROWS
-from cleartree.io.numbers import parse_numbers
+from cleartree.io.numbers import parse_numbers, plain_decimals, whole_numbers
 
 _TOTAL = (
     r"(grand |sub-?)?totals?|sum|summe|gesamt(summe|ergebnis)?|insgesamt|zwischensumme|totaal"
@@ -47,7 +48,7 @@ def total_rows(columns: list[Arrow], rows: Mask) -> Rows:
         return kept[:0]
     labelled = np.zeros(len(rows), dtype=bool)
     for column in filter(is_text, columns[:3]):
-        if may_hold(column, _STEMS):
+        if not bytes_within(column, " ", "9") and may_hold(column, _STEMS):
             labelled |= matches(column, _POSSIBLE) & rows
     if labelled.sum() * 2 > len(kept):
         return kept[:0]
@@ -84,6 +85,10 @@ def _figures(columns: list[Arrow]) -> Iterator[NDArray[np.float64]]:
     for column in columns:
         if not is_text(column):
             yield np.asarray(column)
+        elif (whole := whole_numbers(column)) is not None:
+            yield whole.astype(np.float64)
+        elif decimals := plain_decimals(column, ".,"):
+            yield decimals[0]
         elif not all(map(is_word, trimmed(column[:HEAD_ROWS]).to_pylist())):
             texts = pc.unique(column)
             plain = pc.utf8_lower(normalized(trimmed(texts)))

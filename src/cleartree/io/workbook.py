@@ -11,14 +11,13 @@ import pyarrow as pa
 from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetVisibleEnum
 
 from cleartree.data.names import find_name, listed, name_key, unknown_name
-from cleartree.errors import InputError
-from cleartree.io.cells import Arrow, Grid, Wanted, cell_text
+from cleartree.errors import InputError, Keyword
+from cleartree.io.cells import Arrow, Grid, Places, Wanted, cell_text
 from cleartree.io.extents import check_extents, loaded_extent, ods_extents, xlsx_extents
 from cleartree.io.formulas import uncalculated_cells
 from cleartree.io.header import HEAD_ROWS, Header, find_header
 from cleartree.io.limits import LARGEST_WORKBOOK, LONGEST_CELL, long_cell
 from cleartree.io.notes import Note, NoteKind
-from cleartree.io.options import option
 
 
 def read_workbook(data: bytes, wanted: Wanted, notes: list[Note]) -> Grid:
@@ -36,9 +35,9 @@ def read_workbook(data: bytes, wanted: Wanted, notes: list[Note]) -> Grid:
         notes.append(Note(NoteKind.SHEET, values=(sheet.name,)))
     header = _header(sheet, wanted)
     notes += header.notes
-    own = list(zip(*_rows(sheet)[header.body :], strict=True))
+    own = [_plain(cells) for cells in zip(*_rows(sheet)[header.body :], strict=True)]
     lines = np.arange(sheet.start[0] + header.body, sheet.end[0] + 1) + 1
-    grid = Grid(header.headings, header.line, [], lines, lambda: [_plain(cells) for cells in own])
+    grid = Grid(header.headings, header.line, [], Places.in_file(lines), notes, originals=own)
     with _library_errors():
         formulas = uncalculated_cells(data, sheet.name)
     grid.uncalculated = [(line, j - sheet.start[1], cell) for line, j, cell in formulas]
@@ -103,7 +102,7 @@ def _choose(sheets: list[Any], wanted: Wanted) -> Any:
     for sheet in sheets if keys else ():
         with suppress(InputError):
             found[sheet] = set(map(name_key, _header(sheet, wanted).headings))
-    untested = wanted.options.unused if wanted.model_names else ()
+    untested = wanted.options.unused if wanted.model else ()
     fitting = [sheet for sheet, headings in found.items() if keys <= headings]
     needed = keys - set(map(name_key, untested))
     fitting = fitting or [sheet for sheet, headings in found.items() if needed <= headings]
@@ -112,7 +111,9 @@ def _choose(sheets: list[Any], wanted: Wanted) -> Any:
     which = f" {'with' if fitting else 'and none has'} {listed(wanted.names, 3)}" if keys else ""
     raise InputError(
         f"It has several sheets{which}: {listed([sheet.name for sheet in fitting or sheets], 30)}. "
-        f"Choose one with {option('sheet')}."
+        "Choose one with ",
+        Keyword("sheet"),
+        ".",
     )
 
 
@@ -128,6 +129,9 @@ def _header(sheet: Any, wanted: Wanted) -> Header:
 
 
 def _plain(cells: Sequence[Any]) -> list[Any]:
+    """The cells, with Excel's errors as their text."""
+    if CellError not in set(map(type, cells)):
+        return list(cells)
     return [cell.value if isinstance(cell, CellError) else cell for cell in cells]
 
 
@@ -154,7 +158,7 @@ def _column(cells: Sequence[Any], j: int, grid: Grid) -> Arrow:
     types = set(map(type, cells)) - {type(None)}
     if types <= {float}:
         return pa.array(cells, pa.float64())
-    texts = cells if types == {str} and None not in cells else [*map(cell_text, _plain(cells))]
+    texts = cells if types == {str} and None not in cells else [*map(cell_text, cells)]
     if max(map(len, texts)) > LONGEST_CELL:
         raise long_cell(grid.lines[texts.index(max(texts, key=len))])
     grid.stored_numbers[j] = frozenset(cell_text(cell) for cell in cells if type(cell) is float)

@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cleartree.errors import InputError
-from cleartree.io.cells import Arrow, Mask, cell_text, is_text, matches, trimmed
-from cleartree.io.numbers import either_way
+from cleartree.io.cells import Arrow, Mask, as_mask, as_text, cell_text, is_text, matches, trimmed
+from cleartree.io.numbers import either_way, narrowed
 from cleartree.io.source import Source
 
 Columns = list[tuple[str, Any]]
@@ -47,11 +47,10 @@ def as_arrow(values: Any) -> Arrow:
 
 
 def _texts(cells: Any) -> Arrow:
-    if not isinstance(cells, list):
-        if is_text(cells) or pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
-            return cells.cast(pa.large_string()).fill_null("")
-        cells = cells.to_pylist()
-    return pa.array([cell_text(cell) for cell in cells], pa.large_string())
+    if isinstance(cells, list):
+        return as_text(cells)
+    quick = is_text(cells) or pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
+    return cells.cast(pa.large_string()).fill_null("") if quick else as_text(cells)
 
 
 def write_csv(
@@ -88,7 +87,7 @@ def write_csv(
 
 
 def _may_hold_formula(texts: Arrow, joined: bytes) -> bool:
-    """False also if all but the digits and points are leading minus signs."""
+    """False if no cell has a formula's first character, other than a negative number's sign."""
     if not any(mark in joined for mark in b"=+-@\t\r"):
         return False
     return bool(
@@ -106,7 +105,7 @@ def _formulas(texts: Arrow) -> Mask:
 
 
 def _bytes_of(texts: Arrow) -> Any:
-    """Those of all the cells, one after another."""
+    """The bytes of all the cells, one after another."""
     _, ends, joined = texts.buffers()
     ends = np.frombuffer(ends, np.int32, len(texts) + 1, 4 * texts.offset)
     return joined[ends[0] : ends[-1]] if joined else b""
@@ -116,12 +115,18 @@ def with_numbers(own: Columns, source: Source) -> Columns:
     """A text file's plain numbers as numbers, so that a workbook can add them up."""
     columns = []
     for (heading, cells), (_, typed) in zip(own, source.table.items(), strict=True):
-        if not isinstance(cells, list) and is_text(cells) and typed.dtype.kind in "if":
-            plain = matches(cells, _PLAIN_NUMBER) & typed.notna().to_numpy()
+        if (plain := _plain_numbers(cells, typed)) is not None:
             triples = zip(plain, typed.tolist(), cells.to_pylist(), strict=True)
             cells = [number if use else text for use, number, text in triples]
         columns.append((heading, cells))
     return columns
+
+
+def _plain_numbers(cells: Any, typed: Any) -> Mask | None:
+    """In a column of text that was typed as numbers, the cells that are nothing but a number."""
+    if isinstance(cells, list) or not is_text(cells) or typed.dtype.kind not in "if":
+        return None
+    return np.asarray(matches(cells, _PLAIN_NUMBER) & typed.notna().to_numpy())
 
 
 def check_sheet(rows: int, columns: int) -> None:
@@ -196,33 +201,24 @@ def _fits_date_cell(value: object) -> bool:
     return getattr(value, "tzinfo", None) is None and getattr(value, "year", 1900) >= 1900
 
 
-def write_parquet(own: Columns, new: Columns, source: Source, file: BinaryIO) -> None:
-    from pyarrow import parquet
-
-    parquet.write_table(parquet_table(own, new, source), file)
-
-
-def parquet_table(
-    own: Columns, new: Columns, source: Source, types: list[Any] | None = None
-) -> Any:
-    """`types` are those of the `own` columns, where other rows have a say in them."""
-    arrays = []
-    for place, ((_, cells), (_, typed)) in enumerate(zip(own, source.table.items(), strict=True)):
-        if types is None:
-            arrays.append(numbers_or_text(as_arrow(cells), typed))
-        else:
-            numbers = is_text(cells) and pa.types.is_primitive(types[place])
-            arrays.append((as_arrow(typed) if numbers else cells).cast(types[place]))
-    headings = [heading for heading, _ in own]
-    names = headings if all(headings) and len({*headings}) == len(own) else list(source.table)
-    names += [name for name, _ in new]
-    return pa.table(arrays + [array for _, array in new], names=names)
+def number_types(source: Source | None) -> dict[int, Any] | None:
+    """An Arrow type, by position, for each text column that holds only plain numbers."""
+    if source is None:
+        return None
+    types = {}
+    for j, (_, own) in enumerate(source.cells()):
+        cells, typed = as_arrow(own), source.table.iloc[:, j]
+        plain = _plain_numbers(cells, typed)
+        if plain is not None and (plain | as_mask(pc.equal(cells.fill_null(""), ""))).all():
+            types[j] = pa.from_numpy_dtype(narrowed(typed.to_numpy()).dtype)
+    return types
 
 
-def numbers_or_text(cells: Arrow, typed: Any) -> Arrow:
-    """A column of a text file stays text unless all its cells are plain numbers or empty."""
-    if is_text(cells) and typed.dtype.kind in "if":
-        plain = matches(cells, _PLAIN_NUMBER) & typed.notna().to_numpy()
-        if (plain | matches(cells.fill_null(""), "")).all():
-            return as_arrow(typed)
-    return cells
+def parquet_table(source: Source, new: Columns, numbers: dict[int, Any] | None) -> Any:
+    """The source's own cells and the `new` columns. `numbers` overrides its `number_types`."""
+    headings, own = zip(*source.cells(), strict=True)
+    arrays = [as_arrow(cells) for cells in own]
+    for j, kind in ((number_types(source) or {}) if numbers is None else numbers).items():
+        arrays[j] = as_arrow(source.table.iloc[:, j]).cast(kind)
+    names = headings if all(headings) and len({*headings}) == len(own) else source.table.columns
+    return pa.table(arrays + [array for _, array in new], [*names, *(name for name, _ in new)])

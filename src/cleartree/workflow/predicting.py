@@ -1,6 +1,9 @@
-"""A saved tree's predictions for the rows of a file."""
+"""A saved tree's predictions for the rows of one file or many."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,31 +12,66 @@ from cleartree.data.containers import open_table
 from cleartree.data.encode import encode_for
 from cleartree.data.matching import match_columns
 from cleartree.export.explanations import explain
-from cleartree.io import Source
+from cleartree.io import Note, ReadOptions, Source
+from cleartree.io.many.listing import list_files, protect
+from cleartree.io.many.opening import open_files
+from cleartree.io.write import suffix_of, write_rows
 from cleartree.learn.predict import answers
 from cleartree.text import Names, class_labels
 from cleartree.tree.model import Model
 from cleartree.tree.schema import UNSEEN, Kind
 from cleartree.tree.tree import Flags, Tree
+from cleartree.workflow.running import running
 from cleartree.workflow.sources import naming_lines
 
 
-class Unseen(NamedTuple):
-    """Rows with a category that training never saw, in a column that the tree tests."""
+class Predicted(NamedTuple):
+    """What `predict_files` did."""
 
     rows: int
-    columns: list[str]
-
-    @classmethod
-    def merged(cls, parts: Sequence["Unseen"]) -> "Unseen":
-        columns = dict.fromkeys(name for part in parts for name in part.columns)
-        return cls(sum(part.rows for part in parts), list(columns))
+    notes: list[Note]
+    unseen_rows: int
+    """Rows with a category that training never saw, in a column that the tree tests."""
+    unseen_columns: list[str]
 
 
-def predict_source(
-    source: Source, model: Model, class_names: Names = None, explain_in: str | None = None
-) -> tuple[dict[str, Any], Unseen]:
-    """The columns `prediction`, `probability_<class>` and, given a language, `explanation`."""
+def predict_files(
+    model: Model,
+    paths: Sequence[Path],
+    output: Path | None,
+    options: ReadOptions,
+    *,
+    class_names: Names = None,
+    explain_in: str | None = None,
+    scheduler: str | None = None,
+) -> Predicted:
+    """Write the files' rows to `output`, or as CSV to standard output, with their predictions."""
+    schema = model.tree.schema
+    columns = schema.columns if schema.named else ()
+    tested = set(model.tree.features_used)
+    options = replace(options, unused=[c.name for at, c in enumerate(columns) if at not in tested])
+    listing = list_files(paths, [column.name for column in columns])
+    if output is not None:
+        protect(output, listing)
+        suffix_of(output)  # Reading may take minutes, so a bad name is refused first.
+    add = partial(_new_columns, model=model, class_names=class_names, explain_in=explain_in)
+    with (
+        running(listing, scheduler) as runner,
+        open_files(listing, options, columns, runner) as sources,
+    ):
+        rows, notes, unseen = write_rows(sources, add, output)
+    found = {name for _, names in unseen for name in names}
+    in_order = [name for name in schema.names if name in found]
+    return Predicted(rows, notes, sum(count for count, _ in unseen), in_order)
+
+
+def _new_columns(
+    source: Source, model: Model, class_names: Names, explain_in: str | None
+) -> tuple[dict[str, Any], tuple[int, list[str]]]:
+    """The columns `prediction`, `probability_<class>` and, given a language, `explanation`.
+
+    With them come the count of rows that have an unseen category, and the columns that hold one.
+    """
     tree, labels = model.tree, class_labels(model, class_names)
     with naming_lines(source):
         _, places, values, decided = answers(tree, source.table)
@@ -51,7 +89,7 @@ def predict_source(
         columns["explanation"] = explain(
             model, source.table, class_names=class_names, lang=explain_in
         )
-    return columns, Unseen(int(np.any([*unseen.values()], axis=0).sum()), list(unseen))
+    return columns, (int(np.any([*unseen.values()], axis=0).sum()), list(unseen))
 
 
 def _unseen(tree: Tree, source: Source) -> dict[str, Flags]:

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-
+from cleartree.io.delimited import count_lines
 from cleartree.io.limits import LONGEST_CELL
 
 _WINDOW = 5 * LONGEST_CELL
@@ -30,9 +29,7 @@ def cut_text(path: Path, delimiters: str, size: int) -> Iterator[tuple[int, int,
             stop = start + size + ahead
             yield start, stop, lines
             file.seek(start)
-            lines += int(
-                np.count_nonzero(np.frombuffer(file.read(stop - start), np.uint8) == end[0])
-            )
+            lines += count_lines(file.read(stop - start))
             start = stop
     yield start, total, lines
 

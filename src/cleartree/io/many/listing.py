@@ -1,4 +1,4 @@
-"""Which files some paths stand for, and whether they must be read in pieces. Needs no Dask."""
+"""Which files some paths stand for, and whether they are large enough to be read in pieces."""
 
 import glob
 import os
@@ -8,25 +8,49 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import cached_property
-from itertools import takewhile
+from itertools import accumulate, takewhile
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
+from cleartree.atomic import protect_inputs
 from cleartree.errors import InputError
+from cleartree.io.content import GZIP, first_bytes, format_of
 from cleartree.tuning import TUNING
 
-PACKING = 5
+_PACKING = 5
 """About how many times smaller gzip makes a table."""
 _TABLE = re.compile(r"\.(csv|tsv|parquet|parq|pq)(\.gz)?$", re.IGNORECASE)
-_OTHER_TABLES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @dataclass(frozen=True)
 class Member:
     path: Path
     name: str
-    keys: dict[str, str]
+    keys: dict[str, Any]
     """What its `key=value` folders say of all its rows."""
+
+    @cached_property
+    def format(self) -> str:
+        """By its content: "text", "parquet", or "other" for what can't be read in pieces."""
+        if self.path == Path("-") or not self.path.is_file():  # A pipe can be read only once.
+            return "other"
+        found = format_of(first_bytes(self.path, 2**16))
+        usable = found == "text" or (found == "parquet" and not is_packed(self.path))
+        return found if usable else "other"
+
+    @cached_property
+    def size(self) -> int:
+        """About how many bytes it unpacks to; 0 if it can't be read in pieces."""
+        if self.format == "parquet":
+            return _parquet_size(self.path)
+        size = self.path.stat().st_size if self.format == "text" else 0
+        if size < 4 or not is_packed(self.path):
+            return size
+        with self.path.open("rb") as file:
+            file.seek(-4, os.SEEK_END)
+            # A gzip file ends with its size, but only modulo 4 GiB, and of its last part.
+            return max(int.from_bytes(file.read(), "little"), _PACKING * size)
 
 
 @dataclass(frozen=True)
@@ -35,53 +59,58 @@ class Listing:
     members: list[Member]
     skipped: list[str]
     """A folder's files that are not named like tables."""
+    paths: Sequence[Path]
+    """The files, folders and patterns as they were given."""
 
-    @cached_property
+    @property
+    def is_one_file(self) -> bool:
+        return len(self.paths) == 1 and self.members[0].path in (
+            Path("-"),
+            _absolute(self.paths[0]),
+        )
+
+    @property
+    def is_parquet(self) -> bool:
+        return any(member.format == "parquet" for member in self.members)
+
+    @property
     def is_large(self) -> bool:
         """Whether the files can be read in pieces, and unpack to over `TUNING.large_bytes`."""
-        return sum(_unpacked_size(member.path) for member in self.members) > TUNING.large_bytes
+        sizes = accumulate(member.size for member in self.members)
+        return any(size > TUNING.large_bytes for size in sizes)
 
 
 def is_many(path: Path) -> bool:
     return path.expanduser().is_dir() or _is_pattern(path)
 
 
-def _unpacked_size(path: Path) -> int:
-    if str(path) == "-" or not path.is_file() or (kind := format_of(path)) == "other":
-        return 0
-    if kind == "parquet":
-        from cleartree.io.many.parquet import unpacked_size
-
-        return unpacked_size(path)
-    return path.stat().st_size * (PACKING if is_packed(path) else 1)
-
-
 def is_packed(path: Path) -> bool:
     with path.open("rb") as file:
-        return file.read(2) == b"\x1f\x8b"
+        return file.read(2) == GZIP
 
 
-def format_of(path: Path) -> str:
-    """By the content: "parquet", "text", or "other" for a table that can't be cut up."""
-    with path.open("rb") as file:
-        start = file.read(2**12)
-    if start.startswith(b"PAR1") and b"\0" in start:
-        return "parquet"
-    other = start.startswith(_OTHER_TABLES) or re.search(rb"(?im)^\s*@relation\b", start)
-    return "other" if other else "text"
+def _parquet_size(path: Path) -> int:
+    from pyarrow import parquet
+
+    from cleartree.io.declared import refusing_damage, row_group_bytes  # Loads pandas.
+
+    with suppress(InputError), refusing_damage():  # Reading it says what is wrong.
+        facts = parquet.read_metadata(path)
+        return sum(row_group_bytes(facts.row_group(at)) for at in range(facts.num_row_groups))
+    return 0
 
 
 def list_files(paths: Sequence[Path], needed: Sequence[str] = ()) -> Listing:
-    """The files of folders and patterns, in the order of their names, each once.
+    """One file, "-", or the files of folders and patterns in the order of their names, each once.
 
     A `key=value` folder counts if it lies below what was given, or its key is `needed`.
     """
-    if list(map(str, paths)) == ["-"]:
-        return Listing("standard input", [Member(paths[0], "standard input", {})], [])
-    if "-" in map(str, paths):
-        raise InputError("Standard input can't go with other files.")
     if len(paths) == 1 and not is_many(paths[0]):
-        return Listing(paths[0].name, [Member(_absolute(paths[0]), paths[0].name, {})], [])
+        stdin = paths[0] == Path("-")
+        path, name = (paths[0], "standard input") if stdin else (_absolute(paths[0]), paths[0].name)
+        return Listing(name, [Member(path, name, {})], [], paths)
+    if Path("-") in paths:
+        raise InputError("Standard input can't go with other files.")
     found: list[Path] = []
     skipped: list[Path] = []
     for given in paths:
@@ -97,20 +126,21 @@ def list_files(paths: Sequence[Path], needed: Sequence[str] = ()) -> Listing:
     members: dict[Path, Member] = {}
     for path in found:
         if not path.is_file():
-            raise InputError(f"{path} is not an ordinary file, so it can't be read in pieces.")
+            raise InputError(f"{path} is not an ordinary file, so it can't go with others.")
         below = path.relative_to(root)
         above = {key: value for key, value in _keys(root.parts).items() if key in needed}
         member = Member(path, below.as_posix(), above | _keys(below.parts[:-1]))
         members.setdefault(path.resolve(), member)
     if len(paths) == 1 and not _is_pattern(paths[0]):
         name = _absolute(paths[0]).name or name
-    return Listing(name, list(members.values()), [str(one.relative_to(root)) for one in skipped])
+    others = [str(one.relative_to(root)) for one in skipped]
+    return Listing(name, list(members.values()), others, paths)
 
 
-def protect(output: Path, paths: Sequence[Path], listing: Listing) -> None:
+def protect(output: Path, listing: Listing) -> None:
     """Refuse an output that would replace an input, or be taken for one the next time."""
     target = output.resolve()
-    for given in filter(is_many, paths):
+    for given in filter(is_many, listing.paths):
         places = [path.resolve() for path in _matches(given, alone=True)]
         if any(target.is_relative_to(place) for place in places) or (
             _is_pattern(given) and _fits(_absolute(output), _absolute(given))
@@ -118,9 +148,7 @@ def protect(output: Path, paths: Sequence[Path], listing: Listing) -> None:
             raise InputError(
                 f"Can't write {output}: it would join the input, {given}. Choose another place."
             )
-    with suppress(FileNotFoundError):
-        if any(output.samefile(member.path) for member in listing.members):
-            raise InputError(f"Can't write {output}: it is the input. Choose another name.")
+    protect_inputs(output, *(member.path for member in listing.members))
 
 
 def _fits(path: Path, pattern: Path) -> bool:
@@ -176,7 +204,7 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 
 def _is_hidden(name: str) -> bool:
-    """Also the marks, checksums and drafts of Spark, and the locks of Excel."""
+    """True for dot files, Spark's marks, checksums and drafts, and Excel's lock files."""
     marked = name.startswith("_") and "=" not in name
     return marked or (name.startswith((".", "~$")) and name != "..") or name.endswith(".crc")
 

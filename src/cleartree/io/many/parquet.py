@@ -1,11 +1,10 @@
-"""Parquet files as pieces, with one type for each column."""
+"""Parquet files as pieces, with one type for each column, settled from the files' footers."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,142 +12,159 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from cleartree.data.names import find_name, quoted
-from cleartree.data.partitions import writing
+from cleartree.data.partitions import Partitions, batches, writing
 from cleartree.errors import InputError
-from cleartree.io import ReadOptions, Source
-from cleartree.io.column_types import type_column
-from cleartree.io.declared import check_names, from_arrow, refusing_damage, rows_to_read
-from cleartree.io.many.agreement import shared_names
+from cleartree.io.cells import Places, Wanted
+from cleartree.io.columns import type_columns
+from cleartree.io.declared import (
+    check_names,
+    from_arrow,
+    is_index,
+    refusing_damage,
+    row_group_bytes,
+    rows_to_read,
+)
+from cleartree.io.errors import reading
+from cleartree.io.many.agreement import check_same_columns
 from cleartree.io.many.listing import Member
-from cleartree.io.many.places import Places
+from cleartree.io.source import Source
 from cleartree.io.spellings import Context, Untyped
 from cleartree.io.writers import as_arrow
-from cleartree.tree.schema import Column
 
-Stored = tuple[Any, Places]
-"""An Arrow table, and where its rows came from."""
-
-_INDEXES = ("__index_level_", "__null_dask_index__")
+_OVERSIZE = 3
+"""A row group of so many pieces' bytes is cut up first."""
 
 
 @dataclass(frozen=True)
 class ParquetPiece:
-    path: Path
+    member: Member
     groups: list[int]
     rows_before: int
-    rows: int
     size: int
     """Its bytes once it is read, roughly."""
+    schema: Any = None
+    """The whole table's. A field is nullable if any file may have a blank there."""
 
 
-@dataclass(frozen=True)
-class ParquetFile:
-    member: Member
+class _Footer(NamedTuple):
     types: dict[str, Any]
+    """Each column's Arrow type, with the columns that folder names give."""
     blank: set[str]
     """The columns that hold nothing, and whose type is therefore an accident."""
+    full: set[str]
+    """The columns that are known to have no blank."""
     pieces: list[ParquetPiece]
 
 
-@dataclass(frozen=True)
-class Placing:
-    """How a file's columns become the table's."""
-
-    file: str
-    names: dict[str, str]
-    keys: dict[str, Any]
-
-
-def unpacked_size(path: Path) -> int:
-    try:
-        return sum(piece.size for piece in parquet_file(Member(path, "", {}), 2**62).pieces)
-    except InputError:
-        return 0  # Reading it says what is wrong.
+def parquet_pieces(
+    members: list[Member], wanted: Wanted, size: int, runner: type[Partitions], folder: Path | None
+) -> list[ParquetPiece]:
+    """Runs of row groups, of about `size` bytes at most. `folder` is for copies."""
+    found = runner.from_values(_with_typed_keys(members, wanted)).map(_footer, size, folder)
+    files = {one.pieces[0].member.name: one for one in found.compute() if one.pieces}
+    if not files:
+        return []
+    check_same_columns({name: list(file.types) for name, file in files.items()})
+    first = next(iter(files.values()))
+    schema = pa.schema([_joint_field(name, kind, files) for name, kind in first.types.items()])
+    return [replace(piece, schema=schema) for file in files.values() for piece in file.pieces]
 
 
-def parquet_file(member: Member, size: int) -> ParquetFile:
-    """Its pieces are runs of row groups, of up to `size` bytes unless one group is larger."""
-    with refusing_damage(), parquet.ParquetFile(member.path) as file:
-        schema, facts = file.schema_arrow, file.metadata
-    check_names(schema.names)
-    types = {field.name: field.type for field in schema if not field.name.startswith(_INDEXES)}
-    pieces: list[ParquetPiece] = []
-    before, blank = 0, {facts.schema.column(at).path: at for at in range(facts.num_columns)}
-    for place in range(facts.num_row_groups):
-        group = facts.row_group(place)
-        if not (rows := group.num_rows):
-            continue
-        blank = {name: at for name, at in blank.items() if _is_blank(group.column(at))}
-        own = max(group.total_byte_size, 4 * rows * len(types))
-        if pieces and (last := pieces[-1]).size + own <= size:
-            groups = [*last.groups, place]
-            pieces[-1] = replace(last, groups=groups, rows=last.rows + rows, size=last.size + own)
-        else:
-            pieces.append(ParquetPiece(member.path, [place], before, rows, own))
-        before += rows
-    return ParquetFile(member, types, set(blank), pieces)
+def read_parquet_pieces(
+    pieces: Sequence[ParquetPiece], wanted: Wanted, name: str, whole: bool = False
+) -> Source | None:
+    """The pieces' rows; None if there are none. Only if they are the `whole` table do they alone
+    decide whether a column's type must hold blanks."""
+    tables, places = zip(*(_read_piece(piece, wanted, whole) for piece in pieces), strict=True)
+    if not len(table := pa.concat_tables(tables)):
+        return None
+    nullable = {
+        field.name for field in pieces[0].schema if field.nullable or wanted.options.missing
+    }
+    with reading(name):
+        source = from_arrow(table, Places.joined(places), wanted, () if whole else nullable)
+    return replace(source, name=name)
 
 
-def _is_blank(chunk: Any) -> bool:
-    return bool(chunk.is_stats_set and chunk.statistics.null_count == chunk.num_values)
-
-
-def in_smaller_pieces(piece: ParquetPiece, size: int, folder: Path) -> list[ParquetPiece]:
-    """A row group can be read only from its start, so a huge one is copied out in one go."""
-    pieces, before = list[ParquetPiece](), piece.rows_before
-    options = {"buffer_size": 2**18, "pre_buffer": False}
-    with refusing_damage():
-        file = parquet.ParquetFile(piece.path, **options)
-    batches = file.iter_batches(max(piece.rows * size // piece.size, 1), piece.groups)
-    while True:
-        with refusing_damage():
-            batch = next(batches, None)
-        if batch is None:
-            return pieces
-        with writing(folder / "copy"), NamedTemporaryFile(dir=folder, delete=False) as copy:
-            plain = {"compression": None, "use_dictionary": False, "write_statistics": False}
-            parquet.write_table(pa.table(batch), copy, row_group_size=len(batch), **plain)
-        pieces.append(ParquetPiece(Path(copy.name), [0], before, len(batch), size))
-        before += len(batch)
-
-
-def joint_schema(files: Sequence[ParquetFile], options: ReadOptions) -> tuple[Any, list[Placing]]:
-    """The table's columns, with types that hold every file's values; and each file's part in it."""
-    keys: list[dict[str, Any]] = [
-        {k: v for k, v in file.member.keys.items() if find_name(k, list(file.types)) is None}
-        for file in files
+def _with_typed_keys(members: list[Member], wanted: Wanted) -> list[Member]:
+    """The values in folder names become Arrow scalars, typed as the cells of a text file are."""
+    context = Context(wanted.options, Places.in_file(np.arange(len(members))))
+    columns = [
+        Untyped(key, pa.array([member.keys.get(key, "") for member in members]), unused=True)
+        for key in {key for member in members for key in member.keys}
     ]
-    names = {file.member.name: [*file.types, *own] for file, own in zip(files, keys, strict=True)}
-    spellings = list(shared_names(names).values())
-    keys = [{to[k]: v for k, v in own.items()} for to, own in zip(spellings, keys, strict=True)]
-    for key in {key for own in keys for key in own}:
-        _type_key(key, [own for own in keys if key in own], options)
-
-    settled: dict[str, tuple[Any, str]] = {}
-    order: dict[str, Any] = {}
-    for file, spelled, own in zip(files, spellings, keys, strict=True):
-        types = {spelled[name]: kind for name, kind in file.types.items()}
-        blank = {spelled.get(name) for name in file.blank}
-        for name, kind in (types | {key: value.type for key, value in own.items()}).items():
-            order.setdefault(name, kind)
-            if name not in blank and kind != pa.null():
-                usual, where = settled.get(name, (kind, file.member.name))
-                with _disagreeing(name, kind, file.member.name, usual, where):
-                    settled[name] = _holding_both(usual, kind), where
-    schema = pa.schema(order | {name: kind for name, (kind, _) in settled.items()})
-    return schema, [Placing(*own) for own in zip(names, spellings, keys, strict=True)]
+    typed = {
+        key: as_arrow(pd.Series(own)) for key, own in type_columns(columns, context, []).items()
+    }
+    return [
+        replace(member, keys={key: typed[key][at] for key in member.keys})
+        for at, member in enumerate(members)
+    ]
 
 
-def _type_key(key: str, holders: list[dict[str, Any]], options: ReadOptions) -> None:
-    """Type the folders' values as the cells of a text file, in place."""
-    column = Untyped(key, pa.array([own[key] for own in holders], pa.large_string()))
-    context = Context(options, np.zeros(len(holders), np.int64), complete=True)
-    try:
-        values, _ = type_column(column, context)
-    except InputError:
-        values, _ = type_column(replace(column, categorical=True), context)
-    for own, value in zip(holders, as_arrow(pd.Series(values)), strict=True):
-        own[key] = value
+def _footer(member: Member, size: int, folder: Path | None) -> _Footer:
+    with reading(member.name), refusing_damage(), parquet.ParquetFile(member.path) as file:
+        schema, facts = file.schema_arrow, file.metadata
+        check_names(schema.names)
+    types = {field.name: field.type for field in schema if not is_index(field.name)}
+    keys = {key: value for key, value in member.keys.items() if not find_name(key, list(types))}
+    groups = [facts.row_group(at) for at in range(facts.num_row_groups)]
+    filled = [at for at, group in enumerate(groups) if group.num_rows]
+    blank, full = set(), {key for key, value in keys.items() if value.is_valid}
+    for j in range(facts.num_columns):
+        chunks = [groups[at].column(j) for at in filled]
+        counts = [one.statistics.null_count if one.is_stats_set else None for one in chunks]
+        if counts == [chunk.num_values for chunk in chunks]:
+            blank.add(facts.schema.column(j).path)
+        elif set(counts) == {0}:
+            full.add(facts.schema.column(j).path)
+    pieces, before = [], 0
+    for run in batches(filled, lambda at: row_group_bytes(groups[at]), size):
+        rows = sum(groups[at].num_rows for at in run)
+        piece = ParquetPiece(member, run, before, sum(row_group_bytes(groups[at]) for at in run))
+        if folder and piece.size > _OVERSIZE * size:
+            pieces += _in_smaller_pieces(piece, max(rows * size // piece.size, 1), size, folder)
+        else:
+            pieces.append(piece)
+        before += rows
+    return _Footer(types | {key: value.type for key, value in keys.items()}, blank, full, pieces)
+
+
+def _in_smaller_pieces(
+    piece: ParquetPiece, rows: int, size: int, folder: Path
+) -> list[ParquetPiece]:
+    """A row group can be read only from its start, so a huge one is copied out in one go."""
+    pieces, before = [], piece.rows_before
+    plain = {"compression": None, "use_dictionary": False, "write_statistics": False}
+    with reading(piece.member.name), refusing_damage():
+        file = parquet.ParquetFile(piece.member.path, buffer_size=2**18, pre_buffer=False)
+        for batch in file.iter_batches(rows, piece.groups):
+            with writing(folder / "copy"), NamedTemporaryFile(dir=folder, delete=False) as copy:
+                parquet.write_table(pa.table(batch), copy, row_group_size=len(batch), **plain)
+            pieces.append(
+                ParquetPiece(replace(piece.member, path=Path(copy.name)), [0], before, size)
+            )
+            before += len(batch)
+    return pieces
+
+
+def _joint_field(name: str, kind: Any, files: dict[str, _Footer]) -> Any:
+    """A column's field, with a type that holds every file's values. `kind` is the first file's."""
+    first, nullable = None, False
+    for file, footer in files.items():
+        own = name if name in footer.types else find_name(name, list(footer.types))
+        nullable |= own not in footer.full
+        if own is None or own in footer.blank or footer.types[own] == pa.null():
+            continue
+        try:
+            kind = _holding_both(kind if first else footer.types[own], footer.types[own])
+        except pa.ArrowException:
+            raise InputError(
+                f"The column {quoted(name)} has the type {footer.types[own]} in {file}, but "
+                f"{kind} in {first}."
+            ) from None
+        first = first or file
+    return pa.field(name, kind, nullable)
 
 
 def _holding_both(one: Any, other: Any) -> Any:
@@ -162,44 +178,21 @@ def _holding_both(one: Any, other: Any) -> Any:
     return pa.dictionary(pa.int32(), both, one.ordered and other.ordered) if coded[1:] else both
 
 
-@contextmanager
-def _disagreeing(name: str, kind: Any, file: str, usual: Any, where: str) -> Iterator[None]:
-    try:
-        yield
-    except pa.ArrowException:
-        raise InputError(
-            f"The column {quoted(name)} has the type {kind} in {file}, but {usual} in {where}."
-        ) from None
-
-
-def read_stored(
-    job: tuple[ParquetPiece, Placing, int], schema: Any, options: ReadOptions
-) -> Stored:
-    """The job ends with the piece's number."""
-    piece, placing, number = job
-    with refusing_damage(), parquet.ParquetFile(piece.path) as file:
-        stored = file.read_row_groups(piece.groups, use_threads=False)
-        stored, lines = rows_to_read(stored, options, piece.rows_before)
-    names = [placing.names.get(name, name) for name in stored.column_names]
-    given = dict(zip(names, stored.columns, strict=True))
-    given |= {key: pa.repeat(value, len(stored)) for key, value in placing.keys.items()}
-    table = pa.table([_as_type(given[field.name], field) for field in schema], schema=schema)
-    return table, Places.of_lines(lines, placing.file, number)
-
-
-def join_stored(pieces: Sequence[Stored]) -> Stored:
-    tables, places = zip(*pieces, strict=True)
-    return pa.concat_tables(tables), Places.joined(places)
-
-
-def stored_source(
-    stored: Stored, options: ReadOptions, model: Sequence[Column], with_cells: bool
-) -> Source:
-    table, places = stored
-    with places.naming_files():
-        typed, own, _ = from_arrow(table, places.codes, options, model)
-    cells = own.copy if with_cells else list
-    return Source(pd.DataFrame(typed), "", None, places.line, cells, file=places.file)
+def _read_piece(piece: ParquetPiece, wanted: Wanted, threads: bool) -> tuple[Any, Places]:
+    member, columns = piece.member, {}
+    with reading(member.name):
+        with refusing_damage(), parquet.ParquetFile(member.path) as file:
+            stored = file.read_row_groups(piece.groups, use_threads=threads)
+            stored, lines = rows_to_read(stored, wanted.options, piece.rows_before)
+        names = stored.column_names
+        for field in piece.schema:
+            if (own := find_name(field.name, names)) is not None:
+                cells = stored[own]
+            else:
+                key = find_name(field.name, list(member.keys)) or field.name
+                cells = pa.repeat(member.keys[key], len(stored))
+            columns[field.name] = _as_type(cells, field)
+    return pa.table(columns), Places.in_file(lines, member.name)
 
 
 def _as_type(column: Any, field: Any) -> Any:

@@ -1,10 +1,8 @@
-"""Text files as pieces, and a piece as cells that are not yet typed."""
+"""Text files as pieces, and pieces as cells that are not yet typed."""
 
-import gzip
 import re
-import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -12,66 +10,109 @@ from tempfile import NamedTemporaryFile
 import pyarrow as pa
 
 from cleartree.data.names import find_name
-from cleartree.data.partitions import writing
+from cleartree.data.partitions import Partitions, writing
 from cleartree.errors import NoRowsError
-from cleartree.io.cells import Wanted, tidy_name
-from cleartree.io.content import as_utf8, detect_encoding, load_bytes, unpack
-from cleartree.io.delimited import filled_lines, read_delimited, read_rows
-from cleartree.io.header import HEAD_ROWS, Header
-from cleartree.io.layout import lay_out
-from cleartree.io.line_error import LineError
-from cleartree.io.many.cells import Cells
+from cleartree.io.cells import Grid, Places, Wanted
+from cleartree.io.content import as_utf8, detect_encoding, first_bytes, load_bytes, unpack
+from cleartree.io.delimited import Dialect, find_dialect, read_rows
+from cleartree.io.errors import ReadError, reading
+from cleartree.io.layout import table_in
 from cleartree.io.many.cuts import cut_text, line_end
-from cleartree.io.many.listing import PACKING, Member
-from cleartree.io.many.places import Places
+from cleartree.io.many.joining import join_grids
+from cleartree.io.many.listing import Member, is_packed
 from cleartree.io.notes import Note, NoteKind
 
-_HEAD = 2**18
+_SEARCHED_FOR_HEADER = 2**22
+_SEARCHED_FOR_ENCODING = 2**18
 _FILES_SAMPLED = 200
 
 
 @dataclass(frozen=True)
 class TextPiece:
     member: Member
-    header: Header
-    """`body` is the number of lines to pass over at the piece's start."""
-    delimiter: str
-    span: tuple[int, int] | None
-    """None for the whole file."""
-    lines_before: int
-    top: bytes = b""
-    """The file's bytes above its first row, if another that starts so must have this header."""
+    encoding: str | None
+    """That of the table's files that are not Unicode."""
+    dialect: Dialect
+    top: bytes
+    """The lines above the first row. A whole file has the `dialect` only if it starts with them."""
+    span: tuple[int, int] | None = None
+    """Its first byte and the one after its last; None for the whole file."""
+    lines_before: int = 0
 
     @property
     def size(self) -> int:
-        """Its bytes, roughly."""
-        return (
-            self.span[1] - self.span[0] if self.span else PACKING * self.member.path.stat().st_size
+        return self.span[1] - self.span[0] if self.span else self.member.size
+
+
+def text_pieces(
+    members: list[Member], wanted: Wanted, size: int, runner: type[Partitions], folder: Path | None
+) -> list[TextPiece]:
+    """Pieces of about `size` bytes at most, the first of which has rows. `folder` is for copies."""
+    encoding = None if wanted.options.encoding else _shared_encoding(members)
+    for at, member in enumerate(members):
+        if first := _whole_file(member, encoding, wanted, _SEARCHED_FOR_HEADER):
+            files = runner.from_values([replace(first, member=one) for one in members[at:]])
+            return [
+                piece for own in files.map(_cut, wanted, size, folder).compute() for piece in own
+            ]
+    return []
+
+
+def read_text(pieces: Sequence[TextPiece], wanted: Wanted) -> Grid | None:
+    """The cells of the pieces' rows; None if there are none."""
+    return join_grids([_read_piece(piece, wanted) for piece in pieces])
+
+
+def _shared_encoding(members: Sequence[Member]) -> str | None:
+    """The encoding of the files that are not Unicode, told from all: one may have too few words."""
+    starts = []
+    for member in members[:: len(members) // _FILES_SAMPLED + 1]:
+        start = first_bytes(member.path, _SEARCHED_FOR_ENCODING)
+        start = _whole_lines(start) if len(start) == _SEARCHED_FOR_ENCODING else start + b"\n"
+        if b"\0" not in start and _decoded(start, "utf-8") is None:
+            starts.append(start)
+    return detect_encoding(b"".join(starts)) if starts else None
+
+
+def _whole_file(
+    member: Member, encoding: str | None, wanted: Wanted, size: int
+) -> TextPiece | None:
+    """The file as one piece, with the dialect of its first `size` bytes; None if it has no rows."""
+    data = first_bytes(member.path, size)
+    partial = len(data) == size and not _is_utf16(data)
+    with reading(member.name), suppress(NoRowsError):
+        data = _whole_lines(data) if partial else load_bytes(member.path)
+        data = _as_utf8(data, encoding, wanted, [])
+        dialect = find_dialect(data, wanted)
+        top = re.match(rb"(?:[^\r\n]*+(?:\r\n|\r|\n)){%d}+" % dialect.lines_above, data)
+        return TextPiece(member, encoding, dialect, top[0] if top else b"")
+    return _whole_file(member, encoding, wanted, 16 * size) if partial else None
+
+
+def _cut(file: TextPiece, wanted: Wanted, size: int, folder: Path | None) -> list[TextPiece]:
+    member = file.member
+    if file.size <= size or _is_utf16(first_bytes(member.path, 2**12)):
+        return [file]
+    if is_packed(member.path):
+        if folder is None:
+            return [file]
+        member = _unpacked(member, folder)
+    if not (own := _whole_file(member, file.encoding, wanted, _SEARCHED_FOR_HEADER)):
+        return []
+    header, delimiter, _ = own.dialect
+    below = Dialect(replace(header, notes=[]), delimiter, 0)
+    return [
+        replace(
+            own, dialect=below if start else own.dialect, span=(start, stop), lines_before=before
         )
-
-    @property
-    def names(self) -> list[str]:
-        headings = [tidy_name(heading) for heading in self.header.headings]
-        own = [name for name in headings if name]
-        if not all(headings[: len(own)]):  # as pandas saves an index
-            own.append("(no heading)")
-        return own + [key for key in self.member.keys if find_name(key, own) is None]
-
-    def spelled(self, names: dict[str, str]) -> "TextPiece":
-        """With the table's spelling of its columns' names."""
-        headings = [
-            heading if names.get(name := tidy_name(heading), name) == name else names[name]
-            for heading in self.header.headings
-        ]
-        own = [tidy_name(heading) for heading in self.header.headings]
-        keys = {names[k]: v for k, v in self.member.keys.items() if find_name(k, own) is None}
-        header = replace(self.header, headings=headings)
-        return replace(self, header=header, member=replace(self.member, keys=keys))
+        for start, stop, before in cut_text(member.path, delimiter, max(size, 2 * len(own.top)))
+    ]
 
 
-def unpacked(member: Member, folder: Path) -> Member:
+def _unpacked(member: Member, folder: Path) -> Member:
     """A gzip file can be read only from its start, so a large one is copied out to be cut up."""
     with (
+        reading(member.name),
         member.path.open("rb") as packed,
         writing(folder / "copy"),
         NamedTemporaryFile(dir=folder, delete=False) as copy,
@@ -80,118 +121,24 @@ def unpacked(member: Member, folder: Path) -> Member:
     return replace(member, path=Path(copy.name))
 
 
-def shared_encoding(members: Sequence[Member]) -> str | None:
-    """That of the files that are not Unicode, told from all: one may hold too few words."""
-    heads = []
-    for member in members[:: len(members) // _FILES_SAMPLED + 1]:
-        head = _start_of(member.path, _HEAD)
-        head = head[: head.rfind(line_end(head)) + 1] if len(head) == _HEAD else head + b"\n"
-        if b"\0" not in head and _decoded(head, "utf-8") is None:
-            heads.append(head)
-    return detect_encoding(b"".join(heads)) if heads else None
-
-
-def text_pieces(
-    member: Member, wanted: Wanted, shared: str | None, size: int, like: TextPiece | None
-) -> list[TextPiece]:
-    """A file that starts `like` another is spared the search for its header."""
-    with member.path.open("rb") as file:
-        start = file.read(_HEAD)
-    whole = start.startswith(b"\x1f\x8b") or b"\0" in start[: 2**12]  # gzip and UTF-16 can't be cut
-    if like and like.top and start.startswith(like.top):
-        header, delimiter = like.header, like.delimiter
-    else:
-        head = load_bytes(member.path) if whole else _first_rows(member.path, wanted)
+def _read_piece(piece: TextPiece, wanted: Wanted) -> Grid | None:
+    name, notes = piece.member.name, list[Note]()
+    with reading(name), suppress(NoRowsError):
         try:
-            header, delimiter = _header(_as_utf8(head, wanted, shared, []), wanted)
-        except NoRowsError:
-            return []
-    if whole:
-        return [TextPiece(member, header, delimiter, None, 0)]
-    top = start[: _after_lines(start, header.body)]
-    pieces, top = [], b"" if top == start else top
-    for first, stop, before in cut_text(member.path, delimiter, size):
-        below = replace(header, body=max(header.body - before, 0), notes=[])
-        pieces.append(
-            TextPiece(member, below if before else header, delimiter, (first, stop), before, top)
-        )
-    return pieces
-
-
-def _header(head: bytes, wanted: Wanted) -> tuple[Header, str]:
-    notes: list[Note] = []
-    grid = read_delimited(head, wanted, notes)
-    if not len(grid.lines):
-        raise NoRowsError
-    headings = grid.headings
-    if not grid.header_line:  # Named here, or a column that is blank in one piece would shift them.
-        headings = [f"x{place}" for place in range(len(grid.columns))]
-        notes.append(Note(NoteKind.NO_HEADER, values=tuple(headings)))
-    return Header(headings, grid.header_line or 1, int(grid.lines[0]) - 1, notes), grid.delimiter
-
-
-def read_cells(
-    job: tuple[TextPiece, int, bool], wanted: Wanted, shared: str | None, as_text: Sequence[str]
-) -> Cells | None:
-    """None if no row is left.
-
-    The job has the piece's number, and whether decimals outside `as_text` may lose their text.
-    """
-    piece, number, parses = job
-    notes, headings = list(piece.header.notes), piece.header.headings
-    with _lines_from(piece.lines_before):
-        data = _as_utf8(_bytes_of(piece), wanted, shared, notes)
-    data, before = data[_after_lines(data, piece.header.body) :], piece.lines_before
-    before += piece.header.body
-    # The reader keeps every cell's text where it is given a model's names.
-    parsing = Wanted(replace(wanted.options, categorical=[*as_text, ""]), () if parses else ("",))
-    with _lines_from(before):
-        header = replace(piece.header, body=0, notes=[])
-        grid = read_rows(data, piece.delimiter, parsing, notes, header)
-    grid.lines = grid.lines + before
-    try:
-        layout = lay_out(grid, wanted, notes)
-    except NoRowsError:
-        return None
-    lines, every_row = grid.lines[layout.rows], layout.rows.all()
-    columns = {
-        name: grid.columns[at] if every_row else grid.columns[at].filter(layout.rows)
-        for at, name in layout.names.items()
-    }
-    columns |= {key: pa.repeat(value, len(lines)) for key, value in piece.member.keys.items()}
-    return Cells(
-        columns,
-        dict.fromkeys(columns, grid.decimal or "."),
-        {name: "".join(headings[at : at + 1]) for at, name in layout.names.items()},
-        Places.of_lines(lines, piece.member.name, number),
-        [replace(note, file=piece.member.name) for note in notes],
-    )
-
-
-def _after_lines(data: bytes, count: int) -> int:
-    above = re.match(rb"(?:[^\r\n]*+(?:\r\n|\r|\n|\Z)){%d}+" % count, data)
-    return above.end() if above else 0
-
-
-def _start_of(path: Path, size: int) -> bytes:
-    with path.open("rb") as file:
-        start = file.read(size)
-    if start.startswith(b"\x1f\x8b"):
-        # Damage is reported when the file is read.
-        with suppress(OSError, EOFError, zlib.error), gzip.open(path) as unpacked:
-            return unpacked.read(size)
-    return start
-
-
-def _first_rows(path: Path, wanted: Wanted) -> bytes:
-    """As many as the search for the header looks at."""
-    size, enough = _HEAD, 2 * HEAD_ROWS + (wanted.options.header_row or 0)
-    while len(head := _start_of(path, size)) == size:
-        if len(filled_lines(head, enough)) == enough:
-            _, stop, _ = next(cut_text(path, wanted.options.delimiter or ",;\t|", size))
-            return _start_of(path, stop)
-        size *= 4
-    return head
+            data = _as_utf8(_bytes_of(piece), piece.encoding, wanted, notes)
+            known = piece.span or (piece.top and data.startswith(piece.top))
+            grid = read_rows(data, piece.dialect if known else find_dialect(data, wanted), notes)
+        except ReadError as error:
+            raise error.moved_down(piece.lines_before) from None
+        grid.places = Places.in_file(grid.lines + piece.lines_before)
+        grid = table_in(grid, wanted)
+        for key, value in piece.member.keys.items():
+            if find_name(key, grid.headings) is None:
+                grid.headings.append(key)
+                grid.columns.append(pa.repeat(value, len(grid.lines)))
+        notes = [replace(note, file=name) for note in grid.notes]
+        return replace(grid, places=Places.in_file(grid.lines, name), notes=notes, file=name)
+    return None
 
 
 def _bytes_of(piece: TextPiece) -> bytes:
@@ -199,11 +146,20 @@ def _bytes_of(piece: TextPiece) -> bytes:
         return load_bytes(piece.member.path)
     with piece.member.path.open("rb") as file:
         file.seek(piece.span[0])
-        return file.read(piece.span[1] - piece.span[0])
+        return file.read(piece.size)
 
 
-def _as_utf8(data: bytes, wanted: Wanted, shared: str | None, notes: list[Note]) -> bytes:
-    if wanted.options.encoding or b"\0" in data[: 2**12] or data.isascii():
+def _whole_lines(start: bytes) -> bytes:
+    return start[: start.rfind(line_end(start)) + 1]
+
+
+def _is_utf16(start: bytes) -> bool:
+    return b"\0" in start[: 2**12]
+
+
+def _as_utf8(data: bytes, shared: str | None, wanted: Wanted, notes: list[Note]) -> bytes:
+    """As for one file, but the `shared` encoding decides where these bytes leave doubt."""
+    if wanted.options.encoding or _is_utf16(data) or data.isascii():
         return as_utf8(data, wanted.options.encoding, notes)
     text = _decoded(data, "utf-8")
     # Some GBK words are valid UTF-8 too, but only as letters of two bytes.
@@ -221,12 +177,3 @@ def _decoded(data: bytes, encoding: str) -> str | None:
         return data.decode(encoding)
     except UnicodeError:
         return None
-
-
-@contextmanager
-def _lines_from(before: int) -> Iterator[None]:
-    """Reword an error about a line of the piece with that line's number in the file."""
-    try:
-        yield
-    except LineError as error:
-        raise error.at(error.line + before) from None
