@@ -123,7 +123,7 @@ def traffic(folder: Path) -> None:
 
         def watched(one: Pass, *arguments):
             result, depth, node = method(one, *arguments), 0, one.asked[0]
-            parents = np.repeat(np.arange(len(one.top.nodes)), one.top.nodes["n_children"])
+            parents = np.repeat(np.arange(len(one.tree.nodes)), one.tree.nodes["n_children"])
             while node:
                 depth, node = depth + 1, parents[node - 1]
             sent[depth, name] += len(pickle.dumps(result))

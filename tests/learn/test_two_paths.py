@@ -44,7 +44,7 @@ def test_histograms_and_sorting_give_the_same_tree(seed, monkeypatch, tune):
     assert_same_tree(by_histograms, by_sorting)
 
 
-def test_a_value_far_beyond_edges_that_crowd_together_finds_its_bin():
+def test_a_value_far_beyond_edges_that_lie_close_together_finds_its_bin():
     values = np.array([[-1e300], [-1e-3], [1e-61], [1e-50], [1e-3], [1e300]])
     edges = np.full((1, BINS), np.inf)
     edges[0, :7] = -1, -1e-60, -1e-70, 0, 1e-70, 1e-60, 1

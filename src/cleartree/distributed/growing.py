@@ -4,15 +4,14 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from cleartree.data.partitions import Partitions, batches
 from cleartree.distributed import jobs
 from cleartree.distributed.cluster_nodes import ClusterNode, partial_tree
-from cleartree.distributed.narrowing import narrow, stretch_count
-from cleartree.distributed.passes import CellOrder, Pass, add_counts
+from cleartree.distributed.narrowing import narrow, sub_bin_count
+from cleartree.distributed.passes import Pass, add_counts
 from cleartree.distributed.shuffle import shuffle
 from cleartree.kernels.bins import BINS
 from cleartree.kernels.compile import Array
@@ -20,12 +19,7 @@ from cleartree.kernels.criteria import SLOTS, WEIGHT
 from cleartree.learn.grow.assembly import assemble, in_users_units
 from cleartree.learn.grow.best_first import split_best_first
 from cleartree.learn.grow.blocks import histogram_shape
-from cleartree.learn.grow.histogram_splitter import (
-    MOST_SHRINKAGE,
-    CandidateBins,
-    HistogramSplitter,
-    empty_samples,
-)
+from cleartree.learn.grow.histogram_splitter import MOST_SHRINKAGE, empty_samples
 from cleartree.learn.subtrees import trimmed
 from cleartree.learn.training_data import TrainingData
 from cleartree.tree.tree import Tree
@@ -36,203 +30,175 @@ HISTOGRAM_BYTES = 32_000_000
 
 
 @dataclass
-class _Case:
-    """A large node between its count and its split."""
-
-    site: ClusterNode
-    splitter: HistogramSplitter
-    histogram: Array
-    bounds: Array
-    doubt: CandidateBins
-
-    def order(self, doubt: CandidateBins | None = None) -> CellOrder:
-        return CellOrder(doubt or self.doubt, self.splitter.slots(), self.site.state[0]["centre"])
-
-
-class _Crowd(NamedTuple):
-    """The bins of a case that are worth counting more finely."""
-
-    case: _Case
-    wanted: Array
-    cells: int
-    stretches: int
-    bytes: int
-
-
-@dataclass
 class ClusterGrower:
+    """Grows one tree on the client, from the counts and values that the chunks send."""
+
     training: TrainingData
-    """It has just one row, with a typical target."""
+    """The parameters and the schema. It holds just one row, which has a typical target."""
     chunks: Partitions
     edges: Array
+    """With `single`, the bins of every column, as in `Bins`."""
     single: Array
     in_fold: bool
-    _sites: list[ClusterNode] = field(default_factory=list)
+    _known: list[ClusterNode] = field(default_factory=list)
+    """Every node made so far, by its index."""
 
     def impurity(self, n_rows: int) -> float:
-        """That of all the rows, roughly."""
-        root = self._plant(n_rows)
+        """The impurity of all the rows, roughly."""
+        root = self._new_root(n_rows)
         count, centre = self._pass([root]).count, root.state[0]["centre"]
-        splitter = HistogramSplitter(self.training, root.state)
-        splitter.describe(self.chunks.map(count, [centre], [True]).fold(add_counts).histograms[0])
-        return float(splitter.nodes[0]["impurity"])
+        root.describe(self.chunks.map(count, [centre], [True]).fold(add_counts).histograms[0])
+        return float(root.nodes[0]["impurity"])
 
     def grow(self, n_rows: int, least_gain: float, progress: Callable[[float], None]) -> Tree:
         """Splits that gain under `least_gain` a leaf may be left out, as pruning would cut them."""
-        training, root = self.training, self._plant(n_rows)
+        training, root = self.training, self._new_root(n_rows)
         while True:
-            waiting = self._open_sites(root)
+            waiting = self._open_nodes(root)
             progress(max(1 - sum(map(self._work, waiting)) / self._work(root), 0.0))
-            large = [site for site in waiting if not self._is_small(site)]
+            large = [node for node in waiting if not self._is_small(node)]
             if not large:
                 break
-            for sites in batches(large, self._histogram_bytes, HISTOGRAM_BYTES):
-                self._split(self._narrowed(self._count(sites)))
-        self._finish(waiting, 0.0 if training.max_leaves else least_gain)
+            for nodes in batches(large, self._histogram_bytes, HISTOGRAM_BYTES):
+                histograms = self._count(nodes)
+                if splittable := [node for node in nodes if self._screen(node, histograms[node])]:
+                    self._narrow(splittable)
+                    self._split(splittable)
+        self._grow_subtrees(waiting, 0.0 if training.max_leaves else least_gain)
         progress(1.0)
         tree = assemble(training, root)
         return in_users_units(_best_leaves(tree, training.max_leaves), training)
 
-    def _plant(self, n_rows: int) -> ClusterNode:
-        root = ClusterNode(0, self.training.root_state(), n_rows)
+    def _new_root(self, n_rows: int) -> ClusterNode:
+        root = ClusterNode(self.training, self.training.root_state(), 0, n_rows)
         if not self.training.schema.classes:
             root.state["centre"] = self.training.y[0]
-        self._sites = [root]
+        self._known = [root]
         return root
 
-    def _open_sites(self, root: ClusterNode) -> list[ClusterNode]:
-        """Divide the nodes whose turn has come, and list those that are yet to be looked at."""
-        reached = [root]
+    def _open_nodes(self, root: ClusterNode) -> list[ClusterNode]:
+        """Divide the nodes that the limit on leaves allows, and list the nodes that are open."""
+        visited = [root]
 
-        def divide(site: ClusterNode) -> list[ClusterNode]:
-            reached.extend(site.divide(self._sites))
-            return site.children
+        def divide(node: ClusterNode) -> list[ClusterNode]:
+            visited.extend(node.divide(self._known))
+            return node.children
 
-        most = self.training.max_leaves or len(self._sites) + 2
-        for site in split_best_first(root, most, lambda site: site.gain, divide):
-            site.children = []  # better splits have turned up since, for good
-        return [site for site in reached if site.splitter is None]
+        most = self.training.max_leaves or len(self._known) + 2
+        for node in split_best_first(root, most, lambda node: node.gain, divide):
+            node.children = []  # the limit on leaves now goes to splits that gain more
+        return [node for node in visited if node.is_open]
 
-    def _is_small(self, site: ClusterNode) -> bool:
-        """Whether it fits in a task, and its rows are less to send than its histograms would be."""
-        levels, matrix = min(self._levels_left(site), 40), self.training.matrix
-        counted = self._histogram_bytes(site) * len(self.chunks.pieces) * (2**levels - 1)
-        cells = site.size * (matrix.n_columns + 4)  # the target and the weight take room too
-        return cells <= TUNING.task_cells and (
-            site.index == 0 or cells * matrix.flat.itemsize <= counted
-        )
+    def _is_small(self, node: ClusterNode) -> bool:
+        """Whether a node fits in a task, and its rows are less to send than its histograms."""
+        levels, matrix = min(self._levels_left(node), 40), self.training.matrix
+        counted = self._histogram_bytes(node) * len(self.chunks.pieces) * (2**levels - 1)
+        cells = node.size * (matrix.n_columns + 4)  # the target and the weight take room too
+        cheaper = node.index == 0 or cells * matrix.flat.itemsize <= counted
+        return cells <= TUNING.task_cells and cheaper
 
-    def _levels_left(self, site: ClusterNode) -> int:
-        return int(self.training.params["max_depth"] - site.state[0]["depth"])
+    def _levels_left(self, node: ClusterNode) -> int:
+        return int(self.training.params["max_depth"] - node.state[0]["depth"])
 
-    def _work(self, site: ClusterNode) -> float:
-        return site.size * min(self._levels_left(site), math.log2(site.size + 1))
+    def _work(self, node: ClusterNode) -> float:
+        """A rough measure of the growing left under a node, for the progress bar."""
+        return node.size * min(self._levels_left(node), math.log2(node.size + 1))
 
-    def _histogram_bytes(self, site: ClusterNode) -> int:
+    def _histogram_bytes(self, node: ClusterNode) -> int:
         shape = histogram_shape(self.training)
-        return 8 * math.prod(shape if self._levels_left(site) else shape[1:])
+        return 8 * math.prod(shape if self._levels_left(node) else shape[1:])
 
-    def _pass(self, sites: Sequence[ClusterNode]) -> Pass:
-        top, asked = partial_tree(self._sites, self.in_fold), [site.index for site in sites]
-        return Pass(self.training, self.edges, self.single, top, asked)
+    def _pass(self, nodes: Sequence[ClusterNode]) -> Pass:
+        tree, asked = partial_tree(self._known, self.in_fold), [node.index for node in nodes]
+        return Pass(self.training, self.edges, self.single, tree, asked)
 
-    def _count(self, sites: list[ClusterNode]) -> list[_Case]:
-        rests = {site: site.rest_of for site in sites if site.rest_of and site.rest_of[1] in sites}
-        counted = [site for site in sites if site not in rests]
-        centres = [site.state[0]["centre"] for site in counted]
-        deepest = [not self._levels_left(site) for site in counted]
+    def _count(self, nodes: list[ClusterNode]) -> dict[ClusterNode, Array]:
+        """Each node's histogram: from one pass over the chunks or, if it can be, by subtraction."""
+        rests = {node: node.rest_of for node in nodes if node.rest_of and node.rest_of[1] in nodes}
+        counted = [node for node in nodes if node not in rests]
+        centres = [node.state[0]["centre"] for node in counted]
+        deepest = [not self._levels_left(node) for node in counted]
         counts = self.chunks.map(self._pass(counted).count, centres, deepest).fold(add_counts)
-        histograms = {site: counts.histograms[place].copy() for place, site in enumerate(counted)}
-        for place, site in enumerate(counted):
-            site.size = counts.sizes[place]
-        for site, (whole, sibling) in rests.items():
-            histograms[site] = whole[: len(histograms[sibling])] - histograms[sibling]
-        cases = []
-        for site in sites:
-            histogram, centre, site.rest_of = histograms[site], site.state[0]["centre"], None
-            splitter = HistogramSplitter(self.training, site.state)
-            splitter.describe(histogram)
-            node, total = splitter.nodes[0], splitter.total
-            if splitter.squares > MOST_SHRINKAGE * node["weight"] * node["impurity"]:
-                mean = centre + total[SLOTS] / total[WEIGHT]
-                if mean != centre:  # it stays open, to be counted around its mean
-                    site.state["centre"] = mean
-                    continue
-            if not splitter.may_split:
-                site.splitter = splitter
-                continue
-            bounds = splitter.screen(histogram)
-            if site.distrusts_bounds:
-                site.state["floor"] = -np.inf
-            doubt = splitter.doubt(histogram, bounds, self.single)
-            cases.append(_Case(site, splitter, histogram, bounds, doubt))
-        return cases
+        histograms = {node: counts.histograms[place].copy() for place, node in enumerate(counted)}
+        for place, node in enumerate(counted):
+            node.size = counts.sizes[place]
+        for node, (whole, sibling) in rests.items():
+            histograms[node] = whole[: len(histograms[sibling])] - histograms[sibling]
+        return histograms
 
-    def _narrowed(self, cases: list[_Case]) -> list[_Case]:
-        """Count the doubtful bins of numbers again, more finely, if they hold too many cells."""
-        numeric = ~self.training.columns["nominal"][:, None]
-        crowded = []
-        for case in cases:
-            wanted = case.doubt.wanted & numeric
-            cells = int(case.histogram[:, :BINS][wanted][..., 0].sum())
-            one = 8 * int(wanted.sum()) * case.histogram[0, 0].size
-            if cells > 0.02 * case.site.size * len(wanted) and not case.site.distrusts_bounds:
-                stretches = stretch_count(case.site.size, one, HISTOGRAM_BYTES)
-                crowded.append(_Crowd(case, wanted, cells, stretches, one * stretches))
-        if sum(reached.cells for reached in crowded) <= TUNING.most_sent_cells:
-            return cases
-        for batch in batches(crowded, lambda reached: reached.bytes, HISTOGRAM_BYTES):
-            count = self._pass([reached.case.site for reached in batch]).count_finely
-            orders = [one.case.order(one.case.doubt._replace(wanted=one.wanted)) for one in batch]
-            sizes = [reached.stretches for reached in batch]
-            fine = self.chunks.map(count, orders, sizes).fold(add_counts).histograms
-            for place, (case, wanted, *_) in enumerate(batch):
-                narrow(case.splitter, case.histogram, case.bounds, wanted, fine[place])
-                case.doubt = case.splitter.doubt(case.histogram, case.bounds, self.single)
-        return cases
+    def _screen(self, node: ClusterNode, histogram: Array) -> bool:
+        """Describe a node and choose its candidate bins. False if it can't be split this time."""
+        centre, node.rest_of = node.state[0]["centre"], None
+        node.describe(histogram)
+        if node.squares > MOST_SHRINKAGE * node.nodes[0]["weight"] * node.nodes[0]["impurity"]:
+            mean = centre + node.total[SLOTS] / node.total[WEIGHT]
+            if mean != centre:  # it stays open, to be counted again around its mean
+                node.state["centre"] = mean
+                return False
+        node.is_open = node.may_split
+        if node.may_split:
+            bounds = node.screen(histogram)
+            if node.ignores_bounds:
+                node.state["floor"] = -np.inf
+            node.choose_bins(histogram, bounds, self.edges, self.single)
+        return node.may_split
 
-    def _split(self, cases: list[_Case]) -> None:
-        if not cases:
+    def _narrow(self, nodes: list[ClusterNode]) -> None:
+        """Count the candidate bins of numbers again, more finely, if they hold too many cells."""
+        numeric, n_cells = ~self.training.columns["nominal"][:, None], 0
+        sub_bins, n_bytes = {}, {}
+        for node in nodes:
+            bins = node.bins.histogram[:, :BINS][node.bins.wanted & numeric]
+            cells = int(bins[..., 0].sum())
+            if cells > 0.02 * node.size * len(numeric) and not node.ignores_bounds:
+                sub_bins[node] = sub_bin_count(node.size, bins.nbytes, HISTOGRAM_BYTES)
+                n_bytes[node], n_cells = sub_bins[node] * bins.nbytes, n_cells + cells
+        if n_cells <= TUNING.most_sent_cells:
             return
-        questions = [self._question(case) for case in cases]
-        orders, sizes = [case.order() for case in cases], [case.doubt.n_cells for case in cases]
-        settle = partial(jobs.settle, self.training)
+        for batch in batches(list(sub_bins), n_bytes.__getitem__, HISTOGRAM_BYTES):
+            requests = [node.cell_request(node.bins.wanted & numeric) for node in batch]
+            count, sizes = self._pass(batch).count_finely, [sub_bins[node] for node in batch]
+            fine = self.chunks.map(count, requests, sizes).fold(add_counts).histograms
+            for place, node in enumerate(batch):
+                histogram, bounds = node.bins.histogram, node.bins.bounds
+                narrow(node, histogram, bounds, requests[place].wanted, fine[place])
+                node.choose_bins(histogram, bounds, self.edges, self.single)
+
+    def _split(self, nodes: list[ClusterNode]) -> None:
+        """Send each node's candidate cells to a task that finds its split."""
+        requests, sizes = [], [node.n_cells for node in nodes]
+        for node in nodes:
+            aggregates = node.add_aggregates(empty_samples(self.training, node.n_aggregates), 0)
+            requests.append(jobs.SplitRequest(node.nodes, node.state, node.total, aggregates))
+        find_split = partial(jobs.find_split, self.training)
         if any(sizes):
-            cells = self.chunks.map(self._pass([case.site for case in cases]).collect, orders)
-            splits = shuffle(cells, settle, questions, sizes, TUNING.split_task_cells)
+            wanted = [node.cell_request(node.bins.wanted) for node in nodes]
+            cells = self.chunks.map(self._pass(nodes).collect, wanted)
+            results = shuffle(cells, find_split, requests, sizes, TUNING.split_task_cells)
         else:
-            splits = [settle([], question) for question in questions]
-        for case, split in zip(cases, splits, strict=True):
-            site, splitter = case.site, case.splitter
-            if split.settled or site.distrusts_bounds:
-                site.state[:], splitter.nodes, splitter.table = (
-                    split.state,
-                    split.nodes,
-                    split.table,
-                )
-                site.splitter, site.branches = splitter, split.branches
-                # Only plain counts subtract exactly.
-                site.counts = case.histogram if case.histogram.shape[3] == 1 else None
-            site.distrusts_bounds = not split.settled
+            results = [find_split([], request) for request in requests]
+        for node, result in zip(nodes, results, strict=True):
+            if result.reliable or node.ignores_bounds:
+                node.nodes, node.state[:], node.table, node.branches, _ = result
+                histogram, node.is_open = node.bins.histogram, False
+                node.counts = histogram if histogram.shape[3] == 1 else None  # subtracts exactly
+            node.ignores_bounds = not result.reliable
+            node.release()
 
-    def _question(self, case: _Case) -> jobs.Question:
-        splitter, room = case.splitter, empty_samples(self.training, case.doubt.n_aggregates)
-        known = case.histogram, case.bounds, case.doubt, self.edges
-        aggregates = splitter.add_aggregates(*known, room, 0)
-        return jobs.Question(splitter.nodes, splitter.state, splitter.total, aggregates)
-
-    def _finish(self, sites: list[ClusterNode], least_gain: float) -> None:
-        if not sites:
+    def _grow_subtrees(self, nodes: list[ClusterNode], least_gain: float) -> None:
+        """Send each small node's rows to a task that grows its whole subtree."""
+        if not nodes:
             return
-        rows = self.chunks.map(self._pass(sites).gather)
-        finish = partial(jobs.finish, self.training, least_gain)
-        sizes = [site.size * self.training.matrix.n_columns for site in sites]
-        grown = shuffle(rows, finish, [site.state for site in sites], sizes, TUNING.task_cells)
-        for site, subtree in zip(sites, grown, strict=True):
-            site.subtree = subtree
+        rows, states = self.chunks.map(self._pass(nodes).gather), [node.state for node in nodes]
+        grow_subtree = partial(jobs.grow_subtree, self.training, least_gain)
+        sizes = [node.size * self.training.matrix.n_columns for node in nodes]
+        grown = shuffle(rows, grow_subtree, states, sizes, TUNING.task_cells)
+        for node, arrays in zip(nodes, grown, strict=True):
+            node.nodes, node.values, node.table = arrays
 
 
 def _best_leaves(tree: Tree, max_leaves: int | None) -> Tree:
+    """The tree cut back to the splits that best-first growth would make."""
     if max_leaves is None:
         return tree
     gains, splits = tree.gains(), ~tree.is_leaf

@@ -8,45 +8,49 @@ import numpy as np
 import pandas as pd
 
 from cleartree.distributed.chunks import Chunk, training_on
-from cleartree.distributed.partial_tree import Arrival, PartialTree
+from cleartree.distributed.partial_tree import NodeRows, PartialTree
 from cleartree.kernels.compile import Array
 from cleartree.kernels.compressed_samples import CompressedSamples, read_cells
 from cleartree.kernels.histograms import Binned, count_finely
 from cleartree.learn.grow.binning import Bins
 from cleartree.learn.grow.blocks import Blocks
-from cleartree.learn.grow.histogram_splitter import CandidateBins, empty_samples
+from cleartree.learn.grow.histogram_splitter import empty_samples
 from cleartree.learn.training_data import TrainingData
 
 SPREAD_ROW = 2.0**-32
-"""What a spread row counts as. A bin that holds one isn't empty, yet all make no whole row."""
+"""What a spread row adds to a bin's count: the bin is then not empty, but gains no whole row."""
 
 
 class Counts(NamedTuple):
-    """By node. Those of several chunks add up."""
+    """Histograms and rows, by a node's place in `Pass.asked`. Those of several chunks add up."""
 
     histograms: dict[int, Array]
     sizes: dict[int, int]
     """Rows, whether whole or spread."""
 
 
-class CellOrder(NamedTuple):
-    """The cells that one node asks for."""
+class CellRequest(NamedTuple):
+    """The bins whose values one node asks for, and how it reads their targets."""
 
-    doubt: CandidateBins
+    wanted: Array
+    columns: Array
     slots: Array
     centre: float
 
 
 @dataclass(frozen=True)
 class Pass:
+    """One pass over the chunks for some open nodes. Each public method is a kind of pass."""
+
     training: TrainingData
     edges: Array
     single: Array
-    top: PartialTree
+    tree: PartialTree
     asked: list[int]
-    """The nodes that this pass is for. Orders and results go by a node's place here."""
+    """The nodes that this pass is for. Requests and results go by a node's place here."""
 
     def count(self, chunk: Chunk, centres: list[float], totals_only: list[bool]) -> Counts:
+        """Each node's histogram; with `totals_only`, just its first column."""
         parts = []
         for (place, _, shares), data, rows in self._rows(chunk):
             blocks = self._blocks(data)
@@ -54,27 +58,29 @@ class Pass:
             parts.append(_counts(place, histogram, len(rows), shares))
         return add_counts(parts)
 
-    def count_finely(self, chunk: Chunk, orders: list[CellOrder], stretches: list[int]) -> Counts:
-        """A histogram of so many `stretches` for each wanted bin."""
+    def count_finely(
+        self, chunk: Chunk, requests: list[CellRequest], sub_bins: list[int]
+    ) -> Counts:
+        """For each node, a histogram of so many `sub_bins` for each wanted bin."""
         parts = []
         for (place, _, shares), data, rows in self._rows(chunk):
-            wanted, centre = orders[place].doubt.wanted, orders[place].centre
+            wanted, centre = requests[place].wanted, requests[place].centre
             places = np.where(wanted, wanted.cumsum().reshape(wanted.shape) - 1, -1)
-            histograms = np.zeros((wanted.sum(), stretches[place], *self._blocks(data).shape[2:]))
+            histograms = np.zeros((wanted.sum(), sub_bins[place], *self._blocks(data).shape[2:]))
             count_finely(data, rows, places, self.edges.copy(), centre, histograms)
             parts.append(_counts(place, histograms, len(rows), shares))
         return add_counts(parts)
 
-    def collect(self, chunk: Chunk, orders: list[CellOrder]) -> list[list[CompressedSamples]]:
-        """The real cells of each node's digest."""
-        cells: list[list[CompressedSamples]] = [[] for _ in orders]
+    def collect(self, chunk: Chunk, requests: list[CellRequest]) -> list[list[CompressedSamples]]:
+        """For each node, the real values in its wanted bins."""
+        cells: list[list[CompressedSamples]] = [[] for _ in requests]
         nominal = self.training.columns["nominal"]
         for (place, _, shares), data, rows in self._rows(chunk):
-            doubt, slots, centre = orders[place]
-            blocks, is_nominal = self._blocks(data), nominal[doubt.columns]
-            for columns in (doubt.columns[~is_nominal], *doubt.columns[is_nominal, None]):
+            wanted, listed, slots, centre = requests[place]
+            blocks, is_nominal = self._blocks(data), nominal[listed]
+            for columns in (listed[~is_nominal], *listed[is_nominal, None]):
                 most = len(rows) * len(columns)
-                if found := blocks.collect(rows, columns.copy(), doubt.wanted.copy(), most):
+                if found := blocks.collect(rows, columns.copy(), wanted.copy(), most):
                     listing = np.concatenate(found)
                     samples = empty_samples(self.training, len(listing))
                     read_cells(data, listing, slots.copy(), centre, samples, 0)
@@ -86,19 +92,19 @@ class Pass:
         """Each node's rows, and whether they are spread."""
         gathered: list[list[tuple[Chunk, bool]]] = [[] for _ in self.asked]
         unbinned = chunk._replace(codes=chunk.codes[:, :0])
-        for place, rows, shares in self.top.arrivals(chunk, self.asked):
+        for place, rows, shares in self.tree.rows_at(chunk, self.asked):
             gathered[place].append((unbinned.take(rows, shares), shares is not None))
         return gathered
 
-    def _rows(self, chunk: Chunk) -> Iterator[tuple[Arrival, Binned, Array]]:
+    def _rows(self, chunk: Chunk) -> Iterator[tuple[NodeRows, Binned, Array]]:
         whole = chunk.binned()
-        for arrival in self.top.arrivals(chunk, self.asked):
-            _, rows, shares = arrival
+        for node_rows in self.tree.rows_at(chunk, self.asked):
+            _, rows, shares = node_rows
             if shares is None:
-                yield arrival, whole, rows
+                yield node_rows, whole, rows
             else:
                 data = chunk.take(rows, shares).binned()
-                yield arrival, data, np.arange(len(rows), dtype=np.int32)
+                yield node_rows, data, np.arange(len(rows), dtype=np.int32)
 
     def _blocks(self, data: Binned) -> Blocks:
         return Blocks(training_on(self.training, data), Bins(data, self.edges, self.single))
@@ -122,7 +128,7 @@ def _counts(place: int, histogram: Array, size: int, shares: Array | None) -> Co
 
 
 def _by_category(samples: CompressedSamples) -> CompressedSamples:
-    """One stand-in for all the cells of a column that have the same category and class."""
+    """Merge a nominal column's samples into one aggregate for each category and class."""
     targets = samples.targets
     keys = samples.values.astype(np.int64) << 32 | targets["slot"]
     groups, distinct = pd.factorize(keys)
@@ -131,4 +137,4 @@ def _by_category(samples: CompressedSamples) -> CompressedSamples:
         merged[name] = np.bincount(groups, targets[name])
     merged["y"], merged["slot"] = np.bincount(groups, targets["weight"] ** 2), distinct & 0xFFFFFFFF
     values = (distinct >> 32).astype(samples.values.dtype)
-    return CompressedSamples(values, samples.owners[: len(distinct)].copy(), merged)
+    return CompressedSamples(values, samples.features[: len(distinct)].copy(), merged)

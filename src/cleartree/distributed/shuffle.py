@@ -18,9 +18,9 @@ def shuffle(
     sizes: Sequence[int],
     most: int,
 ) -> list[Any]:
-    """`function(items, job)` for each job, in tasks whose `sizes` add up to at `most` so much.
+    """`function(items, job)` for each job, in tasks whose `sizes` add up to no more than `most`.
 
-    Every piece of `sent` has a list of items for each job.
+    Every partition of `sent` has a list of items for each job.
     """
     limit = min(most, sum(sizes) / thread_count())
     runs = batches(range(len(jobs)), sizes.__getitem__, limit)
@@ -57,7 +57,7 @@ def _do_jobs(function: Callable[..., Any], jobs: list[Any], bundles: Iterable[An
 
 
 def _write(bundles: list[Any], path: Path) -> list[int]:
-    """Returns where each bundle starts."""
+    """Pickle the bundles into one file, and return where each starts."""
     starts = []
     with writing(path), path.open("wb") as file:
         for bundle in bundles:

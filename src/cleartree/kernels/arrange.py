@@ -9,12 +9,18 @@ from cleartree.tree.nodes import LEAF
 NODES, ENTRIES = range(2)
 """The columns of `sizes` and `starts`, which have a row for each level."""
 
+NodeArrays = tuple[Array, Array, Array]
+"""The `nodes`, `value` and `table` of a `Tree`, or of part of one."""
+
 
 @kernel
 def breadth_first(nodes: Array, splits: Array, order: Array, sizes: Array) -> int:
-    """List in `order` the nodes reached through those marked in `splits`; none marks them all.
+    """List the nodes under node 0, level by level. Returns how many levels there are.
 
-    `sizes` gets what each level holds. Returns how many levels there are.
+    - nodes: NODE (nodes,).
+    - splits: bool (nodes,), the splits to keep; empty keeps them all.
+    - order: int32 (nodes,). Filled with each node reached, or its complement (~) for a leaf.
+    - sizes: int64 (nodes, 2). Filled with the nodes and table entries of each level.
     """
     order[0], count, done, level = 0, 1, 0, 0
     while done < count:
@@ -27,7 +33,7 @@ def breadth_first(nodes: Array, splits: Array, order: Array, sizes: Array) -> in
                 order[place] = ~order[place]  # marks a leaf
                 continue
             sizes[level, ENTRIES] += node.table_size
-            if len(nodes) > 1:  # a lone node's children are in other pieces
+            if len(nodes) > 1:  # a lone node's children are in other subtrees
                 for branch in range(node.n_children):
                     order[count] = node.first_child + branch
                     count += 1
@@ -36,15 +42,15 @@ def breadth_first(nodes: Array, splits: Array, order: Array, sizes: Array) -> in
 
 
 @kernel
-def graft(
-    piece: tuple[Array, Array, Array],
-    order: Array,
-    sizes: Array,
-    starts: Array,
-    whole: tuple[Array, Array, Array],
+def copy_levels(
+    part: NodeArrays, order: Array, sizes: Array, starts: Array, whole: NodeArrays
 ) -> None:
-    """Copy a piece's nodes, values and table into a tree's, each level from its `starts` on."""
-    (nodes, values, table), (new_nodes, new_values, new_table) = piece, whole
+    """Copy a subtree's arrays, `part`, into those of a tree, `whole`, which it fills.
+
+    `order` and `sizes` are from `breadth_first`. `starts`, int64 (levels + 1, 2), says where in
+    `whole` each level's nodes and entries go.
+    """
+    (nodes, values, table), (new_nodes, new_values, new_table) = part, whole
     place = 0
     for level in range(len(sizes)):
         child, entry = starts[level + 1, NODES], starts[level, ENTRIES]

@@ -1,4 +1,7 @@
-"""Finding the bin of each value. Bin b holds the values in (edges[b - 1], edges[b]]."""
+"""Finding the bin of each value. Bin b holds the values in (edges[b - 1], edges[b]].
+
+A search among the edges would be slow, so a value's rough *position* is looked up in a table.
+"""
 
 from collections.abc import Callable
 from typing import Any, cast
@@ -13,9 +16,9 @@ BLANK_BIN = BINS - 1
 
 _REACH = 2047
 _BLANK_POSITION = 2 * _REACH + 1
-_CROWDED = BINS
-"""Added to a position's first bin if the position has more than one edge."""
-GUIDE = np.dtype(
+_SEVERAL_EDGES = BINS
+"""Added to a position's `first_bin` if more than one edge has that position."""
+LOOKUP = np.dtype(
     [
         ("centre", np.float64),
         ("scale", np.float64),
@@ -25,9 +28,10 @@ GUIDE = np.dtype(
     ],
     align=True,
 )
-"""A column's look-up table from a rough position to the first bin that can hold the value."""
+"""A column's table from a position to its first bin, and the arguments of `_position`."""
 
 TILE = 1024
+"""The rows that are binned together."""
 
 _narrow = cast(Callable[[Any], int], np.int32)  # Vector instructions take twice as many of these.
 
@@ -39,8 +43,11 @@ def _size_bits(number: float) -> int:
 
 @inlined
 def _position(value: float, centre: float, scale: float, floor: int, shift: int) -> int:
-    """Rises with the value, as the logarithm of its distance from the centre: fine enough for
-    offset, skewed and heavy-tailed columns alike."""
+    """A number from 0 to `_BLANK_POSITION` that rises with the value.
+
+    It follows the logarithm of the distance from the centre, which is fine enough for offset,
+    skewed and heavy-tailed columns alike.
+    """
     size = max(_narrow(_size_bits((value - centre) * scale) - floor), _narrow(0))
     distance = min(_narrow(size >> (shift & 31)), _narrow(_REACH))
     position = _narrow(_REACH + distance) if value > centre else _narrow(_REACH - distance)
@@ -48,56 +55,60 @@ def _position(value: float, centre: float, scale: float, floor: int, shift: int)
 
 
 @inlined
-def _make_guide(edges: Array, guide: Record) -> None:
+def _make_lookup(edges: Array, lookup: Record) -> None:
     count = 0
     while edges[count] < np.inf:
         count += 1
-    guide.centre = centre = edges[count // 2] if count else 0.0
+    lookup.centre = centre = edges[count // 2] if count else 0.0
     far = max(centre - edges[0], edges[count - 1] - centre) if count else 0.0
     near = max(centre - edges[max(count // 2 - 2, 0)], edges[count // 2 + 1] - centre)
-    guide.scale = scale = 1.0 / min(max(far, 1e-300), 1e300)
+    lookup.scale = scale = 1.0 / min(max(far, 1e-300), 1e300)
     top = _size_bits(1.0)
     # Below zero, it would overflow the size of a value far beyond the edges.
-    guide.floor, guide.shift = max(min(_size_bits(near * scale), top) - (2 << 23), 0), 0
-    while top - guide.floor >> guide.shift >= _REACH:
-        guide.shift += 1
+    lookup.floor, lookup.shift = max(min(_size_bits(near * scale), top) - (2 << 23), 0), 0
+    while top - lookup.floor >> lookup.shift >= _REACH:
+        lookup.shift += 1
     code = 0
     for position in range(_BLANK_POSITION):
         first = code
         while code < count:
-            if _position(edges[code], centre, scale, guide.floor, guide.shift) > position:
+            if _position(edges[code], centre, scale, lookup.floor, lookup.shift) > position:
                 break
             code += 1
-        guide.first_bin[position] = first + _CROWDED * (code > first + 1)
-    guide.first_bin[_BLANK_POSITION] = BLANK_BIN
+        lookup.first_bin[position] = first + _SEVERAL_EDGES * (code > first + 1)
+    lookup.first_bin[_BLANK_POSITION] = BLANK_BIN
 
 
 @kernel
-def make_guides(edges: Array, guides: Array) -> None:
+def make_lookups(edges: Array, lookups: Array) -> None:
+    """Fill `lookups`, LOOKUP (columns,), from `edges`, float64 (columns, BINS), padded with inf."""
     for column in range(len(edges)):
-        _make_guide(edges[column], guides[column])
+        _make_lookup(edges[column], lookups[column])
 
 
 @kernel
 def assign_bins(
-    matrix: Matrix, start: int, edges: Array, guides: Array, codes: Array, values: Array
+    matrix: Matrix, start: int, edges: Array, lookups: Array, codes: Array, values: Array
 ) -> None:
-    """Fill `codes` for the rows from `start` on. `values` has room for two `TILE`s."""
+    """Fill `codes`, uint8 (rows, columns), with the bins of the matrix's rows from `start` on.
+
+    `edges` and `lookups` are as in `make_lookups`. `values`, float64 (2 x TILE,), is scratch.
+    """
     positions = values[TILE:].view(np.uint32)
     for first in range(0, len(codes), TILE):
         tile = codes[first : first + TILE]
         for column in range(matrix.n_columns):
-            guide, own = guides[column], edges[column]
-            centre, scale, floor, shift = guide.centre, guide.scale, guide.floor, guide.shift
+            lookup, own = lookups[column], edges[column]
+            centre, scale, floor, shift = lookup.centre, lookup.scale, lookup.floor, lookup.shift
             for place in range(len(tile)):
                 values[place] = value_at(matrix, start + first + place, column)
             for place in range(len(tile)):
                 positions[place] = _position(values[place], centre, scale, floor, shift)
-            first_bin, found = guide.first_bin, tile[:, column]
+            first_bin, found = lookup.first_bin, tile[:, column]
             for place in range(len(tile)):
                 value, entry = values[place], first_bin[positions[place]]
-                code = unsigned(entry % _CROWDED)
+                code = unsigned(entry % _SEVERAL_EDGES)
                 code += unsigned(value > own[code])  # the usual step, without a branch
-                while entry >= _CROWDED and value > own[code]:
+                while entry >= _SEVERAL_EDGES and value > own[code]:
                     code += unsigned(1)
                 found[place] = code

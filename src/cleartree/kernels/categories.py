@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from cleartree.kernels.cells import BLANK_RANK, ROW, ROW_BITS
-from cleartree.kernels.compile import Array, Record, inlined, pasted, signed, step
+from cleartree.kernels.compile import Array, Record, inlined, macro, signed, subroutine
 from cleartree.kernels.criteria import (
     ROWS,
     SLOTS,
@@ -22,23 +22,33 @@ from cleartree.kernels.criteria import (
 )
 from cleartree.kernels.ordering import sort_with_ties
 from cleartree.kernels.records import SplitWorkspace
+from cleartree.tree.nodes import ENTRY
 
 EXHAUSTIVE_CATEGORIES = 12
+"""Up to this many categories, every subset can be tried."""
 _STARTS = 8
-"""Above that many categories, the search starts from each of this many classes."""
+"""With more categories, the search starts from an order by each of this many classes."""
 
 CODE, ORDER, SIDE = range(3)
 """The rows of `SplitWorkspace.items`."""
 
 
-@pasted
+def multiway_table(values: Array) -> Array:
+    """The `ENTRY`s of a test that has a branch for each category among `values`."""
+    categories = np.unique(values[~np.isnan(values)])
+    table = np.empty(len(categories), ENTRY)
+    table["category"], table["branch"] = categories, range(len(categories))
+    return table
+
+
+@macro
 def _tally_of(workspace: SplitWorkspace, item: int, width: int) -> Array:
     return workspace.tallies[item * width : (item + 1) * width]
 
 
-@step
+@subroutine
 def tally(cells: Array, targets: Array, workspace: SplitWorkspace, width: int) -> int:
-    """Sum up each category present, blank last; return how many there are."""
+    """Fill `workspace.tallies` with each category's `width` sums, blanks last. Returns how many."""
     count, code = signed(0), -1
     sums = _tally_of(workspace, count, width)
     for cell in cells:
@@ -51,11 +61,11 @@ def tally(cells: Array, targets: Array, workspace: SplitWorkspace, width: int) -
     return count
 
 
-@step
+@subroutine
 def score_multiway(
     count: int, workspace: SplitWorkspace, width: int, goal: Record, best: Record
 ) -> None:
-    """Score a branch for each of the tallied categories."""
+    """Score in `best` the test that has a branch for each of the `count` tallied categories."""
     gain, spread, large, fewest, lightest = -goal.base, 0.0, 0, np.inf, np.inf
     for item in range(count):
         sums = _tally_of(workspace, item, width)
@@ -65,17 +75,17 @@ def score_multiway(
         fewest, lightest = min(fewest, sums[ROWS]), min(lightest, sums[WEIGHT])
     # C4.5 (which sets no `min_rows`) asks for two large branches; ID3's limits hold for every one.
     all_large = (goal.min_rows == 1 or fewest >= goal.min_rows) and lightest >= goal.min_weight
-    if large >= 2 and (all_large or not goal.min_rows) and gain > goal.bar:
+    if large >= 2 and (all_large or not goal.min_rows) and gain > goal.to_beat:
         best.gain, best.split_information = gain, -spread
 
 
-@step
+@subroutine
 def _best_prefix(
     count: int, workspace: SplitWorkspace, total: Array, goal: Record, best: Record
 ) -> bool:
-    """Order the categories by `workspace.keys` and try each head of that order as one side.
+    """Order the categories by `workspace.keys`, and try each prefix of that order as one branch.
 
-    Returns whether a head that was too small, or left too little, would have done better.
+    Returns whether the limits on a branch's size ruled out a better prefix.
     """
     order, left = workspace.items[ORDER, :count], workspace.sums[0, : len(total)]
     for item in range(count):
@@ -123,6 +133,7 @@ def _best_of_all(
 
 @inlined
 def _sum_first_side(count: int, workspace: SplitWorkspace, left: Array) -> None:
+    """Fill `left` with the sums of the categories that take branch 0."""
     clear(left)
     for item in range(count):
         add_sums(left, _tally_of(workspace, item, len(left)), 1.0 - workspace.items[SIDE, item])
@@ -132,8 +143,11 @@ def _sum_first_side(count: int, workspace: SplitWorkspace, left: Array) -> None:
 def _best_by_climbing(
     count: int, workspace: SplitWorkspace, total: Array, goal: Record, best: Record
 ) -> None:
-    """Order by the share of each of the largest classes in turn; then, while that helps, by how
-    much more a category resembles one side of the best split than the other."""
+    """Hill climbing, for many classes and too many categories to try every subset.
+
+    Categories are ordered by the share of each of the largest classes in turn; then, while that
+    helps, by how much more each resembles one branch of the best split than the other.
+    """
     width = len(total)
     direction, used = workspace.sums[1, :width], workspace.sums[2, :width]
     clear(used)
@@ -164,13 +178,14 @@ def _best_by_climbing(
             return
 
 
-@step
+@subroutine
 def score_subsets(
     count: int, workspace: SplitWorkspace, total: Array, goal: Record, best: Record, trusted: bool
 ) -> None:
-    """Part the tallied categories in two. `workspace.items[SIDE]` gets the branch of each.
+    """Score in `best` the best two subsets of the `count` tallied categories.
 
-    Categories that aren't `trusted` stay together, and can only be parted from the blanks.
+    `workspace.items[SIDE]` gets the branch of each. Unless `trusted`, their differences are taken
+    for chance, so they stay together and can only be split from the blanks.
     """
     width, sides = len(total), workspace.items[SIDE]
     has_blank = workspace.items[CODE, count - 1] == BLANK_RANK
@@ -182,7 +197,7 @@ def score_subsets(
             clear(sides[:count])
             sides[count - 1], best.gain = 1, split_gain(blanks, total, goal)
     elif not unsure:
-        # The best subset is a head of the order by mean, unless a size limit rules that one out.
+        # The best subset is a prefix of the order by mean, unless a size limit rules that out.
         for item in range(count):
             sums = _tally_of(workspace, item, width)
             workspace.keys[item] = sums[-1] / sums[WEIGHT]

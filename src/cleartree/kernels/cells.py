@@ -28,6 +28,7 @@ def differ(cell: int, later: int) -> bool:
 
 @inlined
 def count_known(cells: Array) -> int:
+    """How many of these sorted cells are not blank."""
     count = len(cells)
     while count > 0 and cells[count - 1] >= FIRST_BLANK:
         count -= 1
@@ -36,9 +37,11 @@ def count_known(cells: Array) -> int:
 
 @kernel
 def pack_keys(matrix: Matrix, rows: Array, first_column: int, keys: Array, row_bits: int) -> None:
-    """Fill a row of `keys` per column with the top bits of each value, and its place in `rows`.
+    """Make integer sort keys for `rows`, int32 (rows,), in the columns from `first_column` on.
 
-    Sorting the keys as integers orders the values, but for those that agree in the top bits.
+    `keys`, int64 (some columns, rows), is filled with the top bits of each value and, in the low
+    `row_bits`, its place in `rows`. Sorting the keys orders the values, but for those that agree in
+    the top bits.
     """
     top = -1 << row_bits
     for start in range(0, len(rows), 64):  # tiles keep both layouts of the matrix in cache
@@ -62,7 +65,10 @@ def rank_keys(
     columns: Array,
     spare: Array,
 ) -> None:
-    """Turn sorted keys into cells, in place. `spare` has room for a column of values."""
+    """Turn the sorted `keys` of `pack_keys` into cells, in place, and order the near ties.
+
+    `columns` is COLUMN (all columns,). `spare`, float64 (rows,), is scratch.
+    """
     place = (1 << row_bits) - 1
     exact = matrix.flat.itemsize == 4 and row_bits <= _SPARE_FLOAT32_BITS
     for offset in range(len(keys)):
@@ -104,7 +110,12 @@ def rank_keys(
 
 @kernel
 def select_cells(sorted_cells: Array, places: Array, cells: Array) -> None:
-    """Copy the cells of the rows that have one of the new `places`; the others have -1."""
+    """Take some rows' cells from those of the whole table, which keeps them sorted.
+
+    - sorted_cells: int64 (columns, table rows).
+    - places: int32 (table rows,), each row's new number, or -1 to leave it out.
+    - cells: int64 (at least columns, rows taken). Filled.
+    """
     for column in range(len(sorted_cells)):
         count = 0
         for cell in sorted_cells[column]:

@@ -7,7 +7,7 @@ and all of it if each row has its own. Only what they explain beyond that will h
 import math
 
 from cleartree.kernels.cells import ROW, ROW_BITS
-from cleartree.kernels.compile import Array, Record, step
+from cleartree.kernels.compile import Array, Record, subroutine
 from cleartree.kernels.criteria import ROWS, SLOTS, TIE, WEIGHT, add_row, clear, purity_of
 from cleartree.kernels.records import SQUARED, SplitWorkspace
 
@@ -16,7 +16,7 @@ _LEAST_REAL_SHARE = 0.25
 """A split that mostly memorises leaves its branches nothing to learn, and misleads pruning."""
 
 
-@step
+@subroutine
 def real_share(
     cells: Array, targets: Array, width: int, node: Record, workspace: SplitWorkspace
 ) -> float:
@@ -25,11 +25,8 @@ def real_share(
     `cells` are the known ones: that blanks differ from the rest says nothing for the categories.
     """
     classes = width > SLOTS + 1
-    category, scale, whole = (
-        workspace.sums[0, :width],
-        workspace.sums[1, :width],
-        workspace.sums[2, :width],
-    )
+    sums = workspace.sums
+    category, scale, whole = sums[0, :width], sums[1, :width], sums[2, :width]
     # Each class is scaled to weigh its number of rows, since class weights are no evidence.
     clear(scale)
     clear(whole)

@@ -29,14 +29,14 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_n
 
 _PACKAGE = Path(__file__).parents[1]
 _SOURCES = [*sorted(_PACKAGE.glob("kernels/*.py")), _PACKAGE / "tree" / "nodes.py"]
-_DIGEST = sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:12]
+_SOURCE_HASH = sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:12]
 
 
 def kernel(function: _F, **overrides: bool) -> _F:
     """A function that Python calls. It compiles on first use and is cached on disk."""
     # The cache notices changes to a function's own file only, so its name carries the rest:
     # the other sources, and whether NUMBA_BOUNDSCHECK is on.
-    function.__qualname__ += f"_{_DIGEST}" + "_checked" * bool(config.BOUNDSCHECK)
+    function.__qualname__ += f"_{_SOURCE_HASH}" + "_checked" * bool(config.BOUNDSCHECK)
     compiled = njit(function, **_OPTIONS | overrides)
     with suppress(RuntimeError):  # no folder is writable
         compiled._cache = KernelCache(function, allocates=overrides.get("_nrt", False))
@@ -44,7 +44,7 @@ def kernel(function: _F, **overrides: bool) -> _F:
 
 
 def brief_kernel(function: _F) -> _F:
-    """A kernel that is over sooner than the interpreter's lock could be handed over and back."""
+    """A kernel that keeps the GIL, since releasing it would cost more than the call."""
     return kernel(function, nogil=False)
 
 
@@ -53,16 +53,16 @@ def allocating_kernel(function: _F) -> _F:
     return kernel(function, _nrt=True)
 
 
-def step(function: _F) -> _F:
+def subroutine(function: _F) -> _F:
     """A function that only kernels call."""
     return cast(_F, njit(function, no_cpython_wrapper=True, **_OPTIONS))
 
 
 def inlined(function: _F) -> _F:
-    """A step so short, or so often called, that the call itself would show."""
+    """A subroutine that is always inlined, since it is short or on a hot path."""
     return cast(_F, njit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS))
 
 
-def pasted(function: _F) -> _F:
-    """A step that is compiled as part of its caller, which lets it return a slice."""
+def macro(function: _F) -> _F:
+    """A subroutine that Numba expands inside its caller, which lets it return a slice."""
     return cast(_F, njit(function, inline="always", **_OPTIONS))

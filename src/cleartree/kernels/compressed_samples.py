@@ -1,8 +1,8 @@
-"""A large node in a few cells, on which the ordinary search finds the same split.
+"""A large node reduced to a few cells, on which the ordinary search finds the same split.
 
-Undecided bins give their real cells. Every other stretch of a column shrinks to one stand-in per
-class, which carries the stretch's sums and has its upper edge for a value. The bins on both sides
-of the winning cut are always undecided, so the cut has its true neighbours.
+Candidate bins give their real values. Each run of other bins becomes one *aggregate* per class,
+which carries the run's sums and has its upper edge for a value. The bins on both sides of the
+winning cut are always candidates, so the cut has its true neighbours.
 """
 
 from typing import NamedTuple
@@ -19,17 +19,40 @@ from cleartree.kernels.matrix import prefetch_value, value_at
 from cleartree.kernels.routing import route
 
 
+class CandidateBins(NamedTuple):
+    """A node's histogram after screening, and the bins whose real values are needed."""
+
+    histogram: Array
+    """float64 (columns, PADDED_BINS, classes, lanes)."""
+    classes: Array
+    """int64 (slots,): those present in the node."""
+    edges: Array
+    """float64 (columns, BINS): each bin's upper edge."""
+    bounds: Array
+    """float64 (columns, BINS): the most that a cut in each bin can gain."""
+    floor: float
+    """A bin whose bound reaches this is a candidate."""
+    wanted: Array
+    """bool (columns, BINS): the candidates that hold rows and may hold several values."""
+
+
 class CompressedSamples(NamedTuple):
-    """Arrays with a place per cell, in no particular order."""
+    """Real values and aggregates of all columns, in no particular order."""
 
     values: Array
-    owners: Array
-    """The column of each."""
+    """float32 or float64 (cells,), as the table is."""
+    features: Array
+    """uint32 (cells,): the column of each."""
     targets: Array
+    """TARGET (cells,)."""
+
+    def first(self, count: int) -> "CompressedSamples":
+        return CompressedSamples(self.values[:count], self.features[:count], self.targets[:count])
 
 
 @inlined
 def _count(lanes: Array) -> int:
+    """The rows in one bin, rounded up, since a cluster counts a spread row as a tiny fraction."""
     rows = 0.0
     for label in range(len(lanes)):
         rows += lanes[label, 0]
@@ -40,38 +63,46 @@ def _count(lanes: Array) -> int:
 def choose_bins(
     histogram: Array, bounds: Array, floor: float, single: Array, wanted: Array, columns: Array
 ) -> tuple[int, int, int]:
-    """Mark as `wanted` the undecided bins that hold rows and may hold more than one value.
+    """Choose the bins whose real values are needed. Arrays are as in `CandidateBins`.
 
-    Returns how many `columns` (listed there) have one, how many cells those bins hold, and at
-    most how many stretches are left.
+    - single: bool (columns, BINS), the bins that can hold only one value.
+    - wanted: bool (columns, BINS). Filled.
+    - columns: uint32 (columns,). Filled with those that have a wanted bin.
+
+    Returns how many such columns there are, how many values the wanted bins hold, and at most how
+    many runs of other bins lie between them.
     """
-    n_columns = n_cells = n_stretches = 0
+    n_columns = n_cells = n_runs = 0
     for column in range(len(wanted)):
         before = n_cells
         for code in range(BINS):
             wanted[column, code] = False
             rows = _count(histogram[column, code]) if bounds[column, code] >= floor else 0
-            n_stretches += 2 * (rows > 0)
+            n_runs += 2 * (rows > 0)
             if rows and not single[column, code]:
                 wanted[column, code] = True
                 n_cells += rows
         columns[n_columns] = column
         n_columns += n_cells > before
-    return n_columns, n_cells, n_stretches + len(wanted)
+    return n_columns, n_cells, n_runs + len(wanted)
 
 
 @kernel
 def read_cells(
     data: Binned, found: Array, slots: Array, centre: float, samples: CompressedSamples, start: int
 ) -> None:
-    """Put the collected cells into the digest. `slots` has each class's; none for regression."""
+    """Fill `samples`, from `start` on, with the values that `collect_cells` has listed.
+
+    `found` is that list, int64 (cells,). `slots` is int64 (classes,), each class's place among
+    those in the node; it is empty for regression.
+    """
     for place in range(len(found)):
         later = found[min(place + 16, len(found) - 1)]
         prefetch_value(data.matrix, later >> 32, later & ROW)
         prefetch(data.y, later >> 32)
         row, column = found[place] >> 32, found[place] & ROW
         samples.values[start + place] = value_at(data.matrix, row, column)
-        samples.owners[start + place] = column
+        samples.features[start + place] = column
         target, y = samples.targets[start + place], data.y[row]
         target.rows, target.weight = 1, data.weights[row] if len(data.weights) else 1.0
         target.slot = slots[int(y)] if len(slots) else 0
@@ -80,21 +111,14 @@ def read_cells(
 
 @brief_kernel
 def add_aggregates(
-    histogram: Array,
-    classes: Array,
-    bounds: Array,
-    floor: float,
-    wanted: Array,
-    edges: Array,
-    stretch: Array,
-    samples: CompressedSamples,
-    count: int,
+    candidates: CandidateBins, run_sums: Array, samples: CompressedSamples, count: int
 ) -> int:
-    """Append to a digest of `count` cells the stand-ins for all bins not `wanted`.
+    """Fill `samples`, from `count` on, with the aggregates of the bins that are not wanted.
 
-    Returns the new count. `stretch` has room for one bin.
+    Returns the new count. `run_sums`, float64 (classes, lanes), is scratch.
     """
-    n_lanes, sums = histogram.shape[3], stretch.reshape(-1)
+    histogram, classes, edges, bounds, floor, wanted = candidates
+    n_lanes, sums = histogram.shape[3], run_sums.reshape(-1)
     clear(sums)
     for column in range(len(wanted)):
         bins, limits = histogram[column].reshape(-1, len(sums)), bounds[column]
@@ -106,15 +130,14 @@ def add_aggregates(
             if limits[code] < floor and limits[code + 1] < floor:
                 continue
             for slot in range(len(classes)):
-                lanes, target = stretch[classes[slot]], samples.targets[count]
+                lanes, target = run_sums[classes[slot]], samples.targets[count]
                 if lanes[0] > 0:
                     samples.values[count] = np.nan if code == BLANK_BIN else edges[column, code]
-                    samples.owners[count], target.slot = column, slot
+                    samples.features[count], target.slot = column, slot
                     target.rows, target.weight = lanes[0], max(lanes[min(n_lanes - 1, 1)], 1e-300)
                     target.y = target.weight**2 / lanes[0]
-                    target.amount = (
-                        lanes[2] if n_lanes == REGRESSION_LANES else target.weight * slot
-                    )
+                    regression = n_lanes == REGRESSION_LANES
+                    target.amount = lanes[2] if regression else target.weight * slot
                     count += 1
             clear(sums)
     return count
@@ -122,19 +145,15 @@ def add_aggregates(
 
 @kernel
 def sum_branches(
-    bins: Array,
-    wanted: Array,
-    edges: Array,
-    samples: CompressedSamples,
-    classes: Array,
-    node: Record,
-    table: Array,
-    totals: Array,
+    candidates: CandidateBins, samples: CompressedSamples, node: Record, table: Array, totals: Array
 ) -> None:
-    """Add to `totals` one bin for each branch of a two-way test, without reading a row.
+    """Sum up both branches of a NODE's two-way test, without reading a row of the table.
 
-    The first three are those of the tested column, and `samples` holds only the real cells.
+    `samples` holds the real values only, and `table` is the test's ENTRY (entries,). `totals`,
+    float64 (2, classes, lanes), is added to.
     """
+    bins, classes = candidates.histogram[node.feature], candidates.classes
+    edges, wanted = candidates.edges[node.feature], candidates.wanted[node.feature]
     n_lanes = bins.shape[2]
     for code in range(BINS):
         if not wanted[code] and _count(bins[code]):
@@ -143,7 +162,7 @@ def sum_branches(
                 for lane in range(n_lanes if bins[code, label, 0] else 0):
                     own[label, lane] += bins[code, label, lane]
     for place in range(len(samples.values)):
-        if samples.owners[place] == node.feature:
+        if samples.features[place] == node.feature:
             target, value = samples.targets[place], np.float64(samples.values[place])
             lanes = totals[route(node, table, value), classes[target.slot]]
             lanes[0] += 1.0
@@ -155,19 +174,25 @@ def sum_branches(
 
 
 @kernel
-def deal_cells(
+def group_by_column(
     mixed: Array, samples: CompressedSamples, columns: Array, cells: Array, spans: Array
 ) -> None:
-    """Deal the cells of a digest, all sorted together, to their own columns."""
+    """Group by column the cells of `samples`, which were all sorted together.
+
+    - mixed: int64 (cells,), the sorted cells.
+    - columns: COLUMN (columns,).
+    - cells: int64 (cells,). Filled, each column still sorted.
+    - spans: int64 (columns, 2). Filled with where each column starts and stops in `cells`.
+    """
     clear(spans.reshape(-1))
     for place in range(len(mixed)):
-        spans[samples.owners[place], 1] += 1
+        spans[samples.features[place], 1] += 1
     start = 0
     for span in spans:
         span[0], span[1], start = start, start, start + span[1]
     for cell in mixed:
         place = cell & ROW
-        column = samples.owners[place]
+        column = samples.features[place]
         if columns[column].nominal and cell < FIRST_BLANK:
             cell = int(samples.values[place]) << ROW_BITS | place
         cells[spans[column, 1]] = cell

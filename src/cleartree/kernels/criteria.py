@@ -7,16 +7,26 @@ for each class present with that class's weight. Regression has one slot, the we
 the purity of its branches less that of the node. Three rows of one class and one of another have
 sums (4, 4, 3, 1) and Gini purity (9 + 1) / 4; parting the classes gains 3 + 1 - 2.5 = 1.5, which
 is 4 x the impurity 0.375.
+
+To add a criterion:
+
+1. Give it a code in `records`, and its formula in `term` and `purity` here.
+2. Give a node its impurity in `summary.describe`.
+3. `cuts` and `screening` skip cuts by upper bounds on the gain. Give it its own: those there hold
+   only for the criteria here, and wherever they don't test for `ENTROPY` they assume `SQUARED`.
+4. Accept its name in `learn/parameters.py`, and map that to the code in `learn/recipes.py`.
+5. Write out its sum for the worked steps, in `worked_steps/sums.py`.
 """
 
 import math
 
 import numpy as np
 
-from cleartree.kernels.compile import Array, Record, inlined, step, unsigned
+from cleartree.kernels.compile import Array, Record, inlined, kernel, subroutine, unsigned
 from cleartree.kernels.records import ENTROPY
 
 ROWS, WEIGHT, SLOTS = 0, 1, 2
+"""Where a set's sums hold its rows, its weight, and its first slot."""
 
 TIE = 1e-12
 """Gains are tied within this share of the node's weight (for regression, of its squared error)."""
@@ -42,20 +52,22 @@ def term(amount: float, criterion: int) -> float:
 
 @inlined
 def purity(terms: float, weight: float, criterion: int) -> float:
+    """The purity of a set of rows, from the sum of `term` over its slots and its weight."""
     if criterion == ENTROPY:
         return terms - n_log_n(weight)
     return terms / weight if weight > 0.0 else 0.0
 
 
-@step
+@kernel
 def purity_of(sums: Array, criterion: int) -> float:
+    """The purity of a set of rows, from its `sums`: float64 (2 + slots,)."""
     terms = 0.0
     for slot in range(SLOTS, len(sums)):
         terms += term(sums[slot], criterion)
     return purity(terms, sums[WEIGHT], criterion)
 
 
-@step
+@subroutine
 def split_gain(left: Array, total: Array, goal: Record) -> float:
     """The gain of a two-way split; -inf if a monotonic constraint forbids it."""
     left_weight = left[WEIGHT]
@@ -83,6 +95,7 @@ def is_enough(rows: float, weight: float, goal: Record) -> bool:
 
 @inlined
 def both_enough(left: Array, total: Array, goal: Record) -> bool:
+    """Whether both branches are large enough, given the sums of the first and of the node."""
     right_rows, right_weight = total[ROWS] - left[ROWS], total[WEIGHT] - left[WEIGHT]
     return is_enough(left[ROWS], left[WEIGHT], goal) & is_enough(right_rows, right_weight, goal)
 
@@ -102,5 +115,6 @@ def add_row(sums: Array, target: Record) -> None:
 
 @inlined
 def add_sums(sums: Array, other: Array, times: float) -> None:
+    """Add `times` x `other` to `sums`."""
     for slot in range(len(sums)):
         sums[slot] += times * other[slot]

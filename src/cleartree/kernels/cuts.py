@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from cleartree.kernels.cells import ROW, differ
-from cleartree.kernels.compile import Array, Record, inlined, pasted, signed, step, unsigned
+from cleartree.kernels.compile import Array, Record, inlined, macro, signed, subroutine, unsigned
 from cleartree.kernels.criteria import (
     ROWS,
     SLOTS,
@@ -22,14 +22,15 @@ from cleartree.kernels.criteria import (
 )
 from cleartree.kernels.records import ENTROPY
 
-_LEAP = 12
+_SKIP = 12
+"""The fewest cells that `_skip` passes at once."""
 
 
-@pasted
+@macro
 def admitted_cells(cells: Array, targets: Array, left: Array, goal: Record) -> Array:
-    """The stretch of cells inside which a cut leaves enough on both sides.
+    """The slice of sorted `cells` inside which a cut leaves both branches large enough.
 
-    The cells before it are added to `left`.
+    The cells before it are added to the sums in `left`.
     """
     start, stop = 0, len(cells)
     while start < stop and not goal.every_cut:
@@ -50,9 +51,10 @@ def admitted_cells(cells: Array, targets: Array, left: Array, goal: Record) -> A
 
 @inlined
 def consider(low: int, high: int, left: Array, total: Array, goal: Record, best: Record) -> float:
+    """Return the gain of the cut between two cells, and keep it in `best` if it is the best yet."""
     gain = split_gain(left, total, goal)
-    if gain > goal.bar:
-        goal.bar = gain + goal.margin
+    if gain > goal.to_beat:
+        goal.to_beat = gain + goal.margin
         best.gain, best.low, best.high, best.left_weight = gain, low, high, left[WEIGHT]
         if goal.direction != 0:
             right = (total[-1] - left[-1]) / (total[WEIGHT] - left[WEIGHT])
@@ -83,9 +85,10 @@ def _next_promising(
     total: tuple[float, float],
     needed: float,
 ) -> tuple[int, float, float]:
-    """The next cell worth cutting before, and the left side's amount and weight there.
+    """The next cell before which a cut may be good enough, and the left amount and weight there.
 
-    This is the hottest loop of all. It calls nothing, so that its sums stay in registers.
+    `left` is (amount, weight) so far, and `total` the node's (mean amount, weight). This is the
+    hottest loop of all. It calls nothing, so that its sums stay in registers.
     """
     (amount, weight), (mean, total_weight) = left, total
     while at < len(cells) - 1:
@@ -101,17 +104,18 @@ def _next_promising(
 
 @inlined
 def _set_sums(left: Array, amount: float, weight: float) -> None:
+    """Fill `left` from the amount in its last slot and its weight."""
     left[WEIGHT], left[SLOTS] = weight, weight - amount
     left[-1] = amount
 
 
-@step
-def _leap(cells: Array, targets: Array, at: int, left: Array, total: Array, goal: Record) -> int:
-    """Two classes: move `left` past stretches of cells in which no cut can beat the bar.
+@subroutine
+def _skip(cells: Array, targets: Array, at: int, left: Array, total: Array, goal: Record) -> int:
+    """Two classes: move `left` and `at` past runs of cells in which no cut can be the best yet.
 
-    Gain is convex in the two class weights, so the corners of a stretch bound all its cuts.
+    Gain is convex in the two class weights, so the corners of a run bound all its cuts.
     """
-    amount, weight, size = left[-1], left[WEIGHT], _LEAP
+    amount, weight, size = left[-1], left[WEIGHT], _SKIP
     while at + size < len(cells):
         ones = both = 0.0
         for place in range(at, at + size):
@@ -121,10 +125,10 @@ def _leap(cells: Array, targets: Array, at: int, left: Array, total: Array, goal
         for more_ones, more in ((ones, ones), (0.0, both - ones), (ones, both)):
             _set_sums(left, amount + more_ones, weight + more)
             highest = max(highest, split_gain(left, total, goal))
-        if highest <= goal.bar:
+        if highest <= goal.to_beat:
             amount, weight, at, size = amount + ones, weight + both, at + size, 2 * size
-        elif size > _LEAP:
-            size = max(size // 4, _LEAP)
+        elif size > _SKIP:
+            size = max(size // 4, _SKIP)
         else:
             break
     _set_sums(left, amount, weight)
@@ -135,13 +139,13 @@ def _leap(cells: Array, targets: Array, at: int, left: Array, total: Array, goal
 def scan_one_sum(
     cells: Array, targets: Array, left: Array, total: Array, goal: Record, best: Record
 ) -> None:
-    """Scan for regression or two classes, where one running sum tells all."""
+    """Put the best cut of `cells` in `best`, for regression or two classes: one running sum."""
     whole = (total[-1] / total[WEIGHT], total[WEIGHT])
     scale = 1.0 / gain_per_deviation(total, goal.criterion)
-    at = next_leap = signed(0)
-    may_leap = goal.criterion == ENTROPY and not goal.direction
+    at = next_skip = signed(0)
+    may_skip = goal.criterion == ENTROPY and not goal.direction
     while True:
-        needed = (goal.bar - goal.margin / 2) * scale
+        needed = (goal.to_beat - goal.margin / 2) * scale
         sums = (left[-1], left[WEIGHT])
         at, amount, weight = _next_promising(cells, targets, at, sums, whole, needed)
         if at >= len(cells):
@@ -149,22 +153,25 @@ def scan_one_sum(
         _set_sums(left, amount, weight)
         gain = consider(cells[at - 1], cells[at], left, total, goal, best)
         # Entropy's estimate is loose, so near a peak every cut looks promising.
-        if may_leap and at >= next_leap and gain < goal.bar - 1:
-            at = _leap(cells, targets, at, left, total, goal)
-            next_leap = at + 2 * _LEAP
+        if may_skip and at >= next_skip and gain < goal.to_beat - 1:
+            at = _skip(cells, targets, at, left, total, goal)
+            next_skip = at + 2 * _SKIP
 
 
-@step
+@subroutine
 def scan_many_sums(
     cells: Array, targets: Array, left: Array, total: Array, goal: Record, best: Record
 ) -> None:
-    """Scan for three or more classes, updating only the term of the class that moves."""
+    """Put the best cut of `cells` in `best`, for three or more classes.
+
+    Only the term of the class that moves is updated.
+    """
     criterion, total_weight = goal.criterion, total[WEIGHT]
     left_terms = right_terms = 0.0
     for slot in range(SLOTS, len(total)):
         left_terms += term(left[slot], criterion)
         right_terms += term(total[slot] - left[slot], criterion)
-    needed = goal.base + goal.bar - goal.margin / 2
+    needed = goal.base + goal.to_beat - goal.margin / 2
     weight = left[WEIGHT]
     for at in range(len(cells) - 1):
         cell = cells[at]
@@ -177,13 +184,13 @@ def scan_many_sums(
         right_terms += term(whole - after, criterion) - term(whole - before, criterion)
         rest = total_weight - weight
         if criterion == ENTROPY:
-            reached = purity(left_terms, weight, criterion) + purity(right_terms, rest, criterion)
-            promising = reached >= needed
+            purities = purity(left_terms, weight, criterion) + purity(right_terms, rest, criterion)
+            promising = purities >= needed
         else:
             # The last term allows for the rounding that `right_terms` gathers on its way down.
-            reached = left_terms * rest + (right_terms + goal.margin * total_weight) * weight
-            promising = reached >= needed * weight * rest
+            purities = left_terms * rest + (right_terms + goal.margin * total_weight) * weight
+            promising = purities >= needed * weight * rest
         if promising & differ(cell, cells[at + 1]):
             left[WEIGHT] = weight
             consider(cell, cells[at + 1], left, total, goal, best)
-            needed = goal.base + goal.bar - goal.margin / 2
+            needed = goal.base + goal.to_beat - goal.margin / 2

@@ -22,20 +22,24 @@ PADDED_BINS = BINS + 13
 _AHEAD = 32
 _TILE = 1024
 _MIXED = 2
+"""The branch of a bin whose values don't all take the same one."""
 
 
 class Binned(NamedTuple):
+    """The table, with the bin of every value."""
+
     matrix: Matrix
     codes: Array
-    """The bin of every value, row after row."""
+    """uint8 (rows, columns), in row order."""
     y: Array
+    """float64 (rows,): the number, or the position of the class."""
     weights: Array
-    """Empty if they are all one."""
+    """float64 (rows,), or empty if they are all one."""
 
 
 @inlined
 def _prefetch_codes(data: Binned, rows: Array, place: int, first: int, last: int) -> int:
-    """Start the bins of a row that will be needed soon on their way to the cache."""
+    """Prefetch the bins of `rows[place]`, from column `first` to `last`. Returns that row."""
     row = rows[unsigned(min(place, len(rows) - 1))]
     prefetch(data.codes, row * data.matrix.n_columns + first)
     prefetch(data.codes, row * data.matrix.n_columns + last)
@@ -58,6 +62,10 @@ def _add_row(histogram: Array, codes: Array, at: int, step: int, lanes: tuple[fl
 
 @kernel
 def count_rows(data: Binned, rows: Array, centre: float, histogram: Array) -> None:
+    """Add `rows`, int32 (rows,), to `histogram`: float64 (columns, PADDED_BINS, classes, lanes).
+
+    A histogram with fewer columns than the table counts the first ones.
+    """
     n_lanes, first, last = histogram.shape[3], signed(0), len(histogram) - 1
     step = histogram.shape[2] * n_lanes
     for place in range(len(rows)):
@@ -81,11 +89,13 @@ def count_rows(data: Binned, rows: Array, centre: float, histogram: Array) -> No
 def count_finely(
     data: Binned, rows: Array, places: Array, edges: Array, centre: float, histograms: Array
 ) -> None:
-    """Count some bins again, each cut into stretches of equal width.
+    """Count some bins again for `rows`, int32 (rows,), each cut into sub-bins of equal width.
 
-    `places` says for each column and bin which of the `histograms` is its own, or holds -1.
+    - places: int64 (columns, BINS), each bin's index in `histograms`, or -1 to skip it.
+    - edges: float64 (columns, BINS).
+    - histograms: float64 (bins counted, sub-bins, classes, lanes). Added to.
     """
-    _, n_stretches, n_classes, n_lanes = histograms.shape
+    _, n_sub_bins, n_classes, n_lanes = histograms.shape
     for start in range(0, len(rows), _TILE):
         for column in range(len(places)):
             for row in rows[start : start + _TILE]:
@@ -94,9 +104,9 @@ def count_finely(
                     continue
                 low = edges[column, code - 1] if code else -np.inf
                 along = (value_at(data.matrix, row, column) - low) / (edges[column, code] - low)
-                stretch = min(int(along * n_stretches), n_stretches - 1) if along > 0 else 0
+                sub_bin = min(int(along * n_sub_bins), n_sub_bins - 1) if along > 0 else 0
                 y, weight = data.y[row], data.weights[row] if len(data.weights) else 1.0
-                lanes = histograms[places[column, code], stretch, int(y) if n_classes > 1 else 0]
+                lanes = histograms[places[column, code], sub_bin, int(y) if n_classes > 1 else 0]
                 lanes[0] += 1.0
                 if n_lanes > 1:
                     lanes[1] += weight
@@ -107,7 +117,12 @@ def count_finely(
 
 @kernel
 def collect_cells(data: Binned, rows: Array, columns: Array, wanted: Array, found: Array) -> int:
-    """List as (row << 32 | column) the cells of `columns` whose bins are `wanted`; count them."""
+    """List the values of `rows`, int32 (rows,), that lie in wanted bins. Returns how many.
+
+    - columns: uint32 (some,), rising: the columns to look at.
+    - wanted: bool (all columns, BINS).
+    - found: int64 (enough,). Filled with `row << 32 | column` for each value.
+    """
     count, first, last = unsigned(0), signed(columns[0]), signed(columns[-1])
     for start in range(0, len(rows), 64):
         tile = rows[start : start + 64]
@@ -115,7 +130,7 @@ def collect_cells(data: Binned, rows: Array, columns: Array, wanted: Array, foun
             _prefetch_codes(data, rows, start + place + 64, first, last)
         for column in columns:
             flags, codes, hits = wanted[column], data.codes[:, column], unsigned(0)
-            for place in range(len(tile)):  # a bit a row: no branch to guess, nothing to store
+            for place in range(len(tile)):  # one bit a row, so that the loop has no branch
                 hits |= unsigned(flags[codes[unsigned(tile[place])]]) << unsigned(place)
             while hits:
                 found[count] = unsigned(tile[lowest_bit(hits)]) << unsigned(32) | unsigned(column)
@@ -127,9 +142,12 @@ def collect_cells(data: Binned, rows: Array, columns: Array, wanted: Array, foun
 def route_rows(
     data: Binned, rows: Array, node: Record, table: Array, edges: Array, parted: Array, spare: Array
 ) -> int:
-    """Write the rows of the first branch to `parted` and those of the second to `spare`.
+    """Partition `rows`, int32 (rows,), by a NODE's two-way test. Returns the first branch's size.
 
-    Returns how many take the first. `edges` are those of the tested column.
+    - table: ENTRY (entries,), the test's categories.
+    - edges: float64 (BINS,), those of the tested column.
+    - parted: int32 (rows,). Filled with the rows of the first branch.
+    - spare: int32 (rows + BINS,). Filled with those of the second; its end is scratch.
     """
     column, sides = signed(node.feature), spare[len(rows) :]
     for code in range(BLANK_BIN):

@@ -1,4 +1,4 @@
-"""Processor instructions that Numba has no word for."""
+"""Processor instructions that Numba doesn't offer."""
 
 from typing import TYPE_CHECKING, Any
 

@@ -9,7 +9,10 @@ from cleartree.kernels.intrinsics import prefetch
 
 
 class Matrix(NamedTuple):
+    """A table of numbers. Categories and dates are encoded as numbers, and a blank is NaN."""
+
     flat: Array
+    """float32 or float64, read-only. A value is at `row * row_step + column * column_step`."""
     n_rows: int
     n_columns: int
     row_step: int
@@ -44,7 +47,7 @@ def value_at(matrix: Matrix, row: int, column: int) -> float:
 
 @kernel
 def strike_fractional(matrix: Matrix, start: int, stop: int, whole: Array) -> None:
-    """Clear `whole` for each column that has a fraction in these rows."""
+    """Clear `whole`, bool (columns,), for each column that has a fraction in these rows."""
     for first in range(start, stop, 256):  # tiles keep both layouts of the matrix in cache
         for column in range(matrix.n_columns):
             if whole[column]:
@@ -57,6 +60,7 @@ def strike_fractional(matrix: Matrix, start: int, stop: int, whole: Array) -> No
 
 @kernel
 def all_finite(values: Array) -> bool:
+    """Whether `values`, float32 or float64 (any,), holds no NaN and no infinity."""
     finite = True
     for place in range(len(values)):  # with no early exit, this runs as vector instructions
         finite &= values[place] - values[place] == 0
@@ -74,6 +78,7 @@ def scramble(seed: int) -> int:
 
 @kernel
 def hash_rows(matrix: Matrix, hashes: Array) -> None:
+    """Fill `hashes`, uint64 (rows,), so that rows of equal values have equal hashes."""
     for row in range(matrix.n_rows):
         mixed = unsigned(0)
         for column in range(matrix.n_columns):

@@ -1,9 +1,9 @@
 """A small sort for use inside kernels, where NumPy's is slow to compile."""
 
-from cleartree.kernels.compile import Array, step
+from cleartree.kernels.compile import Array, subroutine
 
 
-@step
+@subroutine
 def sort_by(keys: Array, items: Array) -> None:
     """Put `items` and `keys` in the order of the keys, then of the items (Shell sort)."""
     gap = 1
@@ -19,7 +19,7 @@ def sort_by(keys: Array, items: Array) -> None:
         gap = 1 if 1 < gap < 5 else gap * 4 // 9
 
 
-@step
+@subroutine
 def sort_with_ties(keys: Array, items: Array, tolerance: float) -> None:
     """`sort_by`, where a key within `tolerance` of the one before it counts as equal to it."""
     sort_by(keys, items)

@@ -1,32 +1,39 @@
-"""Handing a node's rows to its children while every column stays sorted."""
+"""Partitioning a node's rows among its children, while every column stays sorted."""
 
 from typing import NamedTuple
 
 from cleartree.kernels.cells import FIRST_BLANK, ROW, ROW_BITS, differ
-from cleartree.kernels.compile import Array, Record, inlined, signed, step, unsigned
+from cleartree.kernels.compile import Array, Record, inlined, signed, subroutine, unsigned
 
 
-class Sample(NamedTuple):
-    """The rows that one subtree grows from. Every array has a place per row, plus spare room
-    for the copies that spread rows need."""
+class SortedSamples(NamedTuple):
+    """The rows that one subtree grows from, sorted by every column.
+
+    `room` is their number, plus space for the copies that spread rows need.
+    """
 
     cells: Array
-    """A row of sorted cells per column, and a last one that just lists the rows."""
+    """int64 (columns + 1, room): each column's sorted cells, and last the bare row numbers. A node
+    has the same range in each.
+    """
     targets: Array
+    """TARGET (room,)."""
     origins: Array
-    """The row of the table that each one is."""
+    """int32 (room,): each row's number in the table."""
     marks: Array
-    """A note per row: its branch while partitioning, its new number while merging."""
+    """int32 (room,): each row's branch while partitioning, or its new number while merging."""
     spare: Array
+    """int64 (room,): scratch."""
 
 
 @inlined
 def mark_branches(
     cells: Array, marks: Array, node: Record, cut: int, entries: Array, nominal: bool
 ) -> None:
-    """Note each row's branch from the tested column's cells. Spread rows get one past the last.
+    """Fill `marks` with each row's branch, from the tested column's cells.
 
-    A multiway test's table is written here too.
+    `cut` is the last cell of a threshold's first branch. A spread row is marked one past the last
+    branch. The node gets `n_children`, and a multiway test its table in `entries`.
     """
     multiway = nominal and node.missing < 0
     entry = code = -1
@@ -53,8 +60,8 @@ def _copy(source: Array, destination: Array) -> None:
         destination[at] = source[at]
 
 
-@step
-def part_in_two(cells: Array, marks: Array, spare: Array) -> int:
+@subroutine
+def partition_in_two(cells: Array, marks: Array, spare: Array) -> int:
     """Move the cells marked 0 to the front, keeping the order; return how many they are."""
     n_left = n_right = unsigned(0)
     for at in range(len(cells)):
@@ -67,8 +74,8 @@ def part_in_two(cells: Array, marks: Array, spare: Array) -> int:
     return signed(n_left)
 
 
-@step
-def part_in_many(cells: Array, marks: Array, spare: Array, starts: Array, ends: Array) -> None:
+@subroutine
+def partition_in_many(cells: Array, marks: Array, spare: Array, starts: Array, ends: Array) -> None:
     """Group the cells by mark, keeping the order. Group g begins at `starts[g]`."""
     _copy(starts, ends)
     for cell in cells:
@@ -78,36 +85,36 @@ def part_in_many(cells: Array, marks: Array, spare: Array, starts: Array, ends: 
     _copy(spare[: len(cells)], cells)
 
 
-@step
-def adopt_rows(sample: Sample, state: Record) -> None:
-    """Give a child its own rows and its share of the parent's spread ones, at `state.home`.
+@subroutine
+def take_spread_rows(samples: SortedSamples, state: Record) -> None:
+    """List a child's own rows and its share of the parent's spread ones, at `state.merged_start`.
 
-    The last child takes over the parent's place and rows; the others work on copies.
+    The child that is opened last reuses the parent's range and rows; the others work on copies.
     """
-    listing, targets = sample.cells[-1], sample.targets
-    in_place = state.home <= state.start
+    members, targets = samples.cells[-1], samples.targets
+    in_place = state.merged_start <= state.start
     n_known = state.stop - state.start
     for at in range(n_known + state.blank_stop - state.blank_start):
-        row = listing[state.start + at if at < n_known else state.blank_start + at - n_known]
-        copy = row if in_place else state.home + at
-        sample.marks[row] = listing[state.home + at] = copy
-        sample.origins[copy], targets[copy] = sample.origins[row], targets[row]
+        row = members[state.start + at if at < n_known else state.blank_start + at - n_known]
+        copy = row if in_place else state.merged_start + at
+        samples.marks[row] = members[state.merged_start + at] = copy
+        samples.origins[copy], targets[copy] = samples.origins[row], targets[row]
         if at >= n_known:
             targets[copy].weight *= state.share
             targets[copy].rows = 0
 
 
-@step
-def merge_columns(sample: Sample, state: Record) -> None:
-    """After `adopt_rows`, merge the child's own and spread cells of each column likewise."""
-    for column in range(len(sample.cells) - 1):
-        cells = sample.cells[column]
+@subroutine
+def merge_columns(samples: SortedSamples, state: Record) -> None:
+    """After `take_spread_rows`, merge each column's own and spread cells into the same range."""
+    for column in range(len(samples.cells) - 1):
+        cells = samples.cells[column]
         own, blank = state.start, state.blank_start
-        merged = sample.spare[: state.stop - own + state.blank_stop - blank]
+        merged = samples.spare[: state.stop - own + state.blank_stop - blank]
         for at in range(len(merged)):
             if blank == state.blank_stop or (own < state.stop and cells[own] < cells[blank]):
                 cell, own = cells[own], own + 1
             else:
                 cell, blank = cells[blank], blank + 1
-            merged[at] = cell & ~ROW | sample.marks[cell & ROW]
-        _copy(merged, cells[state.home :])
+            merged[at] = cell & ~ROW | samples.marks[cell & ROW]
+        _copy(merged, cells[state.merged_start :])

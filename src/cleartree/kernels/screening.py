@@ -1,7 +1,8 @@
 """Deciding from a histogram which bins could hold the best cut.
 
-The best cut between two bins is a floor for the best cut of all. A bin whose bound stays under
-that floor is *decided*: no cut inside it or at its edges can win.
+The best cut between two bins is a *floor*, a lower bound, for the gain of the best cut of all. A
+bin whose upper bound reaches the floor is a *candidate*. No cut inside or at the edge of any other
+bin can win.
 """
 
 import math
@@ -9,7 +10,7 @@ import math
 import numpy as np
 
 from cleartree.kernels.bins import BINS, BLANK_BIN
-from cleartree.kernels.compile import Array, Record, inlined, kernel, step, unsigned
+from cleartree.kernels.compile import Array, Record, inlined, kernel, subroutine, unsigned
 from cleartree.kernels.criteria import (
     ROWS,
     SLOTS,
@@ -73,7 +74,7 @@ def _bound_by_deviation(
     return bound
 
 
-@step
+@subroutine
 def _bound_by_purity(left: Array, own: Array, squares: float, total: Array, goal: Record) -> float:
     """The gain if the bin's rows could be set apart and made pure. Tight when gains are large."""
     criterion, before, after = goal.criterion, 0.0, 0.0
@@ -88,18 +89,18 @@ def _bound_by_purity(left: Array, own: Array, squares: float, total: Array, goal
     return np.float64(bound)
 
 
-@step
+@subroutine
 def _bound_by_corners(left: Array, own: Array, total: Array, goal: Record) -> float:
     """Two classes: gain is convex in their weights, so a corner of the bin's box gains most."""
     criterion, bound = goal.criterion, -np.inf
     for corner in range(4):
         one = left[SLOTS] + own[SLOTS] * (corner & 1)
         other = left[-1] + own[-1] * (corner >> 1)
-        reached = 0.0
+        purities = 0.0
         for first, second in ((one, other), (total[SLOTS] - one, total[-1] - other)):
             terms = term(first, criterion) + term(second, criterion)
-            reached += purity(terms, first + second, criterion)
-        bound = max(bound, reached - goal.base)
+            purities += purity(terms, first + second, criterion)
+        bound = max(bound, purities - goal.base)
     return np.float64(bound)
 
 
@@ -110,15 +111,20 @@ def screen_bins(
     total: Array,
     node: Record,
     state: Record,
-    columns: Array,
-    params: Record,
     workspace: SplitWorkspace,
     bounds: Array,
 ) -> float:
-    """Bound the gain in each bin, and return the gain under which a bin is decided."""
-    goal, floor = workspace.goal[0], -np.inf
+    """Bound the gain of any cut in each bin, and return the floor.
+
+    - histogram: float64 (columns, PADDED_BINS, classes, lanes), for `workspace.columns`.
+    - classes: int64 (slots,), those present in the node.
+    - total: float64 (2 + slots,), the node's sums.
+    - bounds: float64 (columns, BINS). Filled; inf for blanks and categories, and -inf for a bin
+      that is empty or surely under the floor.
+    """
+    columns, goal, floor = workspace.columns, workspace.goal[0], -np.inf
     left, own = workspace.sums[0, : len(total)], workspace.sums[1, : len(total)]
-    set_goal(goal, total, node, state, params)
+    set_goal(goal, total, node, state, workspace.params)
     for column in range(len(columns)):
         bins, goal.direction = histogram[column], columns[column].direction
         for code in range(BINS):

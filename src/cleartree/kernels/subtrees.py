@@ -1,4 +1,4 @@
-"""The best subtree with at most so many leaves."""
+"""Cutting a binary tree back to its best subtree with at most so many leaves."""
 
 import numpy as np
 
@@ -10,11 +10,15 @@ from cleartree.tree.nodes import LEAF
 def keep_best_subtree(
     nodes: Array, values: Array, reward: float, price: float, losses: Array, shares: Array
 ) -> float:
-    """Make leaves of the splits that it lacks, and return its loss.
+    """Make a leaf of each split that the best subtree lacks, and return that subtree's loss.
 
-    A leaf loses its weighted impurity, `reward` for each unit of weight that it gets wrong, and
-    the `price`. `losses[node, k]` becomes the least loss with at most k leaves under a node, and
-    `shares[node, k]` how many of those are under its first child.
+    A leaf's loss is its weighted impurity, `reward` for each unit of weight that it gets wrong, and
+    the `price`.
+
+    - nodes: NODE (nodes,), parents first. Changed.
+    - values: float64 (nodes, classes or 1).
+    - losses: float64 (nodes, most leaves + 1), scratch: the least loss with at most k leaves.
+    - shares: int64, the same shape, scratch: how many of those are under the first child.
     """
     most = losses.shape[1] - 1
     for index in range(len(nodes) - 1, -1, -1):
@@ -23,7 +27,7 @@ def keep_best_subtree(
             largest = max(largest, share)
         first, loss = node.first_child, node.weight * (node.impurity + reward * (1 - largest))
         losses[index, 1], shares[index, 1] = loss + price, 0
-        # Place 0 holds the most leaves that the node can have.
+        # `shares[node, 0]` holds the most leaves that the node can have.
         shares[index, 0] = 1 if node.feature == LEAF else shares[first, 0] + shares[first + 1, 0]
         for count in range(2, most + 1):
             least, chosen = losses[index, count - 1], shares[index, count - 1]
@@ -32,7 +36,7 @@ def keep_best_subtree(
                 if both < least - 1e-10 * loss:
                     least, chosen = both, left
             losses[index, count], shares[index, count] = least, chosen
-    for index in range(len(nodes)):  # now it holds the leaves that the node is allowed
+    for index in range(len(nodes)):  # now `shares[node, 0]` is the leaves allowed under it
         shares[index, 0] = 1 if index else most
     for index in range(len(nodes)):
         node, count = nodes[index], shares[index, 0]

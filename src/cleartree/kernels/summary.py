@@ -1,6 +1,6 @@
 """A node's weight, value and impurity, and whether it may be split."""
 
-from cleartree.kernels.compile import Array, Record, brief_kernel, inlined, step
+from cleartree.kernels.compile import Array, Record, brief_kernel, inlined, kernel, subroutine
 from cleartree.kernels.criteria import ROWS, SLOTS, WEIGHT, clear, n_log_n
 from cleartree.kernels.histograms import REGRESSION_LANES
 from cleartree.kernels.records import ENTROPY
@@ -10,7 +10,7 @@ from cleartree.tree.nodes import LEAF
 _FEW_ROWS = 8
 
 
-@step
+@subroutine
 def describe(
     total: Array, squares: float, node: Record, state: Record, value: Array, params: Record
 ) -> None:
@@ -41,12 +41,15 @@ def describe(
 
 
 @inlined
-def _gain_of_target(listing: Array, targets: Array, total: Array) -> float:
-    """The best gain of a cut in y itself. Among few rows some column soon parts them so."""
+def _gain_of_target(members: Array, targets: Array, total: Array) -> float:
+    """The best gain of a cut in y itself, which no column can beat.
+
+    Among few rows some column often reaches it, and the search then stops early.
+    """
     most = 0.0
-    for pivot in listing:
+    for pivot in members:
         weight = amount = rest = 0.0
-        for row in listing:
+        for row in members:
             below = targets[row].y <= targets[pivot].y
             weight += targets[row].weight * below
             rest += targets[row].weight * (not below)
@@ -56,9 +59,9 @@ def _gain_of_target(listing: Array, targets: Array, total: Array) -> float:
     return most
 
 
-@step
+@kernel
 def summarise(
-    listing: Array,
+    members: Array,
     targets: Array,
     total: Array,
     node: Record,
@@ -66,14 +69,18 @@ def summarise(
     value: Array,
     params: Record,
 ) -> int:
-    """Describe the node that has the listed rows, and ready their targets for its search.
+    """Make `node` the leaf of some rows. Returns how many sums `total` then holds.
 
-    Returns how many sums `total` now holds.
+    - members: int64 (rows,), their places in `targets`.
+    - targets: TARGET (any,). Those rows get the `slot` and `amount` that a search adds up.
+    - total: float64 (2 + classes or 3,). Filled with the sums, of the classes present only.
+    - node, state: a NODE and a NODE_STATE, which gets `centre` and `ceiling`.
+    - value: float64 (classes or 1,). Filled with the class shares or the mean.
     """
     clear(value)
     rows, weight, amount, squares = 0, 0.0, 0.0, 0.0
-    first = targets[listing[0]].y  # measuring from a real value keeps a constant mean exact
-    for row in listing:
+    first = targets[members[0]].y  # measuring from a real value keeps a constant mean exact
+    for row in members:
         target = targets[row]
         rows += target.rows
         if params.n_classes:
@@ -87,9 +94,9 @@ def summarise(
         for label in range(params.n_classes):
             if value[label] > 0.0:
                 weight += value[label]
-                total[width], value[label] = value[label], width  # for now, where its sum is
+                total[width], value[label] = value[label], width  # for now, its place in total
                 width += 1
-        for row in listing:
+        for row in members:
             target = targets[row]
             target.slot = max(value[int(target.y)] - SLOTS, 0)
             target.amount = target.weight * target.slot
@@ -98,7 +105,7 @@ def summarise(
                 value[label] = total[int(value[label])]
     else:
         state.centre, amount = first + amount / weight, 0.0
-        for row in listing:
+        for row in members:
             target = targets[row]
             target.slot, target.amount = 0, target.weight * (target.y - state.centre)
             amount += target.amount
@@ -106,13 +113,14 @@ def summarise(
         total[SLOTS] = amount
     total[ROWS], total[WEIGHT] = rows, weight
     describe(total, squares, node, state, value, params)
-    if params.n_classes == 0 and 2 < len(listing) <= _FEW_ROWS:
-        state.ceiling = _gain_of_target(listing, targets, total)
+    if params.n_classes == 0 and 2 < len(members) <= _FEW_ROWS:
+        state.ceiling = _gain_of_target(members, targets, total)
     return width
 
 
 @inlined
 def may_split(node: Record, state: Record, params: Record) -> bool:
+    """Whether a node is impure, and within the limits on depth and size."""
     slack = C45_SLACK if params.gain_ratio else 0.0
     return bool(
         (node.impurity > 0.0)
@@ -132,9 +140,10 @@ def describe_histogram(
     value: Array,
     params: Record,
 ) -> tuple[int, float, bool]:
-    """Describe a node from the bins of any one column, and list the `classes` present in it.
+    """Make `node` a leaf from `bins`, float64 (PADDED_BINS, classes, lanes), of any one column.
 
-    Returns how many they are, the sum of squares for regression, and whether it may be split.
+    `total` and `value` are filled as in `summarise`, and `classes`, int64 (classes,), with those
+    present. Returns their number, the sum of squares for regression, and `may_split`.
     """
     clear(total)
     count, squares, n_lanes = 0, 0.0, bins.shape[2]

@@ -8,7 +8,7 @@ LINK = np.dtype(
     [("gain", np.float64), ("size", np.float64), ("left", np.int32), ("right", np.int32)],
     align=True,
 )
-"""A group of splits that go together, as a member of a heap."""
+"""Splits that are pruned together: their summed gain, the leaves they add, and two heap links."""
 
 _NONE = -1
 
@@ -33,10 +33,15 @@ def _merge(first: int, second: int, links: Array, alphas: Array) -> int:
 
 @kernel
 def collapse_alphas(nodes: Array, gains: Array, links: Array, alphas: Array) -> None:
-    """Fill `alphas` with the least alpha at which each node is a leaf or gone; 0 for leaves.
+    """Find the least alpha at which each node is a leaf or gone; 0 for leaves.
 
-    From the bottom up, a split takes into its group every group below that gains more per leaf
-    than its own does: those can only be removed together with it.
+    - nodes: NODE (nodes,).
+    - gains: float64 (nodes,), the impurity that each split removes.
+    - links: LINK (nodes,), scratch.
+    - alphas: float64 (nodes,). Filled.
+
+    From the bottom up, a split takes into its group every group below that gains more per leaf than
+    its own does: those can only be removed together with it.
     """
     for index in range(len(nodes) - 1, -1, -1):
         node, link = nodes[index], links[index]
@@ -62,7 +67,10 @@ def collapse_alphas(nodes: Array, gains: Array, links: Array, alphas: Array) -> 
 
 @kernel
 def add_upward(parents: Array, sums: Array) -> None:
-    """Add to each node's row of `sums` those of all the nodes below it."""
+    """Add to each row of `sums`, float64 (nodes, any), those of all the nodes below it.
+
+    `parents` is int64 (nodes,), and a parent comes before its children.
+    """
     for index in range(len(parents) - 1, 0, -1):
         for place in range(sums.shape[1]):
             sums[parents[index], place] += sums[index, place]

@@ -3,15 +3,15 @@
 import numpy as np
 
 from cleartree.kernels.compile import Array
-from cleartree.kernels.matrix import Matrix
 from cleartree.learn.predict import resting_nodes
+from cleartree.learn.training_data import TrainingData
 from cleartree.tree.tree import Tree
 
 
-def count_categories(tree: Tree, matrix: Matrix) -> Array:
-    """The rows of each entry of `Tree.table`; zero at tests where no branch has a list."""
-    counts, tests = np.zeros(len(tree.table), np.int64), _listing_tests(tree)
-    ends, size = resting_nodes(tree, matrix), len(tree.nodes)
+def count_categories(tree: Tree, training: TrainingData) -> Array:
+    """The rows of each entry of `Tree.table`; zero at tests that group no categories."""
+    counts, tests = np.zeros(len(tree.table), np.int64), grouping_tests(tree)
+    ends, size = resting_nodes(tree, training.matrix), len(tree.nodes)
     owner = np.repeat(np.arange(size), tree.nodes["table_size"])
     for feature in np.unique(tree.feature[tests]):
         own = np.zeros(size, bool)
@@ -19,7 +19,7 @@ def count_categories(tree: Tree, matrix: Matrix) -> Array:
         entries, width = np.flatnonzero(own[owner]), len(tree.schema.columns[feature].categories)
         keys = owner[entries] * width + tree.table["category"][entries]
         # Rows are counted at the last test of this column that they pass, and then handed up.
-        above, values = _nearest_above(tree, own), matrix.values[:, feature]
+        above, values = _nearest_above(tree, own), training.matrix.values[:, feature]
         cells = (above * float(width))[ends] + values
         cells, rows = np.unique(cells[cells >= 0], return_counts=True)
         nodes, codes = np.divmod(cells.astype(np.int64), width)
@@ -32,7 +32,7 @@ def count_categories(tree: Tree, matrix: Matrix) -> Array:
     return counts
 
 
-def _listing_tests(tree: Tree) -> Array:
+def grouping_tests(tree: Tree) -> Array:
     """The tests that send several categories down one branch."""
     return np.flatnonzero(tree.nodes["table_size"] > tree.nodes["n_children"])
 

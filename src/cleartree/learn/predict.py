@@ -8,7 +8,7 @@ from cleartree.data.containers import open_table
 from cleartree.data.encode import encode_for
 from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix
-from cleartree.kernels.routing import BATCH, blend, descend
+from cleartree.kernels.routing import BATCH, Traversal, blend, descend
 from cleartree.learn.workers import ALONE, Workers
 from cleartree.tree.tree import Tree
 
@@ -74,18 +74,9 @@ def _route(tree: Tree, matrix: Matrix, workers: Workers) -> tuple[Array, Array, 
     blends, heaviest = np.zeros((len(spread), tree.value.shape[1])), np.empty_like(spread)
 
     def mix(start: int) -> None:
-        part, size = slice(start, start + _ROWS_PER_JOB // 8), len(tree.nodes)
-        room = np.empty(size, np.int64), np.empty(size)
-        blend(
-            matrix,
-            tree.nodes,
-            tree.table,
-            tree.value,
-            spread[part],
-            blends[part],
-            heaviest[part],
-            *room,
-        )
+        part = slice(start, start + _ROWS_PER_JOB // 8)
+        traversal = Traversal.of(tree.nodes, tree.table)
+        blend(matrix, traversal, tree.value, spread[part], blends[part], heaviest[part])
 
     workers.map(mix, range(0, len(spread), _ROWS_PER_JOB // 8))
     ends[spread] = heaviest

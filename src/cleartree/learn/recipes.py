@@ -26,7 +26,7 @@ def growth_params(
     weight: float,
     y_unit: float,
 ) -> Record:
-    """`weight` is that of all the rows."""
+    """The `GROWTH_PARAMS` that an estimator's parameters mean, for rows of this total `weight`."""
     params = np.zeros(1, GROWTH_PARAMS)[0]
     params["n_classes"] = len(schema.classes or ())
     squared = parameters.get("criterion") in ("gini", "squared_error")
@@ -48,7 +48,7 @@ def growth_params(
 def describe_columns(
     algorithm: str, parameters: Mapping[str, Any], schema: Schema, weight: float
 ) -> Array:
-    """A `COLUMN` for each."""
+    """The `COLUMN` record of each column, for rows of this total `weight`."""
     columns = np.zeros(len(schema.columns), COLUMN)
     columns["whole"] = [column.whole for column in schema.columns]
     if not schema.all_numbers:

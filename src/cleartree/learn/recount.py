@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from cleartree.kernels.compile import Array
-from cleartree.kernels.routing import count_arrivals
-from cleartree.learn.category_rows import count_categories
+from cleartree.kernels.routing import Traversal, count_arrivals
+from cleartree.learn.category_rows import count_categories, grouping_tests
 from cleartree.learn.training_data import TrainingData
 from cleartree.tree.observed import Observed, Weighted
 from cleartree.tree.tree import Tree
@@ -24,8 +24,7 @@ def with_counts(
     If the rows are not in `training`, `total` must apply a counter to all of them and this tree.
     """
     total = total or (lambda count: count(tree, training))
-    listing = (tree.nodes["table_size"] > tree.nodes["n_children"]).any()
-    category_rows = total(_count_categories) if listing else None
+    category_rows = total(count_categories) if len(grouping_tests(tree)) else None
     return replace(tree, recount=_real_counts(tree, training, total), category_rows=category_rows)
 
 
@@ -52,19 +51,13 @@ def _real_counts(
     return Observed(rows, rows, value)
 
 
-def _count_categories(tree: Tree, training: TrainingData) -> Array:
-    """The rows of each entry of `Tree.table`, so that outputs can list the largest first."""
-    return count_categories(tree, training.matrix)
-
-
 def _count_arrivals(tree: Tree, training: TrainingData) -> Array:
     """What ends at each node, as `count_arrivals` lays it out and in the units of `training`."""
-    size, weights = len(tree.nodes), training.weights_of(training.all_rows())
-    counts = np.zeros((size, 2 + training.n_values))
-    room = np.empty(size, np.int64), np.empty(size)
-    by_class = tree.schema.classes is not None
+    counts = np.zeros((len(tree.nodes), 2 + training.n_values))
     y = training.y - _centre(tree) / training.y_unit
-    count_arrivals(training.matrix, tree.nodes, tree.table, y, weights, by_class, counts, *room)
+    weights = training.weights_of(training.all_rows())
+    traversal, by_class = Traversal.of(tree.nodes, tree.table), tree.schema.classes is not None
+    count_arrivals(training.matrix, traversal, y, weights, by_class, counts)
     return counts
 
 

@@ -56,7 +56,7 @@ class TrainingData:
     def workspace(self, n_rows: int) -> SplitWorkspace:
         """Room to search a node of this size."""
         most = max(min(self.most_categories, n_rows), 2)
-        return new_workspace(self.matrix.n_columns, self.n_values, most)
+        return new_workspace(self.columns, self.params, self.n_values, most)
 
     def with_params(self, **changes: Any) -> Self:
         params = np.array([self.params])[0]

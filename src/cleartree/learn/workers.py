@@ -11,7 +11,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _THREADED_CELLS = 40_000
-"""Smaller jobs are over before a thread has started."""
+"""A job of fewer rows x columns runs on one thread: it would be over before others started."""
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -47,7 +47,7 @@ class Workers:
             self._pool.shutdown(cancel_futures=True)
 
     def checkpoint(self) -> None:
-        """End the calling worker's task if the job has been given up."""
+        """Raise `CancelledError` if the pool has been closed, as after an error or Ctrl-C."""
         if self._closed:
             raise CancelledError
 

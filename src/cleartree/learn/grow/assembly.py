@@ -4,31 +4,32 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from cleartree.learn.subtrees import Subtree, grafted
+from cleartree.learn.subtrees import Subtree, joined_tree
 from cleartree.learn.training_data import TrainingData
 from cleartree.tree.tree import Tree
 
 
-class Part(Protocol):
-    """A whole subtree, or one node and the parts under it."""
+class Joinable(Protocol):
+    """A whole subtree, or one node and the `children` that were grown apart from it."""
 
     @property
-    def children(self) -> Sequence["Part"]: ...
+    def children(self) -> Sequence["Joinable"]: ...
     @property
-    def cutting(self) -> Subtree: ...
+    def subtree(self) -> Subtree: ...
 
 
-def assemble(training: TrainingData, root: Part) -> Tree:
-    cuttings, depths, waiting = [], [], [(root, 0)]
+def assemble(training: TrainingData, root: Joinable) -> Tree:
+    subtrees, depths, waiting = [], [], [(root, 0)]
     while waiting:
-        part, depth = waiting.pop()
-        cuttings.append(part.cutting)
+        fragment, depth = waiting.pop()
+        subtrees.append(fragment.subtree)
         depths.append(depth)
-        waiting += [(child, depth + 1) for child in reversed(part.children)]
-    return grafted(training.schema, cuttings, depths, training.workers)
+        waiting += [(child, depth + 1) for child in reversed(fragment.children)]
+    return joined_tree(training.schema, subtrees, depths, training.workers)
 
 
 def in_users_units(tree: Tree, training: TrainingData) -> Tree:
+    """Undo the scaling of weights and targets that `training` was prepared with."""
     weight_unit, y_unit = training.weight_unit, training.y_unit
     if weight_unit == y_unit == 1:
         return tree

@@ -16,7 +16,8 @@ def split_best_first(
 ) -> list[Node]:
     """Always divide the waiting node that gains most; of equal ones, the oldest.
 
-    `gain_of` is None for a node with no split. Returns the nodes whose turn never came.
+    `gain_of` is None for a node with no split. Returns the nodes that have a split but were left
+    undivided.
     """
     waiting: list[tuple[float, int, Node]] = []
     age = count()

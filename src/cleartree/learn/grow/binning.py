@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cleartree.kernels.bins import BINS, BLANK_BIN, GUIDE, TILE, assign_bins, make_guides
+from cleartree.kernels.bins import BINS, BLANK_BIN, LOOKUP, TILE, assign_bins, make_lookups
 from cleartree.kernels.compile import Array
 from cleartree.kernels.histograms import Binned
 from cleartree.kernels.matrix import Matrix
@@ -13,6 +13,7 @@ from cleartree.learn.workers import Workers
 
 _EDGES = BLANK_BIN - 1
 SAMPLE = 32 * BINS
+"""How many rows the edges are chosen from."""
 _EVEN = np.arange(1, _EDGES + 1) / (_EDGES + 1)
 _QUANTILES = 0.2 * _EVEN + 0.8 * np.sin(_EVEN * np.pi / 2) ** 2
 """Bins are narrower in the tails, where a few rows can change a cut's gain most."""
@@ -22,8 +23,9 @@ _CELLS_PER_JOB = 500_000
 class Bins(NamedTuple):
     data: Binned
     edges: Array
+    """float64 (columns, BINS): each bin's upper edge, padded with inf."""
     single: Array
-    """Whether a bin can hold just one value, so that it never needs sorting."""
+    """bool (columns, BINS): whether a bin can hold just one value, and so never needs sorting."""
 
 
 def bin_table(training: TrainingData) -> Bins:
@@ -36,20 +38,24 @@ def bin_table(training: TrainingData) -> Bins:
 
 
 def find_bins(matrix: Matrix, edges: Array, workers: Workers) -> Array:
-    guides = np.empty(matrix.n_columns, GUIDE)
-    make_guides(edges, guides)
+    """The bin of every value, as uint8 (rows, columns)."""
+    lookups = np.empty(matrix.n_columns, LOOKUP)
+    make_lookups(edges, lookups)
     codes = np.empty((matrix.n_rows, matrix.n_columns), np.uint8)
     size = max(_CELLS_PER_JOB // matrix.n_columns, TILE)
 
     def assign(start: int) -> None:
-        assign_bins(matrix, start, edges, guides, codes[start : start + size], np.empty(2 * TILE))
+        assign_bins(matrix, start, edges, lookups, codes[start : start + size], np.empty(2 * TILE))
 
     workers.map(assign, range(0, matrix.n_rows, size))
     return codes
 
 
 def choose_edges(training: TrainingData, rows: Array) -> tuple[Array, Array]:
-    """`edges` and `single` from some rows. They decide how much gets sorted, never the tree."""
+    """`Bins.edges` and `Bins.single`, from the values of some rows.
+
+    They decide how much gets sorted, never the tree.
+    """
     sample, n_columns = rows.T.copy(), rows.shape[1]
     sample.sort(axis=1)
     known = np.count_nonzero(sample == sample, axis=1)

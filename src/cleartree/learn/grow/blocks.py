@@ -23,6 +23,7 @@ from cleartree.tuning import TUNING
 
 
 def histogram_shape(training: TrainingData) -> tuple[int, int, int, int]:
+    """Columns, bins, classes and lanes."""
     lanes = 1 + bool(len(training.weights)) if training.schema.classes else REGRESSION_LANES
     return training.matrix.n_columns, PADDED_BINS, training.n_values, lanes
 
@@ -33,7 +34,9 @@ class Blocks:
         self._map = training.workers.map
 
     def count(self, rows: Array, centre: float, *, totals_only: bool = False) -> Array:
-        """The rows' histogram. Its first column alone gives their totals."""
+        """The rows' histogram. With `totals_only`, just its first column, which is enough for a
+        leaf.
+        """
 
         def count(block: Array) -> Array:
             histogram = _aligned_zeros((1, *self.shape[1:]) if totals_only else self.shape)
@@ -48,6 +51,8 @@ class Blocks:
         return total
 
     def collect(self, rows: Array, columns: Array, wanted: Array, n_cells: int) -> list[Array]:
+        """For each block, what `collect_cells` lists. There are at most `n_cells` in all."""
+
         def collect(block: Array) -> Array:
             found = np.empty(min(n_cells, len(block) * len(columns)), np.int64)
             return found[: collect_cells(self.bins.data, block, columns, wanted, found)]
@@ -55,6 +60,7 @@ class Blocks:
         return self._map(collect, _split(rows, TUNING.block_rows)) if n_cells else []
 
     def route(self, rows: Array, node: Record, table: Array) -> tuple[Array, Array]:
+        """The rows of each branch of a two-way test."""
         edges = self.bins.edges[node["feature"]]
 
         def route(block: Array) -> tuple[Array, Array]:
@@ -67,7 +73,7 @@ class Blocks:
 
 
 def _aligned_zeros(shape: tuple[int, ...]) -> Array:
-    """Starting on a cache line, so that a bin's lanes never straddle two."""
+    """Zeros that start on a cache line, so that a bin's lanes never straddle two."""
     size = math.prod(shape)
     room = np.zeros(size + 8)
     start = -room.ctypes.data % 64 // 8

@@ -10,10 +10,10 @@ from cleartree.kernels.thresholds import shortest_decimal
 from cleartree.tree.tree import Tree
 
 
-def on_training_values(tree: Tree, matrix: Matrix) -> Tree:
-    """Move each midpoint down to the greatest value not above it in the whole table."""
+def on_training_values(tree: Tree, matrix: Matrix, splits: Array) -> Tree:
+    """Move the marked splits' midpoints down to the nearest values in the whole table."""
     nodes = tree.nodes.copy()
-    cuts = np.flatnonzero(np.isfinite(tree.threshold))
+    cuts = np.flatnonzero(splits & np.isfinite(tree.threshold))
     for feature in np.unique(tree.feature[cuts]):
         own = cuts[tree.feature[cuts] == feature]
         nodes["threshold"][own] = moved_down(tree.threshold[own], matrix.values[:, feature])
@@ -21,6 +21,7 @@ def on_training_values(tree: Tree, matrix: Matrix) -> Tree:
 
 
 def moved_down(midpoints: Array, column: Array) -> Array:
+    """For each midpoint, the greatest value in the column that is not above it."""
     values = np.sort(column)
     chosen = values[values.astype(np.float64).searchsorted(midpoints, "right") - 1]
     return np.array([_just_above(value) for value in chosen]) if values.itemsize == 4 else chosen

@@ -14,7 +14,7 @@ from cleartree.learn.grow.histogram_node import HistogramNode, OpenNode, is_larg
 from cleartree.learn.grow.sorted_builder import SortedBuilder
 from cleartree.learn.grow.sorting import Sorter
 from cleartree.learn.lookahead.planned import PlannedNode, PlannedSplit
-from cleartree.learn.subtrees import Subtree, cutting
+from cleartree.learn.subtrees import Subtree, make_subtree
 from cleartree.learn.training_data import TrainingData
 from cleartree.tree.nodes import LEAF
 from cleartree.tree.tree import Tree
@@ -22,32 +22,43 @@ from cleartree.tuning import TUNING
 
 _MOST_SHARES = 40_000_000
 _MOST_SHARES_A_ROW = 100
-"""Every node stores a share for each class. A tree may pass one of these limits, but not both."""
+"""Every node stores a share for each class. A tree is refused if it has more shares in all than
+both of these limits allow.
+"""
 
 
 @dataclass
-class _Part:
-    """A place in the tree, and what has been grown there."""
+class _Fragment:
+    """What one builder makes: a whole subtree, or one node whose children are fragments too."""
 
-    opened: OpenNode | None
-    grew: Callable[[int], None]
-    """Counts the nodes of the whole tree."""
-    piece: HistogramNode | PlannedSplit | SortedBuilder = field(init=False)
-    children: list["_Part"] = field(default_factory=list)
-    cutting: Subtree = field(init=False)
+    open_node: OpenNode | None
+    """Its rows, until a builder has taken them."""
+    on_new_nodes: Callable[[int], None]
+    """Told of new nodes, so that a tree too large to hold is refused."""
+    builder: HistogramNode | PlannedSplit | SortedBuilder = field(init=False)
+    children: list["_Fragment"] = field(default_factory=list)
+    subtree: Subtree = field(init=False)
+
+    def divide(self) -> bool:
+        """Give a fragment of one node its children, if it has a split. False for a sorted one."""
+        if isinstance(self.builder, SortedBuilder):
+            return False
+        if self.builder.node(0)[0]["feature"] != LEAF:
+            self.children = [_Fragment(child, self.on_new_nodes) for child in self.builder.divide()]
+        return True
 
     def finish(self) -> None:
-        piece = self.piece
-        piece.finish()
-        self.cutting = cutting(piece.nodes, piece.values, piece.table)
+        builder = self.builder
+        builder.finish()
+        self.subtree = make_subtree(builder.nodes, builder.values, builder.table)
 
 
-_Place = tuple[_Part, int]
-"""A node of a part's piece."""
+_Place = tuple[_Fragment, int]
+"""A fragment, and a node's number in its builder."""
 
 
 class Grower:
-    """Grows trees from any rows of one table. For `several`, it bins or sorts only once."""
+    """Grows trees from any rows of one table. If `several`, it bins or sorts only once for all."""
 
     def __init__(self, training: TrainingData, *, several: bool = False) -> None:
         self.training = training
@@ -62,80 +73,79 @@ class Grower:
         self._sorter = Sorter(training, often=several and self.bins is None)
 
     def grow(self, rows: Array) -> Tree:
+        """The unpruned tree of these rows, in the user's units."""
         tree = self.grow_from(OpenNode(rows, self.training.root_state()))
         return in_users_units(tree, self.training)
 
-    def grow_from(self, opened: OpenNode) -> Tree:
+    def grow_from(self, open_node: OpenNode) -> Tree:
         """The subtree at any place in a tree, in the units of `training`."""
-        root = _Part(opened, _node_limit(self.training))
+        root = _Fragment(open_node, _node_limit(self.training))
         if self.training.max_leaves is not None:
             self._grow_best_first(root, self.training.max_leaves)
-            self.on_rows_done(len(opened.rows))
-        elif self.bins is None and not isinstance(opened, PlannedNode):
+            self.on_rows_done(len(open_node.rows))
+        elif self.bins is None and not isinstance(open_node, PlannedNode):
             self._grow_fully(root)
         else:
             self.training.workers.drain(self._grow_fully, root)
         return assemble(self.training, root)
 
-    def _open(self, part: _Part) -> None:
-        training, opened = self.training, part.opened
-        assert opened is not None
-        part.opened = None
-        if isinstance(opened, PlannedNode):
-            part.piece = PlannedSplit(training, opened)
-            if part.piece.decide():
+    def _open(self, fragment: _Fragment) -> None:
+        """Give a fragment its builder: the first of plan, histogram and sorting that can do it."""
+        training, open_node = self.training, fragment.open_node
+        assert open_node is not None
+        fragment.open_node = None
+        if isinstance(open_node, PlannedNode):
+            fragment.builder = PlannedSplit(training, open_node)
+            if fragment.builder.decide():
                 return
-        if self.bins and is_large(len(opened.rows), training):
-            part.piece = HistogramNode(Blocks(training, self.bins), opened)
-            if part.piece.decide():
+        if self.bins and is_large(len(open_node.rows), training):
+            fragment.builder = HistogramNode(Blocks(training, self.bins), open_node)
+            if fragment.builder.decide():
                 return
-        part.piece = SortedBuilder(training, self._sorter, opened.rows, opened.state)
-        if opened.spread is not None:
-            part.piece.mark_spread(opened.spread)
-        part.piece.open(0, part.grew)
+        fragment.builder = SortedBuilder(training, self._sorter, open_node.rows, open_node.state)
+        if open_node.spread is not None:
+            fragment.builder.mark_spread(open_node.spread)
+        fragment.builder.open(0, fragment.on_new_nodes)
 
-    def _grow_fully(self, part: _Part) -> list[_Part]:
-        rows = len(part.opened.rows) if part.opened else 0
-        self._open(part)
-        if (
-            isinstance(part.piece, HistogramNode | PlannedSplit)
-            and part.piece.node(0)[0]["feature"] != LEAF
-        ):
-            part.children = [_Part(opened, part.grew) for opened in part.piece.divide()]
-        part.finish()
-        if not part.children:
+    def _grow_fully(self, fragment: _Fragment) -> list[_Fragment]:
+        """Build one fragment, and return those under it."""
+        rows = len(fragment.open_node.rows) if fragment.open_node else 0
+        self._open(fragment)
+        fragment.divide()
+        fragment.finish()
+        if not fragment.children:
             self.on_rows_done(rows)
-        return part.children
+        return fragment.children
 
-    def _grow_best_first(self, root: _Part, max_leaves: int) -> None:
-        parts = [root]
+    def _grow_best_first(self, root: _Fragment, max_leaves: int) -> None:
+        fragments = [root]
 
         def gain_of(place: _Place) -> float | None:
-            node, state = place[0].piece.node(place[1])
+            node, state = place[0].builder.node(place[1])
             return None if node["feature"] == LEAF else float(state["gain"])
 
         def divide(place: _Place) -> list[_Place]:
-            part, index = place
-            if isinstance(part.piece, HistogramNode | PlannedSplit):
-                part.children = [_Part(opened, part.grew) for opened in part.piece.divide()]
-                self.training.workers.map(self._open, part.children)
-                parts.extend(part.children)
-                return [(child, 0) for child in part.children]
-            first = int(part.piece.node(index)[0]["first_child"])
+            fragment, index = place
+            if fragment.divide():
+                self.training.workers.map(self._open, fragment.children)
+                fragments.extend(fragment.children)
+                return [(child, 0) for child in fragment.children]
+            assert isinstance(fragment.builder, SortedBuilder)
+            first = int(fragment.builder.node(index)[0]["first_child"])
             for sibling in (first, first + 1):
-                part.piece.open(sibling, part.grew)
-            return [(part, first), (part, first + 1)]
+                fragment.builder.open(sibling, fragment.on_new_nodes)
+            return [(fragment, first), (fragment, first + 1)]
 
         self._open(root)
-        for part, index in split_best_first((root, 0), max_leaves, gain_of, divide):
-            node = part.piece.node(index)[0]
+        for fragment, index in split_best_first((root, 0), max_leaves, gain_of, divide):
+            node = fragment.builder.node(index)[0]
             node["feature"], node["n_children"] = LEAF, 0
-        for part in parts:
-            part.finish()
+        for fragment in fragments:
+            fragment.finish()
 
 
 def _node_limit(training: TrainingData) -> Callable[[int], None]:
-    """A function to tell of new nodes, from any thread, which refuses a tree too large to hold."""
+    """A thread-safe counter of new nodes, which refuses a tree that is too large to hold."""
     most = max(_MOST_SHARES, _MOST_SHARES_A_ROW * training.matrix.n_rows) // training.n_values
     total, lock = 0, Lock()
 

@@ -7,8 +7,8 @@ import numpy as np
 from cleartree.kernels import growth
 from cleartree.kernels.compile import Array
 from cleartree.kernels.growth import ENTRIES, NODES, WAITING, NodeBuffer
-from cleartree.kernels.partition import Sample
-from cleartree.kernels.records import NODE_STATE, TARGET, SplitWorkspace
+from cleartree.kernels.partition import SortedSamples
+from cleartree.kernels.records import NODE_STATE, TARGET
 from cleartree.kernels.thresholds import place_thresholds
 from cleartree.learn.grow.sorting import Sorter
 from cleartree.learn.training_data import TrainingData
@@ -19,7 +19,7 @@ _FIRST_VALUES = 1 << 20
 
 
 class SortedBuilder:
-    """Call `open(0)` to grow it and `finish()` to get its `nodes`, `values` and `table`."""
+    """Call `open(0)` to grow the subtree, and `finish()` to get `nodes`, `values` and `table`."""
 
     nodes: Array
     values: Array
@@ -29,18 +29,17 @@ class SortedBuilder:
         self._training = training
         n_rows = len(rows)
         levels = int(training.params["max_depth"] - state["depth"][0])
-        self._workspace = training.workspace(n_rows)
-        self._total = np.empty(training.n_values + 2)
-        self._sample = new_sample(training, sorter, rows, sort=levels > 0)
+        self.workspace = training.workspace(n_rows)
+        self._samples = sorted_samples(training, sorter, rows, sort=levels > 0)
         size = min(2 * n_rows, 2 << min(levels, 30), _FIRST_VALUES // (training.n_values + 16))
-        most_branches = len(self._workspace.keys)
+        most_branches = len(self.workspace.keys)
         self._tree = new_node_buffer(training, size + most_branches, 8 * most_branches)
-        growth.start_at(state[0], self._tree.states[0], n_rows)
+        growth.init_root_state(state[0], self._tree.states[0], n_rows)
 
-    def open(self, index: int, grew: Callable[[int], None] = lambda n_nodes: None) -> None:
-        """Describe a node and split it; unless the rules say one level, all those below it too.
+    def open(self, index: int, on_new_nodes: Callable[[int], None] = lambda n_nodes: None) -> None:
+        """Describe and split a node and, unless `params["one_level"]`, all those below it.
 
-        `grew` is told of new nodes every so often.
+        `on_new_nodes` is told every so often how many were added.
         """
         training = self._training
         self._tree.stack[0], self._tree.used[WAITING] = index, 1
@@ -49,31 +48,19 @@ class SortedBuilder:
             training.workers.checkpoint()
             self._make_room(status)
             before = self._tree.used[NODES]
-            status = growth.grow(
-                self._sample,
-                self._tree,
-                self._total,
-                training.columns,
-                training.params,
-                self._workspace,
-                training.multiway,
-            )
-            grew(int(self._tree.used[NODES] - before))
+            status = growth.grow(self._samples, self._tree, self.workspace, training.multiway)
+            on_new_nodes(int(self._tree.used[NODES] - before))
 
     def node(self, index: int) -> tuple[Array, Array]:
         """The `NODE` and `NODE_STATE` of an opened node."""
         return self._tree.nodes[index], self._tree.states[index]
 
-    @property
-    def workspace(self) -> SplitWorkspace:
-        """What the last search left behind."""
-        return self._workspace
-
     def mark_spread(self, spread: Array) -> None:
         """Before opening, say which rows are only the shares that a blank further up sent here."""
-        self._sample.targets["rows"][spread] = 0
+        self._samples.targets["rows"][spread] = 0
 
     def finish(self) -> None:
+        """Place the thresholds, and free all but the result."""
         training, tree = self._training, self._tree
         count = tree.used[NODES]
         place_thresholds(
@@ -81,9 +68,10 @@ class SortedBuilder:
         )
         self.nodes, self.values = _resized(tree.nodes, count), tree.values[:count].copy()
         self.table = _resized(tree.table, tree.used[ENTRIES])
-        del self._tree, self._sample, self._workspace
+        del self._tree, self._samples, self.workspace
 
     def _make_room(self, status: int) -> None:
+        """Enlarge the array that the `status` of `growth.grow` asks for, if any."""
         tree = self._tree
         if status == growth.NEEDS_NODES:
             per_node = [_resized(array, 2 * len(array)) for array in tree[:4]]
@@ -91,22 +79,28 @@ class SortedBuilder:
         elif status == growth.NEEDS_ENTRIES:
             self._tree = tree._replace(table=_resized(tree.table, 2 * len(tree.table)))
         elif status == growth.NEEDS_ROWS:
-            cells, *per_row = self._sample
+            cells, *per_row = self._samples
             more = cells.shape[1] // 2 + 1
             wider = np.pad(cells, ((0, 0), (0, more)))
-            self._sample = Sample(wider, *(_resized(array, wider.shape[1]) for array in per_row))
+            self._samples = SortedSamples(
+                wider, *(_resized(array, wider.shape[1]) for array in per_row)
+            )
 
 
-def new_sample(training: TrainingData, sorter: Sorter, rows: Array, *, sort: bool) -> Sample:
-    """Rows that won't be split need no `sort`."""
+def sorted_samples(
+    training: TrainingData, sorter: Sorter, rows: Array, *, sort: bool
+) -> SortedSamples:
+    """The `SortedSamples` of these rows. Without `sort` they can be described, but not split."""
     n_rows = len(rows)
     cells = np.empty((training.matrix.n_columns + 1 if sort else 1, n_rows), np.int64)
     origins, marks = np.empty(n_rows, np.int32), np.zeros(n_rows, np.int32)
-    sample = Sample(cells, np.empty(n_rows, TARGET), origins, marks, np.empty(n_rows, np.int64))
-    growth.plant(rows, training.y, training.weights, sample)
+    samples = SortedSamples(
+        cells, np.empty(n_rows, TARGET), origins, marks, np.empty(n_rows, np.int64)
+    )
+    growth.fill_targets(rows, training.y, training.weights, samples)
     if sort:
         sorter.fill(rows, cells)
-    return sample
+    return samples
 
 
 def new_node_buffer(training: TrainingData, n_nodes: int, n_entries: int) -> NodeBuffer:

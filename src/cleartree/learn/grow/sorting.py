@@ -12,7 +12,10 @@ _CELLS_PER_JOB = 200_000
 
 
 def sort_cells(matrix: Matrix, rows: Array, columns: Array, cells: Array, workers: Workers) -> None:
-    """Fill the start of each column's row of `cells`; the cells number `rows` from 0."""
+    """Fill `cells`, int64 (at least columns, rows), with each column's cells in sorted order.
+
+    A cell names a row by its place in `rows`.
+    """
     row_bits = len(rows).bit_length()
     width = -(-_CELLS_PER_JOB // len(rows))
 
@@ -26,7 +29,7 @@ def sort_cells(matrix: Matrix, rows: Array, columns: Array, cells: Array, worker
 
 
 class Sorter:
-    """Sorts any rows of a table; if it will be asked for most of them `often`, only once."""
+    """Sorts any rows of a table. If that is needed `often`, it sorts all once and then selects."""
 
     def __init__(self, training: TrainingData, *, often: bool = False) -> None:
         self._training = training
@@ -37,6 +40,7 @@ class Sorter:
             self._sorted = cells
 
     def fill(self, rows: Array, cells: Array) -> None:
+        """As `sort_cells`."""
         training = self._training
         if self._sorted is not None:
             places = np.full(training.matrix.n_rows, -1, np.int32)

@@ -11,24 +11,24 @@ from cleartree.learn.subtrees import arranged
 from cleartree.tree.tree import Tree
 
 _BEST_CUTS = 4
-"""So many columns also offer their best cut."""
+"""The best cut is tried for this many of the best columns; the others get only quartiles."""
 
 
-def candidates(planner: PlanBuilder, best: Tree) -> Iterator[Tree]:
+def candidates(builder: PlanBuilder, best: Tree) -> Iterator[Tree]:
     """Plans of one test, the likeliest first. `best` is the best tree so far."""
-    training = planner.training
+    training = builder.training
     for child in best.children(0):
         if best.children(child):
             yield lone_test(best, child)
-    nodes, values, _, _, table, _ = planner.follow(no_plan(training), 1)
+    nodes, values, _, _, table, _ = builder.follow(no_plan(training), 1)
     greedy = arranged(training.schema, nodes, values, table)
-    columns, seen = planner.survey(greedy), set()
+    columns, seen = builder.rank_columns(greedy), set()
     for share in (0.5, 0.25, 0.75):
         for rank, (feature, best_cut) in enumerate(columns):
-            cells = training.matrix.values[planner.rows, feature]
+            cells = training.matrix.values[builder.rows, feature]
             known = ~np.isnan(cells)
             if training.columns["nominal"][feature]:
-                y = training.y[planner.rows[known]]
+                y = training.y[builder.rows[known]]
                 y = y == greedy.predicted_class[0] if training.schema.classes else y
                 codes = _first_categories(cells[known].astype(np.intp), y, share)
                 plans = {codes.tobytes(): cut_at(training, feature, np.nan, codes)}
@@ -43,14 +43,14 @@ def candidates(planner: PlanBuilder, best: Tree) -> Iterator[Tree]:
 
 
 def _quantile(values: Array, share: float) -> float:
-    """Not the greatest value, which would part nothing, unless it is the only one."""
+    """The value at this quantile, but below the greatest one if it can be, so that it splits."""
     ordered = np.sort(values)
     below_greatest = max(int(ordered.searchsorted(ordered[-1])) - 1, 0)
     return float(ordered[min(int(share * len(ordered)), below_greatest)])
 
 
 def _first_categories(codes: Array, y: Array, share: float) -> Array:
-    """Those of the lowest mean that hold about this share of the rows."""
+    """The categories of the lowest mean target that together hold about this share of the rows."""
     counts = np.bincount(codes)
     order = np.flatnonzero(counts)
     order = order[(np.bincount(codes, y)[order] / counts[order]).argsort(kind="stable")]

@@ -14,6 +14,7 @@ from cleartree.learn.lookahead.search import EFFORT, most_leaves, search
 from cleartree.learn.predict import resting_nodes
 from cleartree.learn.prune.cost_complexity import pruned_at
 from cleartree.learn.prune.folds import Fold
+from cleartree.learn.prune.losses import row_losses
 from cleartree.learn.prune.sizing import PARTS, HeldOut, Path, held_out_of, size_by_validation
 from cleartree.tree.model import SizeCurve
 from cleartree.tree.tree import Tree
@@ -23,6 +24,8 @@ _ENOUGH_HELD_OUT = 4_000
 
 
 class Sized(NamedTuple):
+    """A pruned tree and, if held-out rows chose its size, their scores at each size."""
+
     tree: Tree
     curve: SizeCurve | None
 
@@ -34,6 +37,7 @@ def comparison_folds(folds: list[Fold]) -> list[Fold]:
 
 
 def grow_searched(grower: Grower, rows: Array, effort: float = EFFORT) -> Tree:
+    """Search for a plan, and grow the unpruned tree of these rows along it."""
     training = grower.training
     plan, whole = search(training, rows, effort), most_leaves(training) <= MOST_LEAVES
     root = PlannedNode(rows, training.root_state(), plan=plan, whole=whole)
@@ -41,7 +45,7 @@ def grow_searched(grower: Grower, rows: Array, effort: float = EFFORT) -> Tree:
 
 
 def compare_on_validation(grower: Grower, greedy: Tree, rows: HeldOut) -> Sized | None:
-    """The searched tree, sized on these rows, if it wins."""
+    """The searched tree, sized on these rows; None if the greedy one does clearly better."""
     searched = Sized(*size_by_validation(grow_searched(grower, grower.training.all_rows()), rows))
     return searched if _wins(searched.tree, [(searched.tree, greedy, rows)]) else None
 
@@ -49,31 +53,37 @@ def compare_on_validation(grower: Grower, greedy: Tree, rows: HeldOut) -> Sized 
 def compare_on_folds(
     grower: Grower, greedy: Sized, folds: list[Fold], alpha: float
 ) -> Sized | None:
-    """The searched tree, if it wins. It is pruned as `greedy` was: by folds, or at `alpha`."""
+    """The searched tree; None if greedy growth does clearly better on the folds.
+
+    It is pruned as `greedy` was: to a size that the folds choose, or at `alpha`.
+    """
     training, rows = grower.training, grower.training.all_rows()
     effort = EFFORT * min(N_FOLDS / len(folds), 1)
     jobs = [(rows, float(EFFORT)), *((train, effort) for train, _ in folds)]
-    tree, *ours = training.workers.map(lambda job: grow_searched(grower, *job), jobs)
-    theirs = training.workers.map(lambda fold: grower.grow(fold[0]), folds)
+    tree, *searched_trees = training.workers.map(lambda job: grow_searched(grower, *job), jobs)
+    greedy_trees = training.workers.map(lambda fold: grower.grow(fold[0]), folds)
     held_out = [held_out_of(training, test) for _, test in folds]
     if greedy.curve is None:
-        searched, our_alpha, their_alpha = Sized(_pruned(tree, alpha), None), alpha, alpha
+        searched, searched_alpha, greedy_alpha = Sized(_pruned(tree, alpha), None), alpha, alpha
     else:
         path, parts = Path(tree), 1 if len(folds) > 1 else PARTS
-        trials = [path.try_on(*pair, parts) for pair in zip(ours, held_out, strict=True)]
+        trials = [path.try_on(*pair, parts) for pair in zip(searched_trees, held_out, strict=True)]
         rounds = max(sum(len(test) for _, test in folds) / len(rows), 1.0)
         tree, curve = path.choose([trial for some in trials for trial in some], rounds)
         searched = Sized(tree, curve)
-        our_alpha, their_alpha = _typical_alpha(curve), _typical_alpha(greedy.curve)
+        searched_alpha, greedy_alpha = _typical_alpha(curve), _typical_alpha(greedy.curve)
     comparisons = (
-        (_pruned(our, our_alpha), _pruned(their, their_alpha), test)
-        for our, their, test in zip(ours, theirs, held_out, strict=True)
+        (_pruned(one, searched_alpha), _pruned(other, greedy_alpha), test)
+        for one, other, test in zip(searched_trees, greedy_trees, held_out, strict=True)
     )
     return searched if _wins(searched.tree, comparisons) else None
 
 
 def _wins(searched: Tree, comparisons: Iterable[tuple[Tree, Tree, HeldOut]]) -> bool:
-    """Each bout has a searched tree, a greedy one, and rows that neither grew on."""
+    """Whether to keep the searched tree.
+
+    Each comparison has a searched tree, a greedy one, and rows that neither grew on.
+    """
     if len(searched.nodes) == 1:  # the search found nothing
         return False
     worse = np.concatenate([_losses(a, rows) - _losses(b, rows) for a, b, rows in comparisons])
@@ -84,14 +94,10 @@ def _wins(searched: Tree, comparisons: Iterable[tuple[Tree, Tree, HeldOut]]) -> 
 
 
 def _losses(tree: Tree, rows: HeldOut) -> Array:
-    """Squared error and, for classes, wrong guesses: their sum is steadier than the last alone."""
+    """Each row's weighted loss. For classes, squared error is added to errors to steady them."""
     leaves = resting_nodes(tree, rows.matrix)
-    if not tree.schema.classes:
-        return np.asarray(rows.weights * (tree.value[leaves, 0] - rows.y) ** 2)
-    labels = rows.y.astype(np.intp)
-    own_share = np.where(labels < 0, 0.0, tree.value[leaves, labels])
-    squared = (tree.value**2).sum(axis=1)[leaves] - 2 * own_share + 1
-    return np.asarray(rows.weights * (squared + (tree.predicted_class[leaves] != labels)))
+    error_cost = 1.0 if tree.schema.classes else None
+    return np.asarray(rows.weights * row_losses(tree.value, leaves, rows.y, error_cost))
 
 
 def _pruned(tree: Tree, alpha: float) -> Tree:

@@ -1,4 +1,4 @@
-"""The rows at one node, sorted once for many trial growths."""
+"""Growing many trial trees along plans, from rows that are sorted once."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -8,21 +8,21 @@ import numpy as np
 from cleartree.kernels.categories import EXHAUSTIVE_CATEGORIES
 from cleartree.kernels.cells import ROW
 from cleartree.kernels.compile import Array
-from cleartree.kernels.growth import ENTRIES, NODES, NodeBuffer, start_at
+from cleartree.kernels.growth import ENTRIES, NODES, NodeBuffer, init_root_state
 from cleartree.kernels.matrix import Matrix
 from cleartree.kernels.plans import UNPLANNED, Plan, grow_as_planned
 from cleartree.kernels.records import CANDIDATE
-from cleartree.kernels.refit import LEAF_SLOTS, Prospects
+from cleartree.kernels.refit import LEAF_SLOTS, RefitWorkspace
 from cleartree.kernels.subtrees import keep_best_subtree
 from cleartree.kernels.thresholds import place_thresholds
-from cleartree.learn.grow.sorted_builder import new_node_buffer, new_sample
+from cleartree.learn.grow.sorted_builder import new_node_buffer, sorted_samples
 from cleartree.learn.grow.sorting import Sorter
 from cleartree.learn.subtrees import arranged
 from cleartree.learn.training_data import TrainingData
 from cleartree.tree.tree import Tree
 
 MOST_LEAVES = 32
-"""Of a plan. A larger tree has only its top planned."""
+"""The most leaves of a plan. A larger tree has only its top planned."""
 ERROR_COST = 2.0
 """What a wrong prediction adds to the loss, beside the impurity."""
 _MOST_NODES = 4 * MOST_LEAVES + 1
@@ -30,15 +30,17 @@ _CELLS_PER_TRIAL = 20_000
 """What a trial costs in Python, as cells."""
 
 
-class Trial(NamedTuple):
+class ScoredTree(NamedTuple):
+    """A trial tree, and its loss on the rows that it grew from."""
+
     loss: float
     tree: Tree
     states: Array
-    """Those of the root's children."""
+    """NODE_STATE (2,): those of the root's children."""
 
 
-def excerpt(training: TrainingData, rows: Array, feature: int | None = None) -> TrainingData:
-    """These rows, and one column or all, as a table for patches.
+def subset(training: TrainingData, rows: Array, feature: int | None = None) -> TrainingData:
+    """These rows, and one column or all, as the `TrainingData` that a `PlanBuilder` needs.
 
     It is always float64, so that the search compiles once.
     """
@@ -54,23 +56,22 @@ def excerpt(training: TrainingData, rows: Array, feature: int | None = None) -> 
 
 
 class PlanBuilder:
-    """Some rows of an `excerpt`, at the place in the tree that `state` describes."""
+    """Grows subtrees on some rows of a `subset`, at the position in the tree that `state` has."""
 
     def __init__(self, training: TrainingData, sorter: Sorter, rows: Array, state: Array) -> None:
         self.training, self.sorter, self.rows, self.state = training, sorter, rows, state
         self.spent = 0
         """The work of the trials so far, as cells."""
-        self._sample = new_sample(training, sorter, rows, sort=True)
-        self._cells = self._sample.cells.copy()
+        self._samples = sorted_samples(training, sorter, rows, sort=True)
+        self._cells = self._samples.cells.copy()
         self._workspace = training.workspace(len(rows))
         self._tree = new_node_buffer(
             training, _MOST_NODES, 2 * MOST_LEAVES * len(self._workspace.keys)
         )
-        self._total = np.empty(training.n_values + 2)
-        self._numbers = tuple(np.empty((2, _MOST_NODES), np.int64))
-        self._ahead = Prospects(
+        self._followed, self._places = np.empty((2, _MOST_NODES), np.int64)
+        self._refits = RefitWorkspace(
             leaves=np.empty((2, len(rows)), np.int32),
-            leaning=np.empty(len(rows)),
+            preference=np.empty(len(rows)),
             sums=np.empty(_MOST_NODES * (LEAF_SLOTS + training.n_values)),
             merits=np.empty((2, len(rows))),
             found=np.empty(len(training.columns), CANDIDATE),
@@ -79,23 +80,14 @@ class PlanBuilder:
         self._cells_per_node = _cells_per_node(training)
 
     def follow(self, plan: Tree, n_leaves: int, *, refit: bool = False) -> NodeBuffer:
-        """What `grow_as_planned` grows. It lasts until the next call."""
+        """What `grow_as_planned` grows. The next call overwrites it."""
         training, tree = self.training, self._tree
         training.workers.checkpoint()
-        np.copyto(self._sample.cells, self._cells)
-        start_at(self.state[0], tree.states[0], len(self.rows))
-        searched = grow_as_planned(
-            self._sample,
-            tree,
-            self._total,
-            Plan(plan.nodes, plan.value, plan.table, training.matrix, *self._numbers),
-            self._ahead,
-            refit,
-            n_leaves,
-            training.columns,
-            training.params,
-            self._workspace,
-        )
+        np.copyto(self._samples.cells, self._cells)
+        init_root_state(self.state[0], tree.states[0], len(self.rows))
+        room = self._followed, self._places, self._refits
+        arrays = Plan(plan.nodes, plan.value, plan.table, training.matrix, *room, refit)
+        searched = grow_as_planned(self._samples, tree, arrays, n_leaves, self._workspace)
         n_nodes, n_entries = int(tree.used[NODES]), tree.used[ENTRIES]
         self.spent += searched * len(self._cells) + n_nodes // 2 * self._cells_per_node
         self.spent += _CELLS_PER_TRIAL
@@ -104,29 +96,31 @@ class PlanBuilder:
         values, table = tree.values[:n_nodes], tree.table[:n_entries]
         return NodeBuffer(nodes, values, tree.states, tree.stack, table, tree.used)
 
-    def guides(self) -> list[int]:
-        """The plan's nodes that the root's children were last to follow."""
-        return [int(guide) for guide in self._numbers[0][1:3]]
+    def followed(self) -> list[int]:
+        """The plan's nodes that the root's two children followed in the last growth."""
+        return [int(plan_node) for plan_node in self._followed[1:3]]
 
     def allowed_part(self, plan: Tree) -> Tree:
-        """A plan that was made for other rows, less the tests that the rules forbid on these."""
+        """A plan that was made for other rows, less the tests that the limits forbid on these."""
         nodes, values, _, _, table, _ = self.follow(plan, plan.n_leaves)
-        planned = self._numbers[0][nodes["first_child"]] != UNPLANNED
+        planned = self._followed[nodes["first_child"]] != UNPLANNED
         return arranged(self.training.schema, nodes, values, table, planned)
 
-    def trial(self, plan: Tree, n_leaves: int, price: float, *, refit: bool = False) -> Trial:
+    def try_plan(
+        self, plan: Tree, n_leaves: int, price: float, *, refit: bool = False
+    ) -> ScoredTree:
         """The best subtree of what following the plan grows, if each leaf costs `price`."""
         nodes, values, states, _, table, _ = self.follow(plan, n_leaves, refit=refit)
         shape = (len(nodes), n_leaves + 1)
         room = np.empty(shape), np.empty(shape, np.int64)
-        loss = keep_best_subtree(nodes, values, self._ahead.reward, price, *room)
+        loss = keep_best_subtree(nodes, values, self._refits.reward, price, *room)
         tree = arranged(self.training.schema, nodes, values, table)
         # Rounded, so that the last bits can't break a tie.
-        return Trial(float(f"{loss:.10g}"), tree, states[1:3].copy())
+        return ScoredTree(float(f"{loss:.10g}"), tree, states[1:3].copy())
 
-    def survey(self, stump: Tree) -> list[tuple[int, float]]:
+    def rank_columns(self, stump: Tree) -> list[tuple[int, float]]:
         """The columns that could replace a stump's, best first, each with its best cut."""
-        found = self._ahead.found
+        found = self._refits.found
         found["gain"] = -np.inf
         self.follow(stump, 1, refit=True)
         order = np.argsort(-found["gain"], kind="stable")

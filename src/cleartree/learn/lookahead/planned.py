@@ -1,4 +1,4 @@
-"""One node of the grower's that takes its test from a plan."""
+"""A node that takes its test from a plan, while the grower grows the real tree."""
 
 from dataclasses import dataclass
 
@@ -6,12 +6,11 @@ import numpy as np
 
 from cleartree.kernels.compile import Record
 from cleartree.kernels.plans import UNPLANNED
+from cleartree.kernels.routing import branches_taken
 from cleartree.learn.grow.histogram_node import OpenNode
 from cleartree.learn.grow.sorting import Sorter
-from cleartree.learn.lookahead.plan_builder import PlanBuilder, excerpt
+from cleartree.learn.lookahead.plan_builder import PlanBuilder, subset
 from cleartree.learn.lookahead.plans import lone_test
-from cleartree.learn.predict import resting_nodes
-from cleartree.learn.subtrees import arranged
 from cleartree.learn.training_data import TrainingData
 from cleartree.tree.nodes import LEAF
 from cleartree.tree.tree import Tree
@@ -19,58 +18,59 @@ from cleartree.tree.tree import Tree
 
 @dataclass(kw_only=True)
 class PlannedNode(OpenNode):
+    """An open node, and the node of a plan that it is to follow."""
+
     plan: Tree
-    guide: int = 0
-    """Its node in the plan."""
+    plan_node: int = 0
+    """Its number in the plan."""
     whole: bool = True
     """Whether the plan's leaves stay leaves. Otherwise greedy growth goes on from them."""
 
 
 class PlannedSplit:
-    """Has the `nodes`, `values` and `table` of a subtree of one node."""
+    """Builds the `nodes`, `values` and `table` of one planned node, as `HistogramNode` does."""
 
-    def __init__(self, training: TrainingData, opened: PlannedNode) -> None:
-        self._training, self._opened = training, opened
+    def __init__(self, training: TrainingData, open_node: PlannedNode) -> None:
+        self._training, self._open_node = training, open_node
 
     def decide(self) -> bool:
         """Describe the node and fit its test to its rows. False if the plan has none for it."""
-        opened = self._opened
-        feature = int(opened.plan.feature[opened.guide])
-        if feature == LEAF and not opened.whole:
+        open_node = self._open_node
+        feature = int(open_node.plan.feature[open_node.plan_node])
+        if feature == LEAF and not open_node.whole:
             return False
-        depth = opened.state["depth"][0] + (feature != LEAF)
-        column = excerpt(self._training, opened.rows, max(feature, 0))
+        depth = open_node.state["depth"][0] + (feature != LEAF)
+        column = subset(self._training, open_node.rows, max(feature, 0))
         column = column.with_params(max_depth=depth, max_features=1)
-        planner = PlanBuilder(column, Sorter(column), column.all_rows(), opened.state)
-        grown = planner.follow(lone_test(opened.plan, opened.guide, min(feature, 0)), 1)
+        builder = PlanBuilder(column, Sorter(column), column.all_rows(), open_node.state)
+        grown = builder.follow(lone_test(open_node.plan, open_node.plan_node, min(feature, 0)), 1)
         self.nodes, self.values = grown.nodes[:1].copy(), grown.values[:1].copy()
         self.table, self._states = grown.table.copy(), grown.states[:3].copy()
         if feature == LEAF:
             return True
-        self._guides = planner.guides()
-        if len(grown.nodes) == 1 or UNPLANNED in self._guides:  # the rules forbid the test here
+        self._followed = builder.followed()
+        if len(grown.nodes) == 1 or UNPLANNED in self._followed:  # the limits forbid the test here
             return False
-        stump = arranged(column.schema, grown.nodes, grown.values, grown.table)
-        self._sides = resting_nodes(stump, column.matrix)
-        self.nodes["feature"], self._states["gain"][0] = feature, np.inf  # its turn comes first
+        self._sides = branches_taken(self.nodes[0], self.table, column.matrix.flat)
+        self.nodes["feature"], self._states["gain"][0] = feature, np.inf  # expanded before others
         return True
 
     def node(self, index: int) -> tuple[Record, Record]:
         return self.nodes[0], self._states[0]
 
     def divide(self) -> list[OpenNode]:
-        opened = self._opened
-        children = opened.plan.children(opened.guide)
+        open_node = self._open_node
+        children = open_node.plan.children(open_node.plan_node)
         return [
             PlannedNode(
-                opened.rows[self._sides == child],
+                open_node.rows[self._sides == child - 1],
                 self._states[child : child + 1].copy(),
-                plan=opened.plan,
-                guide=children[guide - 1],
-                whole=opened.whole,
+                plan=open_node.plan,
+                plan_node=children[plan_node - 1],
+                whole=open_node.whole,
             )
-            for child, guide in enumerate(self._guides, 1)
+            for child, plan_node in enumerate(self._followed, 1)
         ]
 
     def finish(self) -> None:
-        del self._opened
+        del self._open_node

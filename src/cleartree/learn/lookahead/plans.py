@@ -14,13 +14,14 @@ _NO_CODES = np.empty(0, np.intp)
 
 
 def no_plan(training: TrainingData) -> Tree:
+    """A plan with no test, so that growth along it is greedy."""
     return cut_at(training, LEAF, np.nan)
 
 
 def cut_at(
     training: TrainingData, feature: int, threshold: float, codes: Array = _NO_CODES
 ) -> Tree:
-    """One test: a threshold or, if that is NaN, the sorted `codes` against all else."""
+    """A plan of one test: a threshold or, if that is NaN, the sorted `codes` against all else."""
     nodes, table = _LEAVES.copy(), np.zeros(len(codes), ENTRY)
     root, table["category"] = nodes[0], codes
     root["feature"], root["threshold"], root["table_size"] = feature, threshold, len(codes)
@@ -29,7 +30,7 @@ def cut_at(
 
 
 def lone_test(tree: Tree, node: int, feature: int | None = None) -> Tree:
-    """A node's test alone, if need be for a table in which its column is `feature`."""
+    """A plan of one node's test. `feature` renumbers its column, for another table."""
     nodes = _LEAVES.copy()
     nodes[0] = tree.nodes[node]
     nodes["first_child"][0] = 1

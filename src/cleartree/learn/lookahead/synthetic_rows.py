@@ -14,6 +14,7 @@ from cleartree.learn.grow.grower import Grower
 from cleartree.learn.grow.histogram_node import OpenNode
 from cleartree.learn.lookahead.plan_builder import ERROR_COST
 from cleartree.learn.predict import resting_nodes
+from cleartree.learn.prune.losses import row_losses
 from cleartree.learn.training_data import TrainingData
 from cleartree.tree.tree import top_class
 
@@ -21,7 +22,7 @@ _VOTERS = 48
 _ROWS_PER_VOTER = 0.65
 _SWAPPED = 0.2
 """The share of a made-up row's cells that come from other rows than the one it copies."""
-_OWN_SAY = 0.33
+_OWN_CLASS_SHARE = 0.33
 """What a real row's own class counts for, beside the vote."""
 _NO_LIMITS = {"max_depth": 64, "min_split_rows": 2, "min_rows": 1, "min_weight": 0, "min_gain": 0}
 
@@ -33,8 +34,8 @@ def smoothed(sample: TrainingData, count: int) -> tuple[TrainingData, float]:
     copied = np.r_[sample.all_rows(), np.resize(random.permutation(n_rows), count)]
     # Copies would make a column of names look as if it told something.
     swapped = (random.random((count, n_columns)) < _SWAPPED) | sample.columns["many_valued"]
-    donors = np.where(swapped, random.integers(n_rows, size=swapped.shape), copied[n_rows:, None])
-    matrix = Matrix.of(np.concatenate([real, np.take_along_axis(real, donors, axis=0)]))
+    sources = np.where(swapped, random.integers(n_rows, size=swapped.shape), copied[n_rows:, None])
+    matrix = Matrix.of(np.concatenate([real, np.take_along_axis(real, sources, axis=0)]))
 
     deep = sample.with_params(one_level=False, max_features=-(-n_columns // 3), **_NO_LIMITS)
     deep = replace(deep, max_leaves=None)
@@ -49,25 +50,24 @@ def smoothed(sample: TrainingData, count: int) -> tuple[TrainingData, float]:
         voters[seen] -= 1
     votes /= np.maximum(voters, 1)[:, None]
 
+    error_cost = ERROR_COST if sample.schema.classes else None
+    losses = row_losses(votes, sample.all_rows(), sample.y, error_cost)
     if sample.schema.classes:
         truth = sample.y[:, None] == np.arange(sample.n_values)
-        wrong = top_class(votes[:n_rows]) != sample.y
-        losses = ((votes[:n_rows] - truth) ** 2).sum(axis=1) + ERROR_COST * wrong
-        votes[:n_rows] += _OWN_SAY * (truth - votes[:n_rows])
-        y, weights = _winners(sample, copied, votes)
+        votes[:n_rows] += _OWN_CLASS_SHARE * (truth - votes[:n_rows])
+        y, weights = _voted_classes(sample, copied, votes)
     else:
-        losses = (votes[:n_rows, 0] - sample.y) ** 2
         y = np.r_[sample.y, votes[n_rows:, 0]]
         weights = sample.weights[copied] if len(sample.weights) else sample.weights
     larger = replace(sample, matrix=matrix, y=y, weights=weights)
     return larger, float((losses * sample.weights_of(sample.all_rows()))[voters[:n_rows] > 0].sum())
 
 
-def _winners(sample: TrainingData, copied: Array, votes: Array) -> tuple[Array, Array]:
+def _voted_classes(sample: TrainingData, copied: Array, votes: Array) -> tuple[Array, Array]:
     """Each row's class, and for a weight its lead over the next: what a wrong guess would cost."""
     labels, weights = sample.y.astype(np.intp), sample.weights_of(sample.all_rows())
     sizes = np.bincount(labels, minlength=sample.n_values)
-    # Deep trees end in pure leaves, where class weights have no say.
+    # Deep trees end in pure leaves, where class weights have no effect.
     class_weights = np.bincount(labels, weights, sample.n_values) / np.maximum(sizes, 1)
     worth = votes * (class_weights / weights.mean())
     ranked = np.sort(worth, axis=1)

@@ -19,12 +19,16 @@ def node_alphas(tree: Tree) -> Array:
 
 
 def pruned_at(tree: Tree, alpha: float, alphas: Array | None = None) -> Tree:
-    """The smallest of the subtrees that are best at `alpha`. `alphas` are the tree's own."""
+    """The smallest of the subtrees that are best at `alpha`.
+
+    `alphas` may bring the tree's `node_alphas`, if they are at hand.
+    """
     alphas = node_alphas(tree) if alphas is None else alphas
     return trimmed(tree, splits_kept(alphas, alpha))
 
 
 def splits_kept(alphas: Array, alpha: float) -> Array:
+    """Marks the nodes that are still splits at `alpha`, given their `node_alphas`."""
     return alphas > alpha * (1 + SAME_ALPHA)
 
 

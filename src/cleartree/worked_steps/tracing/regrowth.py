@@ -10,9 +10,9 @@ from cleartree.learn.grow.c45_thresholds import on_training_values
 from cleartree.learn.grow.grower import Grower
 from cleartree.learn.lookahead.comparison import grow_searched
 from cleartree.learn.parameters import fixed_alpha
-from cleartree.learn.prune.c45 import Pruner, Verdict, helpful_splits, training_errors
+from cleartree.learn.prune.c45 import ErrorEstimates, Pruner, training_errors
 from cleartree.learn.prune.cost_complexity import SAME_ALPHA, node_alphas, splits_kept
-from cleartree.learn.subtrees import trimmed
+from cleartree.learn.subtrees import kept_nodes, trimmed
 from cleartree.learn.training_data import TrainingData
 from cleartree.tree.model import Model
 from cleartree.tree.tree import Tree
@@ -24,18 +24,22 @@ _NEW = -1
 
 @dataclass
 class Regrowth:
-    """Nodes are those of `grown`. `numbers` has what users call them: a node that pruning left
-    has its number in the fitted tree, and the others are numbered on from there."""
+    """A tree before and after pruning. Nodes are named by their place in `grown`.
+
+    `numbers` has what users call them: a node that pruning left has its number in the fitted tree,
+    and the others are numbered on from there.
+    """
 
     grown: Tree
     pruned: Tree
     origins: Array
-    """For each node of `pruned`, which one it is; `_NEW` for a leaf that raising added."""
+    """For each node of `pruned`, its place in `grown`; `_NEW` for a leaf that raising added."""
     alpha: float | None = None
+    """CART: the alpha that it was pruned at. `alphas` are the `node_alphas` of `grown`."""
     alphas: Array = field(default_factory=lambda: np.empty(0))
     collapsed: Array = field(default_factory=lambda: np.empty(0, np.intp))
-    verdicts: list[tuple[int, int, Verdict]] = field(default_factory=list)
-    """Each with its node and that node's largest branch."""
+    """C4.5: the subtrees that became leaves because they made no fewer training errors."""
+    decisions: list[ErrorEstimates] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.numbers = np.full(len(self.grown.nodes), _NEW)
@@ -43,9 +47,10 @@ class Regrowth:
         self.numbers[self.origins[left]] = left
         self._gone = self.numbers == _NEW
         self.numbers[self._gone] = len(self.origins) + np.arange(self._gone.sum())
-        self._raised = {node: top for node, top, one in self.verdicts if one.raises_branch}
+        self._raised = {one.node: one.largest for one in self.decisions if one.raises_branch}
 
     def fate(self, node: int) -> Reason | None:
+        """What pruning did to a node, if anything."""
         if node in self._raised:
             return Reason("fate: replaced", {"number": int(self.numbers[self._raised[node]])})
         if self._gone[node]:
@@ -58,7 +63,7 @@ class Regrowth:
         return None
 
     def pruning(self, only: set[int] | None) -> Pruning:
-        """The weightiest decisions, on all nodes or `only` on some."""
+        """The decisions on the heaviest nodes, among all or `only` among some."""
         grown = self.grown
 
         def pick(nodes: Array) -> tuple[list[int], int]:
@@ -71,7 +76,9 @@ class Regrowth:
             return Pruning(grown.n_leaves, count, self.alpha, self._links(cut))
         collapsed, count = pick(self.collapsed)
         errors = training_errors(grown)[0] if collapsed else np.empty(0)
-        trials = [self._trial(*one) for one in self.verdicts if only is None or one[0] in only]
+        trials = [
+            self._explained(one) for one in self.decisions if only is None or one.node in only
+        ]
         by_interest = sorted(
             range(len(trials)),
             key=lambda at: (trials[at].outcome.kind == "keep", -trials[at].weight),
@@ -84,6 +91,7 @@ class Regrowth:
         )
 
     def _links(self, nodes: list[int]) -> list[WeakLink]:
+        """For each node that became a leaf, the splits that were pruned with it at its alpha."""
         grown, gains, links = self.grown, self.grown.gains(), []
         leaves = grown.sum_upward(grown.is_leaf)
         for node in nodes:
@@ -98,28 +106,30 @@ class Regrowth:
             links.append(WeakLink(int(self.numbers[node]), *facts, len(together), alpha))
         return links
 
-    def _trial(self, node: int, largest: int, verdict: Verdict) -> PruningDecision:
-        outcome = Reason("make leaf" if verdict.makes_leaf else "keep")
-        if verdict.raises_branch:
-            outcome = Reason("raise", {"number": int(self.numbers[largest])})
-        weight = sum(verdict.counts)
-        estimates = verdict.as_leaf, verdict.as_subtree, verdict.as_branch
-        return PruningDecision(
-            int(self.numbers[node]), weight, weight - max(verdict.counts), *estimates, outcome
-        )
+    def _explained(self, decision: ErrorEstimates) -> PruningDecision:
+        outcome = Reason("make leaf" if decision.makes_leaf else "keep")
+        if decision.raises_branch:
+            outcome = Reason("raise", {"number": int(self.numbers[decision.largest])})
+        number, weight = int(self.numbers[decision.node]), sum(decision.counts)
+        estimates = decision.as_leaf, decision.as_subtree, decision.as_branch
+        return PruningDecision(number, weight, weight - max(decision.counts), *estimates, outcome)
 
 
 def regrow(model: Model, training: TrainingData, parameters: dict[str, Any]) -> Regrowth:
     grower, rows = Grower(training), training.all_rows()
     grown = grow_searched(grower, rows) if model.searched else grower.grow(rows)
     if model.algorithm == "c45":
-        return _by_errors(on_training_values(grown, training.matrix), training, parameters)
+        pruner = Pruner(grown, training, parameters)
+        grown = on_training_values(grown, training.matrix, ~grown.is_leaf)
+        kept = kept_nodes(grown, pruner.helpful)
+        collapsed = kept[~(pruner.helpful | grown.is_leaf)[kept]]
+        return Regrowth(grown, *pruner.prune(), collapsed=collapsed, decisions=pruner.decisions)
     alpha = model.curve.alpha[model.curve.chosen] if model.curve else fixed_alpha(parameters)
     if not model.curve and not alpha:
         return Regrowth(grown, grown, np.arange(len(grown.nodes)))
     alphas = node_alphas(grown)
     splits = splits_kept(alphas, alpha)
-    return Regrowth(grown, trimmed(grown, splits), _reached(grown, splits), float(alpha), alphas)
+    return Regrowth(grown, trimmed(grown, splits), kept_nodes(grown, splits), float(alpha), alphas)
 
 
 def same_tree(one: Tree, other: Tree) -> bool:
@@ -133,35 +143,3 @@ def same_tree(one: Tree, other: Tree) -> bool:
         and np.allclose(one.weight, other.weight, rtol=1e-9, atol=0)
         and np.allclose(one.value, other.value, rtol=1e-9, atol=1e-12 * np.abs(one.value).max())
     )
-
-
-def _by_errors(grown: Tree, training: TrainingData, parameters: dict[str, Any]) -> Regrowth:
-    splits = helpful_splits(grown)
-    tree, places = trimmed(grown, splits), _reached(grown, splits)
-    collapsed = places[tree.is_leaf & ~grown.is_leaf[places]]
-    if not parameters["prune"]:
-        return Regrowth(grown, tree, places, collapsed=collapsed)
-    pruner = Pruner(tree, training, parameters["confidence"], parameters["subtree_raising"])
-    pruned = pruner.prune()
-    origins = np.zeros(len(pruned.nodes), np.intp)
-    for node in np.flatnonzero(~pruned.is_leaf).tolist():
-        origins[node] = heir = pruner.heirs[origins[node]]
-        children = _children_by_key(tree, heir)
-        for key, child in _children_by_key(pruned, node).items():
-            origins[child] = children.get(key, _NEW)
-    verdicts = [(int(places[one.node]), int(places[one.largest]), one) for one in pruner.verdicts]
-    origins = np.where(origins == _NEW, _NEW, places[origins])
-    return Regrowth(grown, pruned, origins, collapsed=collapsed, verdicts=verdicts)
-
-
-def _children_by_key(tree: Tree, node: int) -> dict[int, int]:
-    keys = tree.entries(node)["category"].tolist() or [0, 1]
-    return dict(zip(keys, tree.children(node), strict=False))
-
-
-def _reached(tree: Tree, splits: Array) -> Array:
-    """The nodes that `trimmed` keeps, which it keeps in this order."""
-    kept = np.ones(len(tree.nodes), bool)
-    for level in tree.levels[1:]:
-        kept[level] = kept[tree.parent[level]] & splits[tree.parent[level]]
-    return np.flatnonzero(kept)

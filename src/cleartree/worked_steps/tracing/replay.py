@@ -32,8 +32,8 @@ from cleartree.worked_steps.tracing.candidates import (
     ranked_by_ratio,
     with_planned_test,
 )
+from cleartree.worked_steps.tracing.node_samples import NodeSamples, search, summary
 from cleartree.worked_steps.tracing.regrowth import Regrowth, regrow, same_tree
-from cleartree.worked_steps.tracing.stumps import NodeSamples, measure, search, sides_of
 
 MOST_NODES_WHOLE = 31
 """A tree up to this size is shown whole; of a larger one, the levels that fit in the next."""
@@ -61,9 +61,9 @@ def work_through(
         )
         training = _with_cuts_of(schema, training)
         regrowth = _checked_regrowth(model, training, parameters)
-        grown, top = regrowth.grown, _node_numbered(regrowth, node or 0)
+        grown, start = regrowth.grown, _node_numbered(regrowth, node or 0)
         levels = max_depth or (_levels_that_fit(grown) if node is None else 1)
-        steps = dict(_Replay(training, regrowth, parameters, model.searched).steps(top, levels))
+        steps = dict(_Replay(training, regrowth, parameters, model.searched).steps(start, levels))
     pruning = regrowth.pruning(None if node is None else set(steps))
     entropy = training.params["criterion"] == ENTROPY
     name = "mse" if regression else "entropy" if entropy else "gini"
@@ -115,6 +115,8 @@ def _levels_that_fit(tree: Tree) -> int:
 
 
 class _Replay:
+    """Sends the training rows down a regrown tree, and searches again at each node shown."""
+
     def __init__(
         self, training: TrainingData, regrowth: Regrowth, parameters: dict[str, Any], searched: bool
     ) -> None:
@@ -122,58 +124,58 @@ class _Replay:
         self._training = replace(training, schema=regrowth.grown.schema)
         self._regrowth, self._tree, self._parameters = regrowth, regrowth.grown, parameters
 
-    def steps(self, top: int, levels: int) -> Iterator[tuple[int, Step]]:
-        """In reading order. The nodes above `top` only pass their rows down."""
-        tree, above, node = self._tree, set(), top
+    def steps(self, start: int, levels: int) -> Iterator[tuple[int, Step]]:
+        """Each node's step, depth first. The nodes above `start` only pass their rows down."""
+        tree, above, node = self._tree, set(), start
         while node > 0:
             above.add(node := int(tree.parent[node]))
-        # Each waiting node draws its rows only in its turn, so that spread rows don't pile up.
+        # A node's rows are copied only when it is visited, so that spread rows don't pile up.
         waiting: list[Iterator[tuple[int, NodeSamples]]] = [
             iter([(0, NodeSamples.at_root(self._training))])
         ]
         while waiting:
-            if (visit := next(waiting[-1], None)) is None:
+            if (turn := next(waiting[-1], None)) is None:
                 waiting.pop()
                 continue
-            node, reached = visit
-            builder = search(self._training, reached)
+            node, samples = turn
+            builder = search(self._training, samples)
             if node not in above:
-                yield node, self._step(node, reached, builder)
+                yield node, self._step(node, samples, builder)
             wanted = list(tree.children(node))
             if node in above:
-                wanted = [child for child in wanted if child in above or child == top]
+                wanted = [child for child in wanted if child in above or child == start]
                 waiting.pop()
-            if wanted and reached.state["depth"][0] + 1 < len(above) + levels:
-                waiting.append(self._divide(node, reached, builder, wanted))
+            if wanted and samples.state["depth"][0] + 1 < len(above) + levels:
+                waiting.append(self._divide(node, samples, builder, wanted))
 
     def _divide(
-        self, node: int, reached: NodeSamples, builder: SortedBuilder, children: list[int]
+        self, node: int, samples: NodeSamples, builder: SortedBuilder, children: list[int]
     ) -> Iterator[tuple[int, NodeSamples]]:
-        conditions = [branch.condition for branch in branches(self._tree, node)]
-        values = self._training.matrix.values[reached.rows, conditions[0].feature]
-        sides, first = sides_of(conditions, values), self._tree.children(node).start
-        states = self._child_states(node, reached, builder)
+        """Each of these children, with its rows."""
+        tree = self._tree
+        sides, first = samples.sides(self._training, tree, node), tree.children(node).start
+        states = self._child_states(node, samples, builder)
         del builder
         for child in children:
             side = child - first
             taken = (sides == side) | (sides == SPREAD)
-            rows, weights, spread, _ = reached.only(taken)
+            rows, weights, spread, _ = samples.only(taken)
             shared = sides[taken] == SPREAD
-            weights[shared] *= conditions[side].blank
+            weights[shared] *= tree.weight[child] / tree.weight[node]
             yield child, NodeSamples(rows, weights, spread | shared, states[side])
 
-    def _child_states(self, node: int, reached: NodeSamples, builder: SortedBuilder) -> list[Array]:
+    def _child_states(self, node: int, samples: NodeSamples, builder: SortedBuilder) -> list[Array]:
         if self._searched:
-            opened = PlannedNode(reached.rows, reached.state, plan=self._tree, guide=node)
-            if (planned := PlannedSplit(self._training, opened)).decide():
+            open_node = PlannedNode(samples.rows, samples.state, plan=self._tree, plan_node=node)
+            if (planned := PlannedSplit(self._training, open_node)).decide():
                 return [child.state for child in planned.divide()]
         n_children = len(self._tree.children(node))
         return [np.array([builder.node(1 + side)[1]]) for side in range(n_children)]
 
-    def _step(self, node: int, reached: NodeSamples, builder: SortedBuilder) -> Step:
+    def _step(self, node: int, samples: NodeSamples, builder: SortedBuilder) -> Step:
         training, tree, numbers = self._training, self._tree, self._regrowth.numbers
         tried = ~np.isnan(builder.workspace.candidates["gain"])
-        tests, unusable = self._tests(reached, builder, tried) if tried.any() else ([], {})
+        tests, unusable = self._tests(samples, builder, tried) if tried.any() else ([], {})
         winner, averaged, average = int(tree.feature[node]), [], None
         if training.params["gain_ratio"]:
             averaged = [t.score for t in tests if t.standing != "out" and not t.many_valued]
@@ -185,23 +187,22 @@ class _Replay:
             greedy = int(builder.node(0)[0]["feature"]) if planned else winner
             tests = ranked_by_gain(tests, greedy, margin * training.y_unit * training.y_unit)
             if planned:
-                conditions = [branch.condition for branch in branches(tree, node)]
-                tests = with_planned_test(training, reached, conditions, tests)
+                tests = with_planned_test(training, samples, tree, node, tests)
         stop = None
         if winner == LEAF:
             stop = (
-                self._after_search(builder, tests, unusable)
+                self._why_not_split(builder, tests, unusable)
                 if tried.any()
-                else self._early(builder)
+                else self._why_not_searched(builder)
             )
         return Step(
             number=int(numbers[node]),
             path=merged_conditions(tree, node),
-            rows=measure(training, reached)[0],
+            rows=summary(training, samples),
             answer=float(
                 tree.predicted_class[node] if tree.schema.classes else tree.value[node, 0]
             ),
-            has_shares=bool(reached.spread.any()),
+            has_shares=bool(samples.spread.any()),
             candidates=tests,
             unusable=unusable,
             average_gain=average,
@@ -215,23 +216,24 @@ class _Replay:
         )
 
     def _tests(
-        self, reached: NodeSamples, builder: SortedBuilder, tried: Array
+        self, samples: NodeSamples, builder: SortedBuilder, tried: Array
     ) -> tuple[list[Candidate], dict[str, list[int]]]:
+        """Each column's best test, and the columns that have none, by the reason."""
         training, drawn = self._training, tried.copy()
-        drawn[builder.workspace.visits[: training.params["max_features"]]] = True
+        drawn[builder.workspace.column_order[: training.params["max_features"]]] = True
         tests, unusable = [], defaultdict(list)
         for feature in range(len(drawn)):
             if not drawn[feature]:
                 unusable["not drawn"].append(feature)
-            elif test := best_test(training, reached, feature):
-                tests.append(test)
+            elif found := best_test(training, samples, feature):
+                tests.append(found[0])
             else:
-                values = training.matrix.values[reached.rows, feature]
+                values = training.matrix.values[samples.rows, feature]
                 known = values[~np.isnan(values)] if training.multiway else values
                 unusable["one value" if len(np.unique(known)) < 2 else "no test"].append(feature)
         return tests, dict(unusable)
 
-    def _early(self, builder: SortedBuilder) -> Reason:
+    def _why_not_searched(self, builder: SortedBuilder) -> Reason:
         """Why a node was not searched at all."""
         (node, state), params = builder.node(0), self._training.params
         if node["impurity"] <= 0:
@@ -243,9 +245,10 @@ class _Replay:
         least = 2 * float(params["min_weight"]) * self._training.weight_unit
         return Reason("stop: few", {"rows": least})
 
-    def _after_search(
+    def _why_not_split(
         self, builder: SortedBuilder, tests: list[Candidate], unusable: dict[str, list[int]]
     ) -> Reason:
+        """Why a node that was searched is a leaf."""
         if builder.node(0)[0]["feature"] != LEAF:
             if self._searched and self._tree.n_leaves != self._training.max_leaves:
                 return Reason("stop: lookahead")
