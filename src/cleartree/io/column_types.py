@@ -61,7 +61,7 @@ def type_column(column: Untyped, context: Context) -> tuple[Any, list[Note]]:
 
 
 def _plain_numbers(column: Untyped, context: Context) -> tuple[Any, list[Note]] | None:
-    """The quick way, which spares plain numbers a look at each spelling."""
+    """The values and notes of a column of plain numbers, found quickly; None for any other."""
     raw, name = column.cells, column.name
     if column.counts is not None or (name, "unit") in context.settled:
         return None
@@ -115,7 +115,7 @@ def _guess(spellings: Spellings) -> Any:
 
 
 def _mostly(spellings: Spellings, values: Mask) -> bool:
-    """Whether this is a column of such values, so that any word in it needs explaining."""
+    """Whether the `values` (numbers or dates) are so many that a word among them is an error."""
     words = ~values & ~spellings.no_value
     if not words.any() or among(spellings.lower.filter(words), cells.UNKNOWN_WORDS).all():
         return True
@@ -133,7 +133,7 @@ def _mostly(spellings: Spellings, values: Mask) -> bool:
 
 
 def _known_numbers(spellings: Spellings) -> Any:
-    """A model takes 007 for 7 and TRUE for 1. A sample that lacked them may have misled."""
+    """A column that must hold numbers. 007 and TRUE pass only if it is a model that says so."""
     if not spellings.column.model:
         if (codes := _codes(spellings)).any():
             refuse(spellings, codes, "numbers")

@@ -101,7 +101,7 @@ def as_utf8(data: bytes, encoding: str | None, notes: list[Note]) -> bytes:
 
 
 def _is_utf8(data: bytes) -> bool:
-    """Several times quicker than decoding it."""
+    """Whether the bytes are valid UTF-8. Arrow tells several times faster than decoding does."""
     try:
         as_one_cell(data).validate(full=True)
     except pa.ArrowInvalid:

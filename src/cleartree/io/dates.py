@@ -40,7 +40,7 @@ _NOT_A_TIME = np.datetime64("NaT", "us")
 
 
 def iso_moments(column: Arrow) -> Moments | None:
-    """The quick way for a column of nothing but ISO dates."""
+    """A column of only ISO dates, parsed quickly; else None."""
     if matches(column[:100], r"\d{4}-\d\d-\d\d([ T][\d:.]+)?").all():
         with suppress(pa.ArrowInvalid):
             return np.array(pc.cast(column, pa.timestamp("us")))

@@ -204,7 +204,7 @@ def _parse_regular(data: bytes, delimiter: str, above: int, types: list[Any]) ->
 
 
 def count_lines(data: bytes) -> int:
-    """Several times quicker than `bytes.count`."""
+    """The number of lines. NumPy counts several times faster than `bytes.count`."""
     end = b"\n" if b"\n" in data else b"\r"
     blocks = np.array_split(np.frombuffer(data, np.uint8), len(data) // 2**18 + 1)
     return sum(int(np.count_nonzero(block == end[0])) for block in blocks) + (data[-1:] != end)

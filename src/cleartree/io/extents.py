@@ -40,7 +40,7 @@ def check_extents(extents: Sequence[Extent]) -> None:
 
 
 def xlsx_extents(data: bytes, sheets: Sequence[str]) -> Iterator[Extent]:
-    """Nothing for a workbook of another format."""
+    """The sheets' extents, from their XML; none if the workbook is not xlsx."""
     for sheet in sheets:
         _, xml = sheet_xml(data, sheet)
         if (first := re.search(_ROW, xml)) and (last := re.match(rb"(?s).*" + _ROW, xml)):
@@ -51,7 +51,7 @@ def xlsx_extents(data: bytes, sheets: Sequence[str]) -> Iterator[Extent]:
 
 
 def ods_extents(package: ZipFile) -> Iterator[Extent]:
-    """A run of like rows or cells is stored once, with its length."""
+    """The extents of an ods file's sheets. It stores equal rows or cells once, with a count."""
     row = rows = columns = filled = 0
     with package.open("content.xml") as content:
         for _, element in ElementTree.iterparse(content):
@@ -70,6 +70,6 @@ def ods_extents(package: ZipFile) -> Iterator[Extent]:
 
 
 def loaded_extent(sheet: Any) -> Extent:
-    """For the binary formats, which can be measured only once the library has them."""
+    """The extent of a sheet in a binary format, which can be measured only once it is loaded."""
     filled = sum(len(row) - row.count(None) for row in sheet.iter_rows(empty_as_none=True))
     return Extent(sheet.name, sheet.height, sheet.width, filled)

@@ -22,7 +22,7 @@ def read_file(path: Path, given: str, wanted: Wanted) -> Source:
     with reading(given if file else name):
         source = _read(load_bytes(file), wanted)
     name += "".join(f" [{note.values[0]}]" for note in source.notes if note.kind is NoteKind.SHEET)
-    return replace(source, name=name, path=file)
+    return replace(source, name=name)
 
 
 def _read(data: bytes, wanted: Wanted) -> Source:

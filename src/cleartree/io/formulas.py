@@ -11,7 +11,7 @@ _FORMULA = re.compile(
 
 
 def uncalculated_cells(data: bytes, sheet: str) -> list[tuple[int, int, str]]:
-    """Each one's row from 1, column from 0, and name. The workbook library sees only a blank."""
+    """The row (from 1), column (from 0) and name, such as B2, of each formula with no result."""
     book, xml = sheet_xml(data, sheet)
     formulas = _FORMULA.findall(xml) if b"</f>" in xml else []
     # XlsxWriter saves 0 for every result, and asks Excel to calculate them on opening.

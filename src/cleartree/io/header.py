@@ -26,7 +26,7 @@ class Header:
     line: int
     """0 if there is no header."""
     body: int
-    """The position of the first row below it."""
+    """The index, among the rows that were searched, of the first row of data."""
     notes: list[Note]
 
 
@@ -126,7 +126,7 @@ def find_header(rows: list[list[str]], lines: list[int], wanted: Wanted) -> Head
 
 
 def _likeliest(head: _Head) -> int:
-    """The first row of the table's width, unless a later one has a better claim."""
+    """The header's row: the first as wide as the table, unless a later one is more like one."""
     sizes = sorted(len(head.rows[i]) for i in head.used)
     several = [size for size in sizes if size > 1] or sizes
     full = several[len(several) * 3 // 4]
@@ -169,7 +169,7 @@ def _is_subheading(head: _Head, i: int) -> bool:
 
 
 def _joined(upper: dict[int, str], lower: dict[int, str], width: int) -> list[str]:
-    """Names from a header of two rows: the lower one's, after its group's where it repeats."""
+    """Names from a header of two rows. A lower name that repeats gets the upper one in front."""
     repeats = Counter(lower.values())
     names, group = [], ""
     for j in range(max(width, max(lower) + 1)):

@@ -90,7 +90,7 @@ def either_way(texts: Arrow) -> Floats:
 
 
 def whole_numbers(column: Arrow) -> Floats | NDArray[np.int64] | None:
-    """The quick way for a column of nothing but plain whole numbers and empty cells."""
+    """A column of only plain whole numbers and empty cells, parsed quickly; else None."""
     if not matches(column[:100], r"(-?\d{1,15})?").all():
         return None
     lengths = np.asarray(pc.binary_length(column))
@@ -121,7 +121,7 @@ def _integers(column: Arrow, characters: int) -> NDArray[np.int64] | None:
 
 
 def plain_decimals(column: Arrow, marks: str) -> tuple[Floats, str] | None:
-    """The quick way for a column of nothing but plain numbers and blanks, and its decimal mark.
+    """A column of only plain numbers and blanks, parsed quickly, and its decimal mark; else None.
 
     The first cells must show which of the `marks` that is, as 1.234 alone does not.
     """

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cleartree.io.notes import Note
@@ -20,8 +19,6 @@ class Source:
     table: pd.DataFrame
     name: str
     """The file's name, with the sheet's if there was a choice."""
-    path: Path | None
-    """None for standard input."""
     line: Callable[[int], int]
     """The file's line or the sheet's row (from 1) of a row of the table (from 0)."""
     cells: Callable[[], list[tuple[str, Any]]]
@@ -36,4 +33,4 @@ class Source:
     def of(cls, table: pd.DataFrame, places: Places, cells: list[tuple[str, Any]]) -> Source:
         """A source that has no name yet."""
         file = places.files.item if any(places.files[:1]) else None
-        return cls(table, "", None, places.lines.item, cells.copy, file=file)
+        return cls(table, "", places.lines.item, cells.copy, file=file)

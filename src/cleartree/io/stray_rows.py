@@ -31,7 +31,7 @@ _LABEL = re.compile(r"[^\d:：]+[:：]")
 def drop_stray_rows(
     columns: list[Arrow], headings: list[str], lines: Rows, rows: Mask, notes: list[Note]
 ) -> None:
-    """Take them out of `rows`, and note their lines."""
+    """Set the rows that are not data to False in `rows`, and add notes with their lines."""
 
     def skip(found: Rows, kind: NoteKind) -> None:
         if len(found := found[rows[found]]):
@@ -61,7 +61,7 @@ def _is_numeric(column: Arrow) -> bool:
 
 
 def _sparse_rows(columns: list[Arrow], most: int) -> Rows:
-    """The rows with at most so many filled cells. Few survive the first columns."""
+    """The rows with at most `most` filled cells. The first columns rule out nearly all others."""
     if sum(not is_text(column) and not column.null_count for column in columns) > most:
         return np.arange(0)
     counts = np.zeros(len(columns[0]) if columns else 0, dtype=np.int32)

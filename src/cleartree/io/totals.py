@@ -99,7 +99,7 @@ def _figures(columns: list[Arrow]) -> Iterator[NDArray[np.float64]]:
 
 
 def _adds_up(values: NDArray[np.float64], summed: Mask, at: Rows, labelled: Mask) -> Mask:
-    """Whether each figure is the sum or the mean of the rows above, its section or the table."""
+    """Whether the figure in each row `at` is the sum or mean of the `summed` rows it covers."""
     known = summed & np.isfinite(values)
     with np.errstate(all="ignore"):
         starts = np.append(0, at)

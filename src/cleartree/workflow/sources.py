@@ -77,4 +77,4 @@ def _from_frame(frame: Any, options: ReadOptions) -> Source:
         texts = pd.Series([*map(cell_text, values), None], dtype="string")
         cells = texts.array.take(codes) if name in as_text else table[name].array
         table[name] = pd.Series(cells, table.index).mask(texts.isin(options.missing).array[codes])
-    return Source(table, "", None, int, list)
+    return Source(table, "", int, list)

@@ -8,7 +8,7 @@ from cleartree.io.delimited import count_lines
 from cleartree.io.limits import LONGEST_CELL
 
 _WINDOW = 5 * LONGEST_CELL
-"""More bytes than a cell can have, so a cell that is open at a window's start closes inside it."""
+"""More bytes than the longest cell has, so any quoted cell closes within so many."""
 _TRIES = 50
 
 

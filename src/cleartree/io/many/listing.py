@@ -28,7 +28,7 @@ class Member:
     path: Path
     name: str
     keys: dict[str, Any]
-    """What its `key=value` folders say of all its rows."""
+    """The columns that its `key=value` folders add, and their values."""
 
     @cached_property
     def format(self) -> str:

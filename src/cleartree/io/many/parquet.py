@@ -73,8 +73,10 @@ def parquet_pieces(
 def read_parquet_pieces(
     pieces: Sequence[ParquetPiece], wanted: Wanted, name: str, whole: bool = False
 ) -> Source | None:
-    """The pieces' rows; None if there are none. Only if they are the `whole` table do they alone
-    decide whether a column's type must hold blanks."""
+    """The pieces' rows; None if there are none.
+
+    Unless they are the `whole` table, the types allow for the blanks of the other pieces.
+    """
     tables, places = zip(*(_read_piece(piece, wanted, whole) for piece in pieces), strict=True)
     if not len(table := pa.concat_tables(tables)):
         return None
