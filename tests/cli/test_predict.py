@@ -179,3 +179,19 @@ def test_the_cells_of_a_lone_column_may_hold_delimiters(run, values, text):
     Path("new.csv").write_text(text)
     run("predict", "m.json", "new.csv", "-o", "p.parquet")
     assert pd.read_parquet("p.parquet")["prediction"].tolist() == ["p", "q"]
+
+
+@pytest.mark.parametrize("large", [False, True])
+def test_a_folder_is_predicted_as_one_file_and_only_a_large_one_needs_dask(
+    run, files, tune, monkeypatch, large
+):
+    header, *rows = Path("new.csv").read_text().splitlines(keepends=True)
+    Path("parts").mkdir()
+    for at, row in enumerate(["", *rows]):
+        Path(f"parts/{at}.csv").write_text(header + row)
+    one = run("predict", *files)
+    if large:
+        tune(large_bytes=0, text_piece_bytes=60)
+    else:
+        monkeypatch.setitem(sys.modules, "distributed", None)
+    assert run("predict", "model.json", "parts") == one
