@@ -15,7 +15,7 @@ To add a criterion:
 3. `cuts` and `screening` skip cuts by upper bounds on the gain. Give it its own: those there hold
    only for the criteria here, and wherever they don't test for `ENTROPY` they assume `SQUARED`.
 4. Accept its name in `learn/parameters.py`, and map that to the code in `learn/recipes.py`.
-5. Write out its sum for the worked steps, in `worked_steps/sums.py`.
+5. Write out its sum for the worked steps, in `worked_steps/formulas.py`.
 """
 
 import math
