@@ -125,7 +125,7 @@ def writing(path: Path) -> Iterator[None]:
     except OSError as error:
         raise InputError(
             f"The rows can't be kept in {path.parent.parent} ({error.strerror or error}). Set "
-            "TMPDIR to a folder with room for two copies of the table."
+            "TMPDIR to a folder with room for three copies of the table."
         ) from None
 
 
