@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
-from cleartree.atomic import protect_inputs, replacing
+from cleartree.atomic import naming_file, protect_inputs, replacing
 from cleartree.cli import options
 from cleartree.cli.terminal import showing_bytes_as_text
 from cleartree.errors import InputError
@@ -69,7 +69,8 @@ def export(
     given["class_names"] = options.parse_class_names(class_names)
     given["feature_names"] = _new_names(saved, rename or [])
     try:
-        content, notes = export_file(saved, to, output, lang, **given)
+        with naming_file(output or "the output"):  # A workbook is put together in temporary files.
+            content, notes = export_file(saved, to, output, lang, **given)
     except InputError as error:
         raise error.renamed({"feature_names": "rename"}) from None
     for note in notes:

@@ -1,26 +1,27 @@
 """Partitions whose work Dask does, on a cluster or on this machine's threads."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 import dask
 import dask.dataframe as dd
 import joblib
 import pyarrow as pa
+from dask.base import get_scheduler
+from dask.system import CPU_COUNT
 
 from cleartree.data.containers import is_dask
 from cleartree.data.partitions import Partitions, Rows, writing
-from cleartree.distributed import scheduler
 from cleartree.errors import InputError, InputTypeError
 
 
 class DaskPartitions(Partitions):
     lazy = True
-    thread_count = staticmethod(scheduler.thread_count)
 
     @classmethod
     def of(cls, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
@@ -39,10 +40,20 @@ class DaskPartitions(Partitions):
         return dask.delayed(function, pure=False)(*pieces)
 
     @staticmethod
+    def thread_count() -> int:
+        if (client := _cluster()) is None:
+            return int(dask.config.get("num_workers", None) or CPU_COUNT)
+        return max(int(sum(client.nthreads().values())), 1)
+
+    @staticmethod
     @contextmanager
     def scratch_folder() -> Iterator[Path | None]:
-        with nullcontext() if scheduler.has_cluster() else scheduler.scratch_folder() as folder:
-            yield folder
+        if _cluster() is not None:
+            yield None
+            return
+        home = dask.config.get("temporary-directory", None)
+        with TemporaryDirectory(prefix="cleartree-", dir=home, ignore_cleanup_errors=True) as name:
+            yield Path(name)
 
     def compute(self) -> list[Any]:
         return list(dask.compute(*self.pieces))
@@ -68,6 +79,12 @@ def as_frame(X: Any) -> Any:
     if not is_dask(X) or getattr(X, "ndim", 0) != 2:
         raise InputTypeError(f"X must be a Dask DataFrame or 2-D array, not {type(X).__name__}.")
     return dd.from_dask_array(X)
+
+
+def _cluster() -> Any:
+    """The current client, or None if tasks run on this machine's threads."""
+    owner = getattr(get_scheduler(), "__self__", None)
+    return owner if hasattr(owner, "nthreads") else None
 
 
 def _beside(X: Any, values: Any, parameter: str) -> Any:

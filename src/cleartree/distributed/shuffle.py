@@ -8,7 +8,6 @@ from typing import Any
 
 from cleartree.data.partitions import Partitions, batches, writing
 from cleartree.distributed.partitions import DaskPartitions, constant
-from cleartree.distributed.scheduler import has_cluster, scratch_folder, thread_count
 
 
 def shuffle(
@@ -22,7 +21,7 @@ def shuffle(
 
     Every partition of `sent` has a list of items for each job.
     """
-    limit = min(most, sum(sizes) / thread_count())
+    limit = min(most, sum(sizes) / sent.thread_count())
     runs = batches(range(len(jobs)), sizes.__getitem__, limit)
     bundled, work = sent.map(_bundle, runs), constant(function)
 
@@ -35,10 +34,10 @@ def shuffle(
         ]
         return [result for results in DaskPartitions(tasks, []).compute() for result in results]
 
-    if has_cluster() or sum(sizes) <= most:
-        return run(lambda turn: [piece[turn] for piece in bundled.pieces])
-    # The local scheduler would hold all of it in memory.
-    with scratch_folder() as folder:
+    with sent.scratch_folder() as folder:
+        if folder is None or sum(sizes) <= most:
+            return run(lambda turn: [piece[turn] for piece in bundled.pieces])
+        # The local scheduler would hold all of it in memory.
         paths = [folder / str(place) for place in range(len(sent.pieces))]
         files = list(zip(paths, bundled.map(_write, each=paths).compute(), strict=True))
         return run(lambda turn: DaskPartitions.later(partial(_read, files, turn)))

@@ -1,9 +1,9 @@
-"""Learning a tree from a table in partitions: survey, encode, grow, prune."""
+"""Learning a tree from a table in partitions: sample, encode, grow, prune."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -70,20 +70,18 @@ def train_on_partitions(
 ) -> Model:
     """`train`, for partitions of `Rows`. One worker takes a table that is not large whole."""
     parameters = checked_parameters(algorithm, regression, given)
-    encode = partial(_encoded, categorical=parameters["categorical_features"])
+    categorical = parameters["categorical_features"]
+    encoded = partitions.map(encoded_rows, categorical, each=partitions.names)
     by_fold = algorithm == "cart" and needs_held_out_rows(parameters, MOST_ROWS, validation)
-    sample = Sampler(regression, parameters["class_weight"], by_fold).sample(encode(partitions))
+    sample = Sampler(regression, parameters["class_weight"], by_fold).sample(encoded)
     if sample.rows is None:
         raise InputError("X has 0 sample(s) while a minimum of 1 is required.")
-    n_rows = sum(sample.sizes)
-    if not is_large(n_rows, len(sample.rows.X.columns)):
-        tables = [
-            encode(table).gathered(joined_rows) for table in (partitions, validation) if table
-        ]
-        whole = replace(partitions, pieces=[table.pieces[0] for table in tables], names=[""] * 2)
-        learn = partial(_train_whole, algorithm=algorithm, regression=regression, **given)
-        model: Model = whole.fold(learn)
-        return model
+    if not is_large(n_rows := sum(sample.sizes), len(sample.rows.X.columns)):
+        options = {"algorithm": algorithm, "regression": regression, **given}
+        if validation:
+            rows = validation.map(encoded_rows, categorical, each=validation.names)
+            options["validation"] = rows.fold(joined_rows) or Rows([], [])
+        return cast(Model, encoded.gathered(joined_rows).map(_train_whole, options).compute()[0])
     _check_large(algorithm, parameters, n_rows)
     training = _prepare(sample.rows, sample.classes, algorithm, regression, parameters)
     edges, single = choose_edges(training, training.matrix.values)
@@ -124,15 +122,8 @@ def _count(chunk: Chunk, count: RowCounter, tree: Tree, training: TrainingData) 
     return count(tree, training_on(training, chunk.binned()))
 
 
-def _encoded(partitions: Partitions, categorical: Any) -> Partitions:
-    return partitions.map(encoded_rows, categorical, each=partitions.names)
-
-
-def _train_whole(tables: list[Any], **options: Any) -> Model:
-    """`tables` are the training rows and, if there are any, the validation rows."""
-    X, y, sample_weight = tables[0]
-    validation: Any = (tables[1] or ([], [])) if tables[1:] else None
-    return train(X, y, sample_weight=sample_weight, validation=validation, **options)
+def _train_whole(rows: Rows, options: dict[str, Any]) -> Model:
+    return train(rows.X, rows.y, sample_weight=rows.sample_weight, **options)
 
 
 def _sizes(chunk: Chunk) -> Array:
