@@ -37,7 +37,9 @@ def test_a_folder_gives_the_fit_of_one_file(run, suffix, options):
 
 
 @pytest.mark.parametrize("large", [False, True])
-def test_fit_and_predict_on_a_cluster(run, client, tune, large):
+def test_fit_and_predict_on_a_cluster(run, client, tune, large, monkeypatch):
+    # The workers are other processes, and only they can still grow a tree.
+    monkeypatch.delattr("cleartree.learn.grow.grower.Grower.grow_from")
     if not large:
         tune(large_cells=10**6, large_bytes=10**6)
     save(members())
@@ -45,7 +47,7 @@ def test_fit_and_predict_on_a_cluster(run, client, tune, large):
     options = ["parts/*.csv", "--target", "left", "--validation", 0.1]
     with get_task_stream(client) as fitting:
         found = summary(run, *options, *on_cluster, "--out", "out")
-    assert any("_train_whole" in str(task["key"]) for task in fitting.data) != large
+    assert {task["worker"] for task in fitting.data} & set(client.nthreads())
     assert any("add_counts" in str(task["key"]) for task in fitting.data) == large
     assert found == json.loads(Path("out/summary.json").read_text())
     assert list(found["columns_left_out"]) == ["id"]

@@ -1,8 +1,8 @@
 """Dividing rows, for hold-outs and for folds, so that each part has its share of every target.
 
-Each row gets a fold, or a *draw* from 0 to 1 of which each part takes a stretch. `y` holds numbers,
-or class codes from 0. `groups` numbers the rows that stay together, from 0 and with no gap; a group
-has the target of its last row.
+Each row gets a fold, or a *draw* in [0, 1): to hold out a fifth, take the draws below 0.2.
+`y` holds numbers, or class codes from 0. `groups` numbers the rows that stay together, from 0 and
+with no gap; a group has the target of its last row.
 """
 
 from collections.abc import Iterable
@@ -53,7 +53,7 @@ def stratified_folds(
 
 
 def hashed_draws(keys: Array, *seed: int) -> Array:
-    """Draws that depend on each row's own key alone, so that partitions can make them apart."""
+    """Draws that depend on each row's own key alone, and so not on the partitioning."""
     salt = np.random.default_rng(seed).integers(2**63, dtype=np.uint64)
     return np.asarray((hash_array(keys.astype(np.uint64) + salt) >> 11) / 2**53)
 

@@ -27,14 +27,14 @@ _HOLDS = {
 
 @dataclass(frozen=True, eq=False)
 class EncodedTable:
-    """It can be the `X` of any function. A learner that is given some of its rows keeps only the
-    categories and blanks of those, as if it had been given them in a data frame."""
+    """A matrix of floats with its columns, accepted wherever an `X` is. A learner that is given
+    some of its rows keeps only their categories and blanks, as it would from a data frame."""
 
     columns: tuple[Column, ...]
     values: Array
     """(rows, columns), as `Kind` describes."""
     declared: tuple[bool, ...]
-    """For each column, whether its categories are a type's own list, which rows can't shorten."""
+    """For each column, whether its categories come from a dtype, and so stay even if unused."""
     named: bool = True
     origin: str = ""
     """The partition that it came from, for errors."""
@@ -97,7 +97,7 @@ class EncodedTable:
 
     def examples(self) -> Array:
         """A few rows that are typed just as the whole table is: they show each category, and a
-        blank and a fraction of each column that has one."""
+        blank and a value that is not whole from each column that has one."""
         pairs = zip(self.columns, self.values.T, strict=True)
         return np.unique(np.concatenate([[0], *(at for pair in pairs for at in _examples(*pair))]))
 
@@ -165,8 +165,8 @@ def _examples(column: Column, values: Array) -> Iterator[Array]:
         yield np.array([np.isnan(values).argmax()])
     unit = MICROSECONDS_A_DAY if column.kind is Kind.DATETIME else 1
     for part in (values[:1000], values):  # the start settles most columns
-        if (broken := part > np.floor(part / unit) * unit).any():
-            yield np.array([broken.argmax()])
+        if (fractional := part > np.floor(part / unit) * unit).any():
+            yield np.array([fractional.argmax()])
             return
     enough = FEW_VALUES + 2  # a blank may be one of them
     firsts = first_places(values[:1000])

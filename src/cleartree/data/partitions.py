@@ -34,15 +34,15 @@ class Partitions:
     names: list[str]
     """What errors call each one; empty text if they need not name it."""
     lazy: ClassVar[bool] = False
-    """Whether a piece is only a promise, worked out again each time unless it is `kept`."""
+    """Whether a piece is only a promise, worked out again each time unless it is `persisted`."""
 
     @classmethod
     def from_values(cls, values: Sequence[Any], names: Sequence[str] = ()) -> Self:
-        pieces = [cls.later(partial(_same, value)) for value in values]
+        pieces = [cls.submit(partial(_same, value)) for value in values]
         return cls(pieces, list(names) or [""] * len(values))
 
     @staticmethod
-    def later(function: Callable[..., Any], *pieces: Any) -> Any:
+    def submit(function: Callable[..., Any], *pieces: Any) -> Any:
         """The piece that `function` makes of other pieces, or of lists of them."""
         return function(*pieces)
 
@@ -64,37 +64,37 @@ class Partitions:
         return type(self)([self.pieces[at] for at in places], [self.names[at] for at in places])
 
     def map(self, function: Callable[..., Any], *shared: Any, each: Sequence[Any] = ()) -> Self:
-        """`function(piece, *shared)`, followed by the piece's own item if there is one for `each`.
+        """`function(piece, *shared)` or, for the items of `each`, `function(piece, *shared, item)`.
 
         What is `shared` travels to each worker once.
         """
-        once = self.later(partial(_same, (function, shared)))
+        once = self.submit(partial(_same, (function, shared)))
         own = [(item,) for item in each] or [()] * len(self)
         pieces = [
-            self.later(partial(_naming_errors, name, last), piece, once)
+            self.submit(partial(_naming_errors, name, last), piece, once)
             for piece, name, last in zip(self.pieces, self.names, own, strict=True)
         ]
         return replace(self, pieces=pieces)
 
     def join(self, merge: Callable[[list[Any]], Any], groups: Sequence[Sequence[int]]) -> Self:
         """A piece for each group of places, merged from the pieces there."""
-        pieces = [self.later(merge, [self.pieces[place] for place in group]) for group in groups]
+        pieces = [self.submit(merge, [self.pieces[place] for place in group]) for group in groups]
         return replace(self, pieces=pieces, names=[self.names[group[0]] for group in groups])
 
     def gathered(self, merge: Callable[[list[Any]], Any]) -> Self:
         """As one piece."""
         return replace(self.join(merge, [range(len(self))]), names=[""])
 
-    def fold(self, merge: Callable[[list[Any]], Any]) -> Any:
+    def reduce(self, merge: Callable[[list[Any]], Any]) -> Any:
         """Merge neighbours until one result is left. The order is fixed, and so is the rounding."""
         merged = self.join(merge, batches(range(len(self)), lambda _: 1, _MERGED_AT_ONCE))
-        return merged.fold(merge) if len(merged) > 1 else merged.compute()[0]
+        return merged.reduce(merge) if len(merged) > 1 else merged.compute()[0]
 
     def compute(self) -> list[Any]:
         return self.pieces
 
     @contextmanager
-    def kept(self) -> Iterator[Self]:
+    def persisted(self) -> Iterator[Self]:
         """Work the pieces out once, for many passes."""
         yield self
 

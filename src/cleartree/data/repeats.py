@@ -38,22 +38,24 @@ class Repeats(NamedTuple):
     hashes: Array
     counts: Array
     rows: int
-    most: int | None
+    max_hashes: int | None
 
     @classmethod
     def of(cls, hashes: Array, large: bool) -> "Repeats":
         distinct, counts = np.unique(hashes, return_counts=True)
-        most = TUNING.sampled_hashes if large else None
-        return cls(distinct[:most].copy(), counts[:most].copy(), len(hashes), most)
+        max_hashes = TUNING.sampled_hashes if large else None
+        return cls(
+            distinct[:max_hashes].copy(), counts[:max_hashes].copy(), len(hashes), max_hashes
+        )
 
     @classmethod
     def merged(cls, parts: Sequence["Repeats"]) -> "Repeats":
         if len(parts) == 1:
             return parts[0]
-        hashes, counts, rows, (most, *_) = zip(*parts, strict=True)
+        hashes, counts, rows, (max_hashes, *_) = zip(*parts, strict=True)
         distinct, same = np.unique(np.concatenate(hashes), return_inverse=True)
         totals = np.bincount(same, np.concatenate(counts)).astype(np.intp)
-        return cls(distinct[:most], totals[:most], sum(rows), most)
+        return cls(distinct[:max_hashes], totals[:max_hashes], sum(rows), max_hashes)
 
     @property
     def is_exact(self) -> bool:
@@ -67,13 +69,13 @@ class Repeats(NamedTuple):
             return self.rows - sampled
         share = float(self.hashes[-1]) / 2**64
         distinct, seen = sampled / share, (int(self.counts.sum()) - sampled) / share
-        # The copies in the sample say the most, unless it misses a few rows that have very many.
+        # Scale up the sample's copies, unless it has missed a few rows that have very many.
         adds_up = abs(self.rows - distinct - seen) < 5 * distinct / sampled**0.5
         return round(seen if adds_up else max(self.rows - distinct, 0))
 
     @property
     def stay_together(self) -> bool:
-        """Copies do, unless the table has so few kinds of row that new rows repeat too."""
+        """Whether identical rows go to one side. Not if most are copies: new rows would be too."""
         return 2 * self.copies < self.rows
 
     def groups(self, hashes: Array) -> Array | None:
@@ -81,7 +83,7 @@ class Repeats(NamedTuple):
         return pd.factorize(hashes)[0] if self.copies and self.stay_together else None
 
     def worth(self, among: Array) -> float:
-        """What a row counts for in an interval, going by the distinct rows that are marked."""
+        """The effective sample size per row, under 1 with copies, `among` some of `hashes`."""
         counts = self.counts[among].astype(np.float64)
         return float(counts.sum() / (counts @ counts)) if len(counts) else 1.0
 

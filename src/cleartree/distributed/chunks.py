@@ -24,10 +24,11 @@ _NONE_HELD_OUT = np.empty(0, np.int8)
 
 
 class Chunk(NamedTuple):
-    """Rows that have weight, in the units of the `TrainingData`."""
+    """Rows that have weight. `y` and `weights` are scaled as in the `TrainingData`."""
 
     values: Array
     codes: Array
+    """The bin of each value."""
     y: Array
     weights: Array
     held_out: Array = _NONE_HELD_OUT
@@ -53,9 +54,9 @@ class Encoder:
     by_content: bool | None
     """Whether the fold draws rows by their hashes, or by their positions; None with no fold."""
 
-    def for_training(self, rows: Rows, first_row: int) -> Chunk | None:
+    def binned(self, rows: Rows, first_row: int) -> Chunk | None:
         """`first_row` is how many rows with weight come before."""
-        if (chunk := self.for_scoring(rows, 0)) is None:
+        if (chunk := self.unbinned(rows, 0)) is None:
             return None
         values = chunk.values.astype(self.training.matrix.flat.dtype, copy=False)
         held_out = _NONE_HELD_OUT
@@ -67,8 +68,8 @@ class Encoder:
         codes = find_bins(Matrix.of(values), self.edges, ALONE)
         return Chunk(values, codes, chunk.y, chunk.weights, held_out)
 
-    def for_scoring(self, rows: Rows, first_row: int) -> Chunk | None:
-        """All its rows are held out, and none is binned."""
+    def unbinned(self, rows: Rows, first_row: int) -> Chunk | None:
+        """The rows with no bin codes, and all marked as held out, as for a validation set."""
         training, X, n_rows = self.training, rows.X, len(rows.X)
         if not n_rows:
             return None

@@ -47,7 +47,7 @@ class ClusterGrower:
         """The impurity of all the rows, roughly."""
         root = self._new_root(n_rows)
         count, centre = self._pass([root]).count, root.state[0]["centre"]
-        root.describe(self.chunks.map(count, [centre], [True]).fold(add_counts).histograms[0])
+        root.describe(self.chunks.map(count, [centre], [True]).reduce(add_counts).histograms[0])
         return float(root.nodes[0]["impurity"])
 
     def grow(self, n_rows: int, least_gain: float, progress: Callable[[float], None]) -> Tree:
@@ -118,7 +118,7 @@ class ClusterGrower:
         counted = [node for node in nodes if node not in rests]
         centres = [node.state[0]["centre"] for node in counted]
         deepest = [not self._levels_left(node) for node in counted]
-        counts = self.chunks.map(self._pass(counted).count, centres, deepest).fold(add_counts)
+        counts = self.chunks.map(self._pass(counted).count, centres, deepest).reduce(add_counts)
         histograms = {node: counts.histograms[place].copy() for place, node in enumerate(counted)}
         for place, node in enumerate(counted):
             node.size = counts.sizes[place]
@@ -158,7 +158,7 @@ class ClusterGrower:
         for batch in batches(list(sub_bins), n_bytes.__getitem__, HISTOGRAM_BYTES):
             requests = [node.cell_request(node.bins.wanted & numeric) for node in batch]
             count, sizes = self._pass(batch).count_finely, [sub_bins[node] for node in batch]
-            fine = self.chunks.map(count, requests, sizes).fold(add_counts).histograms
+            fine = self.chunks.map(count, requests, sizes).reduce(add_counts).histograms
             for place, node in enumerate(batch):
                 histogram, bounds = node.bins.histogram, node.bins.bounds
                 narrow(node, histogram, bounds, requests[place].wanted, fine[place])

@@ -14,7 +14,7 @@ from cleartree.tree.tree import Tree
 
 def size_on(path: Path, tried: Tree, chunks: Partitions, y_unit: float) -> tuple[Tree, SizeCurve]:
     """Prune by the losses of `tried` on the chunks' held-out rows."""
-    trials = chunks.map(_try, path, tried, y_unit).fold(_add_trials)
+    trials = chunks.map(_try, path, tried, y_unit).reduce(_add_trials)
     if not trials:
         raise InputError("The validation set (X_val, y_val) has no row of a class that y has.")
     return path.choose([trial for _, trial in sorted(trials.items())])

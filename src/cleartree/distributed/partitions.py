@@ -36,7 +36,7 @@ class DaskPartitions(Partitions):
         return cls(pieces, [f"partition {place}" for place in range(len(pieces))])
 
     @staticmethod
-    def later(function: Callable[..., Any], *pieces: Any) -> Any:
+    def submit(function: Callable[..., Any], *pieces: Any) -> Any:
         return dask.delayed(function, pure=False)(*pieces)
 
     @staticmethod
@@ -59,7 +59,7 @@ class DaskPartitions(Partitions):
         return list(dask.compute(*self.pieces))
 
     @contextmanager
-    def kept(self) -> Iterator[Self]:
+    def persisted(self) -> Iterator[Self]:
         """A cluster's workers hold the pieces, spill them and make lost ones again. On one machine
         they wait in temporary files."""
         with self.scratch_folder() as folder:
@@ -69,7 +69,7 @@ class DaskPartitions(Partitions):
             paths = [folder / str(place) for place in range(len(self))]
             self.map(_store, each=paths).compute()
             pa.default_memory_pool().release_unused()  # the files are not read again for long
-            loads = [self.later(partial(joblib.load, path, mmap_mode="c")) for path in paths]
+            loads = [self.submit(partial(joblib.load, path, mmap_mode="c")) for path in paths]
             yield replace(self, pieces=loads)
 
 

@@ -1,8 +1,8 @@
 """The first pass: a few rows that are typed just as the whole table would be.
 
-They hold every category and class, a blank and a fraction of each column that has one, the extreme
-targets and weight, and a random sample for the bin edges. The ordinary preparation then runs on
-them, so a table is typed the same way whether it is in memory or not.
+They hold every category and class, each column's `examples`, the extreme targets and weight, and a
+random sample for the bin edges. The ordinary preparation then runs on them,
+so a table is typed the same way whether it is in memory or not.
 """
 
 from collections.abc import Mapping
@@ -25,7 +25,7 @@ from cleartree.tuning import TUNING
 
 
 class SchemaSample(NamedTuple):
-    """Of one partition, or of several in a row."""
+    """Of one partition, or of consecutive ones."""
 
     rows: Rows | None
     draws: Array
@@ -49,7 +49,9 @@ class Sampler:
 
     def sample(self, encoded: Partitions) -> SchemaSample:
         """`encoded` holds the `encoded_rows` of each partition."""
-        whole: SchemaSample = encoded.map(self._of_rows, each=range(len(encoded))).fold(self._merge)
+        whole: SchemaSample = encoded.map(self._of_rows, each=range(len(encoded))).reduce(
+            self._merge
+        )
         return whole
 
     def _of_rows(self, rows: Rows | None, seed: int, draws: Array | None = None) -> SchemaSample:

@@ -27,7 +27,7 @@ def shuffle(
 
     def run(received: Callable[[int], Any]) -> list[Any]:
         tasks = [
-            DaskPartitions.later(
+            DaskPartitions.submit(
                 _do_jobs, work, constant([jobs[place] for place in places]), received(turn)
             )
             for turn, places in enumerate(runs)
@@ -40,7 +40,7 @@ def shuffle(
         # The local scheduler would hold all of it in memory.
         paths = [folder / str(place) for place in range(len(sent.pieces))]
         files = list(zip(paths, bundled.map(_write, each=paths).compute(), strict=True))
-        return run(lambda turn: DaskPartitions.later(partial(_read, files, turn)))
+        return run(lambda turn: DaskPartitions.submit(partial(_read, files, turn)))
 
 
 def _bundle(items: list[Any], runs: list[list[int]]) -> list[list[Any]]:

@@ -68,7 +68,7 @@ def train_on_partitions(
     progress: Callable[[float], None] | None = None,
     **given: Any,
 ) -> Model:
-    """`train`, for partitions of `Rows`. One worker takes a table that is not large whole."""
+    """`train`, for partitions of `Rows`. A table that is not large is gathered on one worker."""
     parameters = checked_parameters(algorithm, regression, given)
     categorical = parameters["categorical_features"]
     encoded = partitions.map(encoded_rows, categorical, each=partitions.names)
@@ -80,28 +80,28 @@ def train_on_partitions(
         options = {"algorithm": algorithm, "regression": regression, **given}
         if validation:
             rows = validation.map(encoded_rows, categorical, each=validation.names)
-            options["validation"] = rows.fold(joined_rows) or Rows([], [])
+            options["validation"] = rows.reduce(joined_rows) or Rows([], [])
         return cast(Model, encoded.gathered(joined_rows).map(_train_whole, options).compute()[0])
     _check_large(algorithm, parameters, n_rows)
     training = _prepare(sample.rows, sample.classes, algorithm, regression, parameters)
     edges, single = choose_edges(training, training.matrix.values)
-    training = _without_rows(training)
+    training = _template(training)
     encoder = Encoder(training, edges, sample.repeats.stay_together if by_fold else None)
 
-    with _chunks(partitions, sample.sizes, encoder).kept() as chunks:
-        sizes = chunks.map(_sizes).fold(sum)[: 1 + by_fold]
+    with _chunks(partitions, sample.sizes, encoder).persisted() as chunks:
+        counts, weights = chunks.map(_sizes).reduce(sum).T
         schema, y_unit = training.schema, training.y_unit
         # As in memory, the fold's tree obeys the limits that were worked out for all the rows.
-        params = growth_params(algorithm, parameters, schema, n_rows, sizes[0, 1], y_unit)
+        params = growth_params(algorithm, parameters, schema, n_rows, weights[0], y_unit)
         grower = partial(ClusterGrower, replace(training, params=params), chunks, edges, single)
         alpha, curve, tell = fixed_alpha(parameters), None, progress or (lambda done: None)
         if by_fold or validation:
             alpha = least_alpha(grower(False).impurity(n_rows) * y_unit * y_unit)
 
         def grow(in_fold: bool) -> Tree:
-            rows, least_gain = sizes[int(in_fold)] * (1, alpha / y_unit / y_unit)
+            rows, least_gain = counts[int(in_fold)], weights[int(in_fold)] * alpha / y_unit / y_unit
             tree = grower(in_fold).grow(
-                int(rows), least_gain, lambda done: tell((in_fold + done) / len(sizes))
+                int(rows), least_gain, lambda done: tell((in_fold + done) / (1 + by_fold))
             )
             return pruned_at(tree, alpha) if alpha else tree
 
@@ -110,10 +110,10 @@ def train_on_partitions(
             tree, curve = size_on(Path(tree, alpha), grow(True), chunks, y_unit)
         elif validation:
             starts = starts_of(validation.map(lambda rows: len(rows.X)).compute())
-            held_out = validation.map(encoder.for_scoring, each=starts)
+            held_out = validation.map(encoder.unbinned, each=starts)
             tree, curve = size_on(Path(tree, alpha), tree, held_out, y_unit)
         tree = with_counts(
-            tree, training, lambda count: chunks.map(_count, count, tree, training).fold(sum)
+            tree, training, lambda count: chunks.map(_count, count, tree, training).reduce(sum)
         )
     return Model(tree, algorithm, given, curve)
 
@@ -167,7 +167,7 @@ def _prepare(
     return training
 
 
-def _without_rows(training: TrainingData) -> TrainingData:
+def _template(training: TrainingData) -> TrainingData:
     """What every task gets. One row stays, to show the types and a typical target."""
     row = training.y.argsort()[len(training.y) // 2 :][:1]
     weights = training.weights[row] if len(training.weights) else training.weights
@@ -176,7 +176,7 @@ def _without_rows(training: TrainingData) -> TrainingData:
 
 
 def _chunks(partitions: Partitions, sizes: list[int], encoder: Encoder) -> Partitions:
-    encoded = partitions.map(encoder.for_training, each=starts_of(sizes))
+    encoded = partitions.map(encoder.binned, each=starts_of(sizes))
     filled = [place for place, size in enumerate(sizes) if size]
     most = min(CHUNK_CELLS / len(encoder.edges), sum(sizes) / (4 * partitions.thread_count()))
     return encoded.join(joined, batches(filled, sizes.__getitem__, most))

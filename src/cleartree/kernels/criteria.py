@@ -8,14 +8,16 @@ the purity of its branches less that of the node. Three rows of one class and on
 sums (4, 4, 3, 1) and Gini purity (9 + 1) / 4; parting the classes gains 3 + 1 - 2.5 = 1.5, which
 is 4 x the impurity 0.375.
 
-To add a criterion:
+To add a criterion, which must be a sum of one term a slot (a median is not):
 
 1. Give it a code in `records`, and its formula in `term` and `purity` here.
 2. Give a node its impurity in `summary.describe`.
 3. `cuts` and `screening` skip cuts by upper bounds on the gain. Give it its own: those there hold
    only for the criteria here, and wherever they don't test for `ENTROPY` they assume `SQUARED`.
 4. Accept its name in `learn/parameters.py`, and map that to the code in `learn/recipes.py`.
-5. Write out its sum for the worked steps, in `worked_steps/formulas.py`.
+   `workflow/` tells a regression criterion by its name, and `cli/options.py` lists the names.
+5. Name it in `worked_steps/tracing/replay.py`, and write out its sum in `worked_steps/formulas.py`.
+6. Add it to `tests/brute_force.py` and `tests/random_jobs.py`.
 """
 
 import math

@@ -70,7 +70,7 @@ def tally_of(model: Model, partitions: Partitions, n_jobs: int | None = -1) -> T
     """That of all the `Rows` in the partitions."""
     n_jobs = 1 if partitions.lazy else n_jobs
     tallies = partitions.map(lambda rows, model: tally_rows(model, rows, n_jobs), model)
-    return checked(tallies.fold(merge_tallies))
+    return checked(tallies.reduce(merge_tallies))
 
 
 def checked(tally: Tally | None) -> Tally:

@@ -26,31 +26,30 @@ _MOST_NUMBERS = 10_000
 
 
 class DatasetSummary(NamedTuple):
-    """What one partition holds, or several in a row. Only rows with a target count."""
+    """What one partition holds, or consecutive ones. Only rows with a target count."""
 
     sizes: list[int]
-    """Those of each partition."""
+    """The number of rows in each partition."""
     rows_without_target: int = 0
     n_columns: int = 0
-    """Used or not."""
+    """All the table's columns, the unused ones too."""
     notes: Sequence[Note] = ()
     examples: Any = None
     """An `EncodedTable` with some rows, which show the kinds and categories of the features."""
     targets: Any = None
     """A series with each target once; of numbers, enough to tell whether they are classes."""
     blanks: Any = 0
-    """For each feature."""
+    """The number of blank cells in each feature."""
 
     @property
     def rows(self) -> int:
         return sum(self.sizes)
 
     def count_values(self, feature: int) -> int:
-        """Of a column that a tree takes for categories."""
+        """The number of distinct values in a feature that has categories."""
         return int(pd.Series(self.examples.values[:, feature]).nunique())
 
-    def showing(self, X: EncodedTable, y: pd.Series) -> "DatasetSummary":
-        """With examples and targets from these."""
+    def with_examples(self, X: EncodedTable, y: pd.Series) -> "DatasetSummary":
         targets = y.drop_duplicates()
         if targets.dtype.kind in "iuf" and len(targets) > _MOST_NUMBERS:
             fraction = int((targets % 1 != 0).argmax())  # One is enough to tell.
@@ -67,7 +66,7 @@ class DatasetSummary(NamedTuple):
             blanks=sum(part.blanks for part in parts),
         )
         some = joined_rows([Rows(part.examples, part.targets) for part in parts if part.rows])
-        return whole.showing(some.X, some.y) if some else whole
+        return whole.with_examples(some.X, some.y) if some else whole
 
 
 class LabelledRows(NamedTuple):
@@ -94,18 +93,18 @@ def encoded(
     target: str,
     orders: Mapping[str, Sequence[Any]],
 ) -> Iterator[Dataset]:
-    """`name` is what errors call the table."""
+    """The sources' rows, kept encoded until the block ends. Errors call the table `name`."""
     with ExitStack() as stack:
         read = sources.map(_encode, features, target, orders, each=sources.names)
-        read = stack.enter_context(read.kept())
-        summary = read.map(lambda both: both[0]).fold(DatasetSummary.merged)
+        read = stack.enter_context(read.persisted())
+        summary = read.map(lambda both: both[0]).reduce(DatasetSummary.merged)
         if not summary.rows:
             raise InputError(f"No row of {name} has a value for {quoted(target)}.")
         rows = read.pick(np.flatnonzero(summary.sizes).tolist()).map(lambda both: both[1])
         large = is_large(summary.rows, len(features))
         if not large and len(rows) > 1:
-            rows = stack.enter_context(rows.gathered(_joined).kept())
-        repeats = rows.map(lambda own: Repeats.of(own.hashes, large)).fold(Repeats.merged)
+            rows = stack.enter_context(rows.gathered(_joined).persisted())
+        repeats = rows.map(lambda own: Repeats.of(own.hashes, large)).reduce(Repeats.merged)
         yield Dataset(rows, summary, large, repeats)
 
 
@@ -137,7 +136,7 @@ def _encode(
             encode_target(y, len(y), regression=y.dtype.kind == "f")  # refuses infinities
         else:
             y = y.astype("category")  # so that its text too is read only once
-    summary = summary.showing(X, y)._replace(blanks=_count_blanks(X))
+    summary = summary.with_examples(X, y)._replace(blanks=_count_blanks(X))
     return summary, LabelledRows(X, y, row_hashes(np.asarray(X), X.columns))
 
 

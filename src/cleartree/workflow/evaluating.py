@@ -52,17 +52,19 @@ def with_choices(model: Model, positive: Any, class_names: Names) -> Model:
 
 
 def scored(model: Model, parts: dict[str, Part]) -> tuple[dict[str, Evaluation], LeakageSample]:
-    """The scores of each part, and a sample of the last."""
+    """The scores of each part, and a sample of the last one to check for leakage."""
     scores = {}
     for name, (rows, worth) in parts.items():
-        tally, sample = rows.map(_look_at, model, 1 if rows.lazy else -1).fold(_merge)
+        tally, sample = rows.map(_tally_and_sample, model, 1 if rows.lazy else -1).reduce(_merge)
         if worth < 1:
             tally = replace(tally, evidence=tally.evidence.at_most(tally.rows * worth))
         scores[name] = evaluation_of(model, checked(tally))
     return scores, sample
 
 
-def _look_at(rows: PartRows, model: Model, n_jobs: int) -> tuple[Tally | None, LeakageSample]:
+def _tally_and_sample(
+    rows: PartRows, model: Model, n_jobs: int
+) -> tuple[Tally | None, LeakageSample]:
     schema = model.tree.schema
     X = EncodedTable(schema.columns, encode_for(schema, rows.X).values, (), schema.named)
     tally = tally_rows(model, Rows(X, rows.y), n_jobs, rows.groups)

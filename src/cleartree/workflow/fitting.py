@@ -24,7 +24,7 @@ from cleartree.workflow import notes
 from cleartree.workflow.dataset import Dataset, encoded
 from cleartree.workflow.evaluating import scored
 from cleartree.workflow.fit import Fit
-from cleartree.workflow.holdout import Part, divide, target_types
+from cleartree.workflow.holdout import Part, as_one_part, divide, target_casts
 from cleartree.workflow.leakage import leakage_notes
 from cleartree.workflow.output_folder import check_folder
 from cleartree.workflow.roles import assign_roles, is_regression
@@ -139,38 +139,37 @@ def _fit(
     with ExitStack() as reading:
         sources = reading.enter_context(opened(listing or source, settings.reading, runner))
         if len(sources) == 1:  # Its first rows are looked at before it is encoded.
-            sources = reading.enter_context(sources.kept())
+            sources = reading.enter_context(sources.persisted())
         file, roles = assign_roles(sources, listing, settings)
-        what = file or "the table", roles.features, roles.target, roles.orders
-        dataset = stack.enter_context(encoded(sources, *what))
+        name = file or "the table"
+        encoding = encoded(sources, name, roles.features, roles.target, roles.orders)
+        dataset = stack.enter_context(encoding)
     del sources
     regression = is_regression(dataset.summary.targets, settings, dataset.summary.rows)
     parts = divide(dataset, settings.shares, regression, settings.seed)
 
     # Mistakes in the options and the test file are found before the long part.
     y = reduce(
-        pd.Series.astype, target_types(dataset.summary.targets, regression), dataset.summary.targets
+        pd.Series.astype, target_casts(dataset.summary.targets, regression), dataset.summary.targets
     )
     classes = encode_target(y, len(y), regression=regression).classes
     chosen = class_choices(classes, None, *choices)
-    said = notes.on_reading(dataset.summary, roles.left_out)
+    noted = notes.on_reading(dataset.summary, roles.left_out)
     if test_source is not None:
         on_cluster = runner if scheduler else None
         test_rows = _test_rows(test_source, listing, dataset, classes, settings, on_cluster)
         test_file, test = stack.enter_context(test_rows)
-        parts = {"test": divide(test, {}, regression, 0)["train"], **parts}
-        said += notes.on_test_file(test_file, test, dataset)
+        parts = {"test": as_one_part(test, regression), **parts}
+        noted += notes.on_test_file(test_file, test, dataset)
 
     model = replace(_learn(parts, regression, dataset.large, settings, progress), **chosen)
     scores, sample = scored(model, parts)
-    together = test_source is None or "validation" in parts
-    copies = dataset.repeats.copies * (
-        together and len(parts) > 1 and dataset.repeats.stay_together
-    )
-    said += notes.on_parts(model, scores, dataset, settings, copies)
-    said = sorted(leakage_notes(model, sample) + said, key=lambda note: not note.is_warning)
+    was_divided = bool(parts.keys() & settings.shares)
+    copies = dataset.repeats.copies if was_divided and dataset.repeats.stay_together else 0
+    noted += notes.on_parts(model, scores, dataset, settings, copies)
+    noted = sorted(leakage_notes(model, sample) + noted, key=lambda note: not note.is_warning)
     blanks = dict(zip(roles.features, dataset.summary.blanks / dataset.summary.rows, strict=True))
-    findings = Findings(model, scores, said, file, blanks)
+    findings = Findings(model, scores, noted, file, blanks)
     rows = None if parts["train"].rows.lazy else parts["train"].rows.compute()[0]
     inputs = paths_of(source) + paths_of(test_source)
     return Fit(findings, settings, dataset.summary, roles.left_out, copies, inputs, rows)
@@ -185,7 +184,7 @@ def _test_rows(
     settings: FitSettings,
     runner: type[Partitions] | None,
 ) -> Iterator[tuple[str, Dataset]]:
-    """Its name and its rows, typed as the training rows were: it has no say in the typing."""
+    """The test file's name and its rows, read with the types of the training columns."""
     features, target = training.summary.examples.names, str(training.summary.targets.name)
     listing = listing_of(source, [*features, target])
     if listing and training_files and len(training_files.members) > 1:
@@ -195,13 +194,13 @@ def _test_rows(
                 f"The test file {both[0].name} is also among those of {training_files.name}."
             )
     kind = Kind.NUMBER if classes is None else Kind.NOMINAL
-    model = [*training.summary.examples.columns, Column(target, kind, classes or ())]
+    columns = [*training.summary.examples.columns, Column(target, kind, classes or ())]
     # A sheet and line numbers describe the training file alone.
     options = replace(settings.reading, sheet=None, skip_rows=())
     name = listing.name if listing else "test_file"
     with ExitStack() as stack:
         runner = runner or stack.enter_context(running(listing, None))
-        sources = stack.enter_context(opened(listing or source, options, runner, model))
+        sources = stack.enter_context(opened(listing or source, options, runner, columns))
         yield name, stack.enter_context(encoded(sources, name, features, target, {}))
 
 

@@ -30,7 +30,7 @@ class Part(NamedTuple):
     rows: Partitions
     """Of `PartRows`."""
     worth: float = 1.0
-    """What a row counts for at most, given copies that lie in different partitions."""
+    """The most that a row adds to the effective sample size, given copies in other partitions."""
 
 
 class _Drawn(NamedTuple):
@@ -45,22 +45,21 @@ class _Rule:
     shares: dict[str, float]
     seed: int
     regression: bool
-    target_types: tuple[str, ...]
+    target_casts: tuple[str, ...]
     large: bool
-    by_content: bool
-    """Whether the copies of a row stay together."""
-    spared: tuple[float, ...] = ()
+    copies_together: bool
+    forced_to_train: tuple[float, ...] = ()
     """Draws that go to training anyway, so that no class is left with nothing to learn from."""
 
     def draw(self, rows: LabelledRows, first_row: int) -> _Drawn:
-        y = reduce(pd.Series.astype, self.target_types, rows.y)
+        y = reduce(pd.Series.astype, self.target_casts, rows.y)
         positions, groups = first_row + np.arange(len(y)), None
         if not self.shares:
             draws = np.ones(len(y))
         elif self.large:
-            draws = hashed_draws(rows.hashes if self.by_content else positions, self.seed)
+            draws = hashed_draws(rows.hashes if self.copies_together else positions, self.seed)
         else:
-            groups = pd.factorize(rows.hashes)[0] if self.by_content else None
+            groups = pd.factorize(rows.hashes)[0] if self.copies_together else None
             targets = y.to_numpy(np.float64) if self.regression else pd.factorize(y)[0]
             random = np.random.default_rng(self.seed)
             draws = stratified_draws(targets, self.regression, groups, random)
@@ -68,7 +67,9 @@ class _Rule:
 
     def parts(self, draws: Floats) -> Ints:
         """For each draw, its part's place in `shares`; training comes last."""
-        return parts_of(np.where(np.isin(draws, self.spared), 1.0, draws), self.shares.values())
+        return parts_of(
+            np.where(np.isin(draws, self.forced_to_train), 1.0, draws), self.shares.values()
+        )
 
     def count(self, drawn: _Drawn) -> Ints:
         return np.bincount(self.parts(drawn.draws), minlength=len(self.shares) + 1)
@@ -86,12 +87,14 @@ def divide(
     """A part for each of the `shares` that gets any row, and last "train", with the rest."""
     repeats, sizes = dataset.repeats, [size for size in dataset.summary.sizes if size]
     shares = shares if repeats.rows >= FEWEST_ROWS else {}
-    types = target_types(dataset.summary.targets, regression)
+    types = target_casts(dataset.summary.targets, regression)
     rule = _Rule(shares, seed, regression, types, dataset.large, repeats.stay_together)
     drawn = dataset.partitions.map(rule.draw, each=starts_of(sizes)[: len(dataset.partitions)])
     if shares and not regression:
-        rule = replace(rule, spared=tuple(drawn.map(_highest_draws).fold(_highest).values()))
-    counts, parts = drawn.map(rule.count).fold(sum), {}
+        rule = replace(
+            rule, forced_to_train=tuple(drawn.map(_highest_draws).reduce(_highest).values())
+        )
+    counts, parts = drawn.map(rule.count).reduce(sum), {}
     for place, name in enumerate([*shares, "train"]):
         worth = 1.0
         if shares and dataset.large and repeats.stay_together:
@@ -101,8 +104,12 @@ def divide(
     return parts
 
 
-def target_types(targets: pd.Series, regression: bool) -> tuple[str, ...]:
-    """What to turn the target into, one after the other, given each of its values.
+def as_one_part(dataset: Dataset, regression: bool) -> Part:
+    return divide(dataset, {}, regression, seed=0)["train"]
+
+
+def target_casts(targets: pd.Series, regression: bool) -> tuple[str, ...]:
+    """The dtypes to give the target, in order, going by all its distinct values.
 
     A blank makes a column of 0 and 1 one of 0.0 and 1.0, which must not rename the classes. And
     the learner takes fractions for classes only when they are declared so.

@@ -9,7 +9,7 @@ import pandas as pd
 from cleartree.reporting.notes import DataNote
 from cleartree.tree.tree import Floats
 
-FEWEST_ROWS = 10
+_TELLING_ROWS = 10
 """In fewer rows, distinct values prove nothing unless the column's name agrees."""
 
 # Each is searched for in a name's lower-case words, with a space between them.
@@ -44,7 +44,7 @@ def identifier_reason(column: pd.Series, alone: bool = False) -> DataNote | None
         return None
     distinct = values.nunique()
     named = _ID.search(name) or _NAME.search(name)
-    if len(values) < FEWEST_ROWS:
+    if len(values) < _TELLING_ROWS:
         unique = bool(named) and distinct == len(values)
     else:
         unique = distinct >= len(values) * (0.7 if named else 0.95)
@@ -55,23 +55,23 @@ def _numbering(numbers: Floats, name: str, alone: bool) -> DataNote | None:
     """Measurements can all differ too, so numbers need a telling name or must count the rows."""
     rows, steps = len(numbers), np.diff(numbers)
     called_id, called_number = _ID.search(name), _NUMBERING.search(name)
-    counts = bool((steps == 1).all() or (steps == -1).all())
-    if not (called_id or called_number or counts) or (numbers != np.floor(numbers)).any():
+    consecutive = bool((steps == 1).all() or (steps == -1).all())
+    if not (called_id or called_number or consecutive) or (numbers != np.floor(numbers)).any():
         return None
     least, most = numbers.min(), numbers.max()
-    if counts:
+    if consecutive:
         years = least >= 1800 and most <= 2200
         typical = least in (0, 1) or (least >= 100 and not years and not _is_day(least))
-        unexplained = typical and rows >= FEWEST_ROWS and not alone and not _QUANTITY.search(name)
+        unexplained = typical and rows >= _TELLING_ROWS and not alone and not _QUANTITY.search(name)
         return DataNote("numbers the rows") if called_id or called_number or unexplained else None
     distinct = len(np.unique(numbers))
     if called_id:
         # A bare "id" that starts again in each group still numbers rows; a "store id" may not.
-        enough = FEWEST_ROWS * 2 if _ROW_ID.fullmatch(name) else rows
-        unique = distinct >= min(enough, 0.7 * rows if rows >= FEWEST_ROWS else rows)
+        enough = _TELLING_ROWS * 2 if _ROW_ID.fullmatch(name) else rows
+        unique = distinct >= min(enough, 0.7 * rows if rows >= _TELLING_ROWS else rows)
     else:
-        issued = bool(most - least < 2 * rows or (least >= 10_000 and most < 10 * least))
-        unique = issued and rows >= FEWEST_ROWS and distinct >= 0.95 * rows
+        like_serials = bool(most - least < 2 * rows or (least >= 10_000 and most < 10 * least))
+        unique = like_serials and rows >= _TELLING_ROWS and distinct >= 0.95 * rows
     return _codes(distinct, rows) if unique else None
 
 

@@ -22,7 +22,7 @@ from cleartree.tree.schema import Schema
 from cleartree.tree.tree import Floats, Ints
 
 MOST_ROWS = 20_000
-"""A sample of this size settles it."""
+"""Enough rows to detect such a column."""
 
 _UNEXPLAINED_CLASSES = 0.05
 _UNEXPLAINED_NUMBERS = 0.01

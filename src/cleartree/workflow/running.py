@@ -1,4 +1,4 @@
-"""Choosing where the work runs. The choice never changes a result."""
+"""Choosing where the work runs."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +15,7 @@ def running(
     listing: Listing | None, scheduler: str | None, *, whole: bool = False
 ) -> Iterator[type[Partitions]]:
     """Dask runs the work if there is a scheduler, or if large files need not be read `whole`."""
-    in_pieces = listing is not None and not whole and listing.is_large
+    in_pieces = listing is not None and not whole and listing.is_big_on_disk
     if scheduler is None and not (in_pieces and find_spec("distributed")):
         yield Partitions
         return

@@ -31,11 +31,11 @@ def paths_of(source: Any) -> list[Path]:
 
 @contextmanager
 def opened(
-    source: Any, options: ReadOptions, runner: type[Partitions], model: Sequence[Column] = ()
+    source: Any, options: ReadOptions, runner: type[Partitions], columns: Sequence[Column] = ()
 ) -> Iterator[Partitions]:
-    """`source` is a `Listing` or a data frame. `model` is as for `read_source`."""
+    """The rows of a `Listing` or a data frame. Files are read with the types of `columns`."""
     if isinstance(source, Listing):
-        with open_files(source, options, model, runner) as sources:
+        with open_files(source, options, columns, runner) as sources:
             yield sources
     elif is_dask(source):
         yield partitions_of(source).map(lambda rows: _from_frame(rows.X, options))

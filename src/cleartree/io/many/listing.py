@@ -74,7 +74,7 @@ class Listing:
         return any(member.format == "parquet" for member in self.members)
 
     @property
-    def is_large(self) -> bool:
+    def is_big_on_disk(self) -> bool:
         """Whether the files can be read in pieces, and unpack to over `TUNING.large_bytes`."""
         sizes = accumulate(member.size for member in self.members)
         return any(size > TUNING.large_bytes for size in sizes)

@@ -38,7 +38,7 @@ def open_files(
     `columns` of `read_source`.
     """
     wanted = Wanted(options, model)
-    if not (runner.lazy and listing.is_large):
+    if not (runner.lazy and listing.is_big_on_disk):
         yield runner.from_values([listing]).map(_read_whole, wanted)
         return
     size = TUNING.parquet_piece_bytes if listing.is_parquet else TUNING.text_piece_bytes

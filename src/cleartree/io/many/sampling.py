@@ -65,7 +65,7 @@ def typed_pieces(grids: Partitions, wanted: Wanted, name: str) -> Partitions:
     [(types, notes)] = sample.map(_type_sample, wanted, name, most).compute()
     grids = grids.map(_under_header, types.header)
     if types.to_count:
-        counts = grids.map(_count_texts, types.to_count, most).fold(partial(_merge_counts, most))
+        counts = grids.map(_count_texts, types.to_count, most).reduce(partial(_merge_counts, most))
         for j, own in zip(types.to_count, counts, strict=True):
             notes += _type_counted(types, j, own, most)
     return grids.map(_type_piece, types, each=[notes] + [[]] * (len(grids) - 1))
