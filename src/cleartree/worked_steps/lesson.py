@@ -7,7 +7,6 @@ from cleartree.export.text import export_text, headline
 from cleartree.text import Names, Wording, say
 from cleartree.tree.model import Fitted, Model
 from cleartree.worked_steps.blocks import Element, Heading, Preformatted
-from cleartree.worked_steps.categories import with_seen_categories
 from cleartree.worked_steps.facts import Working
 from cleartree.worked_steps.growing import GrowthWriter
 from cleartree.worked_steps.html import html_fragment, html_page
@@ -63,7 +62,6 @@ def steps(
     wording = Wording(model, class_names, feature_names, lang=lang)
     model = wording.model
     working = work_through(model, X, y, sample_weight, node, max_depth)
-    working = with_seen_categories(working, X, sample_weight)
     growth = GrowthWriter(working, wording)
     blocks = [Heading(say("title", lang, headline=headline(model, lang)), 1), *growth.method()]
     for step in working.steps:

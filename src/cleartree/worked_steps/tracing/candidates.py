@@ -98,17 +98,22 @@ def _stump(
     training: TrainingData, samples: NodeSamples, feature: int, builder: SortedBuilder
 ) -> Tree:
     """The test that a search of one column found, as the root of a tree that holds nothing else."""
+    values = training.matrix.values[samples.rows, feature]
     if not training.multiway:
         builder.finish()
         nodes, table = builder.nodes[:1], builder.table
         nodes["feature"] = feature
-        return Tree(training.schema, nodes, np.empty((1, 0)), table)
+        stump = Tree(training.schema, nodes, np.empty((1, 0)), table)
+        if not len(table):
+            return stump
+        rows = np.bincount(values[values >= 0].astype(np.intp))
+        return replace(stump, category_rows=rows[table["category"]])
     # C4.5 may have refused the test, so the builder need not hold it.
     nodes, table = np.zeros(1, NODE), np.empty(0, ENTRY)
     nodes["feature"], nodes["threshold"] = feature, np.nan
     nodes["missing"] = nodes["unlisted"] = STOP
     if training.columns[feature]["nominal"]:
-        table = multiway_table(training.matrix.values[samples.rows, feature])
+        table = multiway_table(values)
     else:
         found, states = builder.workspace.candidates[0], np.zeros(1, NODE_STATE)
         states["low"], states["high"] = samples.rows[[found["low"] & ROW, found["high"] & ROW]]

@@ -1,9 +1,10 @@
 """Following a model's rows down its tree, and scoring the nodes that are asked for."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from cleartree.data.matching import match_columns
 from cleartree.errors import InputError, check_limit
 from cleartree.kernels.compile import Array
 from cleartree.kernels.records import ENTROPY
+from cleartree.learn.category_rows import count_categories, grouping_tests
 from cleartree.learn.grow.sorted_builder import SortedBuilder
 from cleartree.learn.lookahead.planned import PlannedNode, PlannedSplit
 from cleartree.learn.parameters import checked_parameters
@@ -24,6 +26,7 @@ from cleartree.tree.model import Model
 from cleartree.tree.nodes import LEAF, SPREAD
 from cleartree.tree.schema import Schema
 from cleartree.tree.segments import merged_conditions
+from cleartree.tree.traversal import Recursive, depth_first
 from cleartree.tree.tree import Tree
 from cleartree.worked_steps.facts import Candidate, Reason, Step, Working
 from cleartree.worked_steps.tracing.candidates import (
@@ -123,35 +126,31 @@ class _Replay:
         self._searched = searched
         self._training = replace(training, schema=regrowth.grown.schema)
         self._regrowth, self._tree, self._parameters = regrowth, regrowth.grown, parameters
+        if len(grouping_tests(self._tree)):  # so that lists of categories read largest first
+            self._tree = replace(self._tree, category_rows=count_categories(self._tree, training))
 
     def steps(self, start: int, levels: int) -> Iterator[tuple[int, Step]]:
         """Each node's step, depth first. The nodes above `start` only pass their rows down."""
-        tree, above, node = self._tree, set(), start
-        while node > 0:
-            above.add(node := int(tree.parent[node]))
-        # A node's rows are copied only when it is visited, so that spread rows don't pile up.
-        waiting: list[Iterator[tuple[int, NodeSamples]]] = [
-            iter([(0, NodeSamples.at_root(self._training))])
-        ]
-        while waiting:
-            if (turn := next(waiting[-1], None)) is None:
-                waiting.pop()
-                continue
-            node, samples = turn
-            builder = search(self._training, samples)
-            if node not in above:
-                yield node, self._step(node, samples, builder)
-            wanted = list(tree.children(node))
-            if node in above:
-                wanted = [child for child in wanted if child in above or child == start]
-                waiting.pop()
-            if wanted and samples.state["depth"][0] + 1 < len(above) + levels:
-                waiting.append(self._divide(node, samples, builder, wanted))
+        lineage = [start]
+        while lineage[-1] > 0:
+            lineage.append(int(self._tree.parent[lineage[-1]]))
+        samples = NodeSamples.at_root(self._training)
+        for node, child in pairwise(reversed(lineage)):
+            [(_, samples)] = self._divide(node, samples, search(self._training, samples), [child])
+        return depth_first(self._visit(start, samples, levels))
+
+    def _visit(self, node: int, samples: NodeSamples, levels: int) -> Recursive[tuple[int, Step]]:
+        builder = search(self._training, samples)
+        yield node, self._step(node, samples, builder)
+        if levels > 1 and (children := self._tree.children(node)):
+            parts = self._divide(node, samples, builder, children)
+            del builder  # It holds a sorted copy of the rows.
+            yield from (self._visit(child, part, levels - 1) for child, part in parts)
 
     def _divide(
-        self, node: int, samples: NodeSamples, builder: SortedBuilder, children: list[int]
+        self, node: int, samples: NodeSamples, builder: SortedBuilder, children: Iterable[int]
     ) -> Iterator[tuple[int, NodeSamples]]:
-        """Each of these children, with its rows."""
+        """Each of these children with its rows, one at a time so that spread rows don't pile up."""
         tree = self._tree
         sides, first = samples.sides(self._training, tree, node), tree.children(node).start
         states = self._child_states(node, samples, builder)
@@ -189,12 +188,10 @@ class _Replay:
             if planned:
                 tests = with_planned_test(training, samples, tree, node, tests)
         stop = None
-        if winner == LEAF:
-            stop = (
-                self._why_not_split(builder, tests, unusable)
-                if tried.any()
-                else self._why_not_searched(builder)
-            )
+        if winner == LEAF and tried.any():
+            stop = self._why_not_split(builder, tests, unusable)
+        elif winner == LEAF:
+            stop = self._why_not_searched(builder)
         return Step(
             number=int(numbers[node]),
             path=merged_conditions(tree, node),
