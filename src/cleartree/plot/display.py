@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cache, cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +21,6 @@ SIZE = 8.5
 """Of a picture's main text."""
 LONGEST_NAME = 900.0
 """Points of text, about 220 letters. A longer name or value is no longer a label."""
-MOST_CATEGORIES = 20
 WIDEST_FORCED = 140.0
 """A long condition may widen its label this far, to take fewer lines."""
 NOTHING = "–"
@@ -39,8 +38,12 @@ class Role(Enum):
     """The lightest branches of a test that has too many to show."""
 
 
-class DrawnNode(NamedTuple):
-    """A node as drawn, or several branches drawn as one, with the condition that leads there."""
+@dataclass(frozen=True, eq=False)
+class DrawnNode:
+    """A node as drawn, or several branches drawn as one, with the condition that leads there.
+
+    A display makes each only once, so what is measured of one can be cached by its identity.
+    """
 
     role: Role
     node: int
@@ -55,6 +58,10 @@ class DrawnNode(NamedTuple):
     answer: int
     """The place of the class predicted; 0 for regression."""
     prediction: str
+
+    @property
+    def has_subtree(self) -> bool:
+        return self.role in (Role.TEST, Role.REST)
 
 
 class TreeDisplay(Wording):
@@ -80,41 +87,9 @@ class TreeDisplay(Wording):
         self.palette = Palette(tree, self.positive)
         self.leaves = tree.leaves_below()
         self.root = self._drawn(0, None)
-        self._children = cache(self._all_children)
-        self._lines: dict[tuple[Any, ...], list[str]] = {}
-
-    def children(self, node: int, most: int | None = None) -> list[DrawnNode]:
-        """A test's branches. Beyond `most`, the lightest become one."""
-        children = self._children(node)
-        if most is None or len(children) <= most:
-            return children
-        ranked = sorted(range(len(children)), key=lambda at: -children[at].rows)
-        rest = [children[at] for at in ranked[most - 1 :]]
-        members = [member for drawn in rest for member in drawn.members]
-        tree, real, among = self.tree, self.tree.observed, members or [node]
-        blend = _average(tree.value[among], tree.weight[among])
-        answer = int(tree.blended_class(blend))
-        merged = DrawnNode(
-            Role.REST,
-            node,
-            _either([drawn.condition for drawn in rest if drawn.condition]),
-            tuple(members),
-            sum(drawn.rows for drawn in rest),
-            _average(real.value[among], real.weight[among]),
-            sum(drawn.leaves for drawn in rest),
-            answer,
-            self.classes[answer] if self.classes else self.amount(float(blend[0])),
-        )
-        return [*(children[at] for at in sorted(ranked[: most - 1])), merged]
-
-    def condition_lines(
-        self, drawn: DrawnNode, width: float, most: int = MOST_CATEGORIES
-    ) -> list[str]:
-        """A branch's condition, wrapped. A list of over `most` categories ends in a count."""
-        key = (drawn.role, drawn.node, drawn.leaves, width, most)
-        if key not in self._lines:
-            self._lines[key] = self._wrapped(drawn, width, 3 if drawn.role is Role.REST else most)
-        return self._lines[key]
+        self._branches = cache(self._all_branches)
+        self.children = cache(self._children)
+        self.condition_lines = cache(self._condition_lines)
 
     def leaves_under(self, drawn: DrawnNode) -> Ints:
         inside = np.zeros(len(self.tree.nodes), bool)
@@ -213,18 +188,44 @@ class TreeDisplay(Wording):
             role, node, condition, (node,), rows, value, leaves, answer, self.prediction(node)
         )
 
-    def _all_children(self, node: int) -> list[DrawnNode]:
+    def _children(self, node: int, most: int | None = None) -> list[DrawnNode]:
+        """A test's branches. Beyond `most`, the lightest become one."""
+        children = self._branches(node)
+        if most is None or len(children) <= most:
+            return children
+        ranked = sorted(range(len(children)), key=lambda at: -children[at].rows)
+        rest = [children[at] for at in ranked[most - 1 :]]
+        members = [member for drawn in rest for member in drawn.members]
+        tree, real, among = self.tree, self.tree.observed, members or [node]
+        blend = _average(tree.value[among], tree.weight[among])
+        answer = int(tree.blended_class(blend))
+        merged = DrawnNode(
+            Role.REST,
+            node,
+            _either([drawn.condition for drawn in rest if drawn.condition]),
+            tuple(members),
+            sum(drawn.rows for drawn in rest),
+            _average(real.value[among], real.weight[among]),
+            sum(drawn.leaves for drawn in rest),
+            answer,
+            self.classes[answer] if self.classes else self.amount(float(blend[0])),
+        )
+        return [*(children[at] for at in sorted(ranked[: most - 1])), merged]
+
+    def _all_branches(self, node: int) -> list[DrawnNode]:
         found = branches(self.tree, node, with_empty=True)
         children = [self._drawn(one.node, one.condition) for one in found if not one.empty]
         if empty := [branch.condition for branch in found if branch.empty]:
             test = self._drawn(node, _either(empty))
-            children.append(test._replace(role=Role.EMPTY, members=(), rows=0.0, leaves=len(empty)))
+            children.append(replace(test, role=Role.EMPTY, members=(), rows=0.0, leaves=len(empty)))
         return children
 
-    def _wrapped(self, drawn: DrawnNode, width: float, most: int) -> list[str]:
+    def _condition_lines(self, drawn: DrawnNode, width: float, most: int) -> list[str]:
+        """A branch's condition, wrapped. A list of over `most` categories ends in a count."""
         if drawn.condition is None:
             return wrap_words(say("all rows", self.lang), width, SIZE)
         name = self.columns[drawn.condition.feature]
+        most = 3 if drawn.role is Role.REST else most
         while True:
             text = condition_text(
                 drawn.condition, self.lang, name=_STAND_IN, most=most, symbols=True

@@ -7,7 +7,7 @@ from functools import partial
 
 from cleartree.errors import InputError, check_limit
 from cleartree.metrics.node_counts import NodeCounts
-from cleartree.plot.display import MOST_CATEGORIES, TreeDisplay
+from cleartree.plot.display import TreeDisplay
 from cleartree.plot.folding import FoldedTree, Folding
 from cleartree.plot.font import shorten, text_width
 from cleartree.plot.key import key_scene
@@ -17,6 +17,7 @@ from cleartree.plot.table import TIGHT_ROW, TableLayout
 from cleartree.plot.top_down import TopDownLayout
 
 MOST_LEAVES = 500
+MOST_CATEGORIES = 20
 MARGIN = 18.0
 NARROWEST = 340.0
 LARGEST = 14_000.0

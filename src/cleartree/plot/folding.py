@@ -45,7 +45,7 @@ class FoldedTree:
         return display.palette.scaled_to([drawn.value for drawn in self.walk()])
 
     def is_folded(self, drawn: DrawnNode) -> bool:
-        return drawn.role in (Role.TEST, Role.REST) and not self.children(drawn)
+        return drawn.has_subtree and not self.children(drawn)
 
 
 class Folding:

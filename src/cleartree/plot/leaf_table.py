@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -22,7 +22,6 @@ BARS_FROM = 340.0
 FEW_ROWS = 20
 """A held-out figure on fewer rows than this is marked as such."""
 LINE_HEIGHT = SIZE * LEADING
-_FOLDED = (Role.TEST, Role.REST)
 
 
 @dataclass
@@ -48,7 +47,7 @@ class LeafTable:
         self.display, self.held_out, self.room, self.keep = display, held_out, room, keep
         self.by_class = bool(display.classes) and display.positive is None
         self.cell_width = min(max(room / 6, 50.0), 130.0)
-        self._cells: dict[tuple[Role, int, int], list[list[str]]] = {}
+        self._row = cache(self._cells)
         title, counts = self._heading, display.tree.counted
         self.columns = [_TableColumn(title("segment"), self._segment, coloured=True)]
         # Constraints can move a prediction away from the mean of its rows.
@@ -100,16 +99,14 @@ class LeafTable:
                     self._bar(scene, drawn, box, palette)
             left += width + GAP
 
-    def _row(self, drawn: DrawnNode) -> list[list[str]]:
-        key = (drawn.role, drawn.node, drawn.leaves)
-        if key not in self._cells:
-            self._cells[key] = [
-                wrap_words(column.cell(drawn), self.cell_width, SIZE)
-                if column.cell == self._answer
-                else [column.cell(drawn)]
-                for column in self.columns
-            ]
-        return self._cells[key]
+    def _cells(self, drawn: DrawnNode) -> list[list[str]]:
+        """The lines of each cell in a row."""
+        return [
+            wrap_words(column.cell(drawn), self.cell_width, SIZE)
+            if column.cell == self._answer
+            else [column.cell(drawn)]
+            for column in self.columns
+        ]
 
     def _heading(self, key: str) -> list[str]:
         return [say(key, self.display.lang)]
@@ -123,7 +120,7 @@ class LeafTable:
 
     def _segment(self, drawn: DrawnNode) -> str:
         display = self.display
-        if drawn.role not in _FOLDED:
+        if not drawn.has_subtree:
             return f"#{display.numbers[drawn.node]}"
         kept = np.intersect1d(self.keep, display.leaves_under(drawn)) if self.keep else ()
         if not len(kept):
@@ -135,7 +132,7 @@ class LeafTable:
     def _answer(self, drawn: DrawnNode) -> str:
         """The prediction; or, for a folded subtree that predicts several classes, their number."""
         display = self.display
-        if self.by_class and drawn.role in _FOLDED:
+        if self.by_class and drawn.has_subtree:
             answers = np.unique(display.tree.predicted_class[display.leaves_under(drawn)])
             if len(answers) > 1:
                 return counted(len(answers), "class", display.lang)

@@ -104,11 +104,8 @@ class TableLayout:
             if parent or not below:
                 lines = self.display.condition_lines(drawn, self.label_width, self.most)
             share = drawn.rows / view.root.rows if self.display.tree.counted else 0.1
-            yield (
-                branch := _PlacedBranch(
-                    drawn, parent, lines, THINNEST + (THICKEST - THINNEST) * share
-                )
-            )
+            branch = _PlacedBranch(drawn, parent, lines, THINNEST + (THICKEST - THINNEST) * share)
+            yield branch
             if parent:
                 parent.children.append(branch)
             yield from (visit(child, branch) for child in below)

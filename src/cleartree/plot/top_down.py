@@ -1,6 +1,7 @@
 """The geometry of the textbook layout: tests in boxes, arrows downward, and rounded leaves."""
 
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from cleartree.plot.colours import INK, LINE, MUTED, PAPER, Palette, mix
@@ -56,7 +57,7 @@ class TopDownLayout:
 
     def __init__(self, display: TreeDisplay, label_width: float, most: int) -> None:
         self.display, self.label_width, self.most = display, label_width, most
-        self._cards: dict[tuple[object, ...], _Card] = {}
+        self._card = cache(self._measured_card)
 
     def size(self, view: FoldedTree) -> tuple[float, float]:
         """The width and height that the view needs."""
@@ -81,26 +82,21 @@ class TopDownLayout:
 
     def _nodes(self, view: FoldedTree) -> list[_PlacedNode]:
         """Parents before their children."""
-        nodes = [_PlacedNode(view.root, 0, [], self._card(view, view.root))]
+        nodes = [_PlacedNode(view.root, 0, [], self._card(view.root, bool(view.opened)))]
         for node in nodes:
             for drawn in view.children(node.drawn):
                 label = self.display.condition_lines(drawn, self.label_width, self.most)
-                node.children.append(
-                    _PlacedNode(drawn, node.depth + 1, label, self._card(view, drawn))
-                )
+                card = self._card(drawn, bool(view.children(drawn)))
+                node.children.append(_PlacedNode(drawn, node.depth + 1, label, card))
             nodes += node.children
         return nodes
 
-    def _card(self, view: FoldedTree, drawn: DrawnNode) -> _Card:
-        is_open = bool(view.children(drawn))
-        key = (drawn.role, drawn.node, drawn.leaves, is_open)
-        if key not in self._cards:
-            name, details = self._wording(drawn, is_open)
-            lines = wrap_words(name, self.label_width + 10, NAME_SIZE)
-            width = max(widest(lines, NAME_SIZE), widest(details, SMALLEST), 20.0)
-            height = (len(lines) * NAME_SIZE + len(details) * SMALLEST) * LEADING
-            self._cards[key] = _Card(lines, details, width + 2 * PAD_ACROSS, height + 2 * PAD_DOWN)
-        return self._cards[key]
+    def _measured_card(self, drawn: DrawnNode, is_open: bool) -> _Card:
+        name, details = self._wording(drawn, is_open)
+        lines = wrap_words(name, self.label_width + 10, NAME_SIZE)
+        width = max(widest(lines, NAME_SIZE), widest(details, SMALLEST), 20.0)
+        height = (len(lines) * NAME_SIZE + len(details) * SMALLEST) * LEADING
+        return _Card(lines, details, width + 2 * PAD_ACROSS, height + 2 * PAD_DOWN)
 
     def _wording(self, drawn: DrawnNode, is_open: bool) -> tuple[str, list[str]]:
         display, lang = self.display, self.display.lang
@@ -112,7 +108,7 @@ class TopDownLayout:
             details.append(say("no rows", lang))
         elif display.tree.counted:
             details += self._figures(drawn, is_open)
-        if not is_open and drawn.role in (Role.TEST, Role.REST):
+        if not is_open and drawn.has_subtree:
             details.append(say("inside", lang, leaves=counted(drawn.leaves, "leaf", lang)))
         elif not is_open and display.tree.counted:
             details.append(f"#{display.numbers[drawn.node]}")
