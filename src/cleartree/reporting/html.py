@@ -5,12 +5,13 @@ from base64 import b64encode
 from collections.abc import Callable
 from hashlib import sha256
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
 from cleartree.plot import colours
 from cleartree.plot.display import TreeDisplay, widest
+from cleartree.plot.scene import Scene
 from cleartree.reporting.content import Content, capital, score_name
 from cleartree.reporting.details import all_rules, confusion_of, curve_of, importances_of
 from cleartree.reporting.headline import brief
@@ -24,14 +25,8 @@ FIRST_RULES = 25
 _SCRIPTS = ("walk.js", "outline.js", "form.js", "rules.js", "start.js")
 
 
-class Picture(NamedTuple):
-    png: Callable[[], bytes]
-    """Waits until it is painted."""
-    width: float
-    """In points."""
-
-
-def html_bytes(content: Content, picture: Picture) -> bytes:
+def html_bytes(content: Content, picture: Scene, png: Callable[[], bytes]) -> bytes:
+    """`png` waits until `picture` is painted."""
     display, findings, lang = content.display, content.findings, content.display.lang
     fields, nodes = fields_and_nodes(content)
     script = "\n".join(['"use strict";', *map(_asset, _SCRIPTS)])
@@ -56,7 +51,7 @@ def html_bytes(content: Content, picture: Picture) -> bytes:
         style=_asset("report.css"),
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
-        picture=b64encode(picture.png()).decode(),
+        picture=b64encode(png()).decode(),
         picture_width=round(picture.width),
         fields=fields,
         nodes=nodes,
