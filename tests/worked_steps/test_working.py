@@ -173,3 +173,16 @@ def test_a_tree_sized_on_validation_rows():
     X, y, _ = random_table(3, rows=300)
     model = ct.CARTClassifier().fit(X[:200], y[:200], X_val=X[200:], y_val=y[200:])
     assert ct.steps(model, X[:200], y[:200]).working.pruning.alpha == model.ccp_alpha_
+
+
+@pytest.mark.parametrize("y", [[0.1, 0.3, 0.2, 0.2], [0.3, 0.3, 1.1, 1.1]])
+def test_an_error_of_rounding_is_shown_as_zero(y):
+    X = [[0], [0], [1], [1]]
+    assert not re.search(r"\de-\d", text_of(ct.CARTRegressor(ccp_alpha=0), X, y))
+
+
+def test_a_node_that_pruning_removed_lists_its_largest_category_first():
+    X, y = pd.DataFrame({"kind": list("pqqqrrss")}), list("aaaabbbb")
+    text = text_of(ct.CARTClassifier(ccp_alpha=0.9), X, y)
+    assert "Node 1: kind in {q, p}" in text
+    assert "{p, q}" not in text

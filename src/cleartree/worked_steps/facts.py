@@ -40,6 +40,11 @@ class Candidate:
     The best is "greedy" where lookahead chose another."""
 
     @property
+    def after(self) -> float:
+        """The impurity of the branches, weighted by their rows."""
+        return sum(one.weight / self.known.weight * one.impurity for one in self.branches)
+
+    @property
     def ratio(self) -> float:
         return self.score / self.split_info if self.split_info > 0 else 0.0
 

@@ -8,6 +8,8 @@ from cleartree.worked_steps.facts import Candidate, Group, Step
 
 MOST_TERMS = 12
 _MOST_DECIMALS = 12
+_NOISE = 1e-14
+"""A fall of less than this share of the impurity is an error of rounding."""
 
 
 class Formulas:
@@ -31,8 +33,11 @@ class Formulas:
     def merit(self, test: Candidate) -> str:
         """The number by which a test is ranked."""
         if self._measure != "entropy":
-            return self.number(max(test.known.impurity - test.gain, 0.0))
+            return self.number(test.after)
         return self.number(test.ratio if test.split_info else test.score)
+
+    def fall(self, test: Candidate) -> str:
+        return self.number(test.gain if test.gain > _NOISE * test.known.impurity else 0.0)
 
     def impurity(self, rows: Group) -> str:
         result = self.number(rows.impurity)

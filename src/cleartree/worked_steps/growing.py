@@ -133,7 +133,7 @@ class GrowthWriter:
 
     def _scores(self, test: Candidate, formulas: Formulas) -> list[str]:
         if self._measure != "entropy":
-            return [formulas.merit(test), formulas.number(test.gain)]
+            return [formulas.merit(test), formulas.fall(test)]
         if not self._c45:
             return [formulas.number(test.score)]
         if test.standing == "out":
