@@ -4,6 +4,7 @@ import inspect
 import json
 import pickle
 import sys
+from decimal import Decimal
 from html import unescape
 from pathlib import Path
 
@@ -70,6 +71,67 @@ def test_the_segments_count_the_rows_that_the_model_sends_there(target, figure):
     assert (segments["decision"][fit.model.apply(table)] == fit.model.predict(table)).all()
 
 
+@pytest.mark.parametrize("algorithm", ["id3", "c45"])
+def test_rows_that_stop_at_a_test_have_a_segment(algorithm):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({name: rng.choice([*"pqrstuvw"], 400) for name in "abc"})
+    table["y"] = (table["a"] < "t") ^ ((table["b"] < "r") & (table["c"] < "u"))
+    table.loc[::17, "a"] = None
+    table.loc[390:, "b"] = "new"
+    fit = ct.fit_table(table[:150], "y", test_file=table[150:], algorithm=algorithm, no_prune=True)
+    segments, ends = fit.segments.set_index("node"), pd.Series(fit.model.apply(table[150:]))
+    assert segments.index.is_unique
+    assert segments["rows"].sum() == pytest.approx(150)
+    assert segments["held_out_rows"][lambda rows: rows > 0].to_dict() == dict(ends.value_counts())
+    assert (segments["rows"] == 0).any()
+    assert (segments["rate"].isna() == (segments["rows"] == 0)).all()
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [False, True],
+        pd.to_datetime(["2024-01-01", "2024-02-01"]),
+        pd.to_timedelta([1, 2], "h"),
+        np.float32([0.1, 2]),
+        [Decimal("1.50"), Decimal(2)],
+    ],
+)
+def test_the_model_knows_a_frames_values_that_were_taken_as_categories(values):
+    table = pd.DataFrame({"self": pd.Series(values).repeat(30), "y": np.repeat(["a", "b"], 30)})
+    ways = [{"categorical": "self"}]
+    ways += [{"order": {"self": list(values)}}] * (table["self"].dtype.kind != "m")
+    for options in ways:
+        assert ct.fit_table(table, "y", **options).model.score(table, table["y"]) == 1
+
+
+def test_long_whole_numbers_beside_blanks_keep_their_digits():
+    table = pl.DataFrame({"code": [2**60, 2**60 + 1, None] * 20, "y": ["a", "b", "c"] * 20})
+    for frame in (table, table.to_arrow()):
+        assert ct.fit_table(frame, "y", categorical="code").model.score(frame, table["y"]) == 1
+
+
+def test_a_target_of_decimals_is_a_number():
+    table = members()
+    exact = table.assign(spend=[Decimal(str(value)) for value in table["spend"]])
+    assert ct.fit_table(exact, "spend").summary == ct.fit_table(table, "spend").summary
+
+
+def test_a_column_of_lists_can_be_dropped_but_not_learned():
+    table = members()
+    table[0] = [[1, 2]] * len(table)
+    assert "0" in ct.fit_table(table, "left", drop=0, missing="?").columns_left_out
+    with pytest.raises(ct.InputError, match="the target '0' holds a list"):
+        ct.fit_table(table, "0")
+
+
+def test_a_folder_in_the_home_folder(tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    ct.fit_table(members(), "left", max_depth=1, out="~/fit")
+    assert (tmp_path / "fit/model.json").exists()
+
+
 @pytest.mark.parametrize("convert", [pl.from_pandas, pa.Table.from_pandas])
 def test_any_kind_of_data_frame(convert):
     table = members().reset_index(drop=True)
@@ -119,6 +181,9 @@ def test_text_is_encoded_once(monkeypatch):
         ({"seed": -1}, "seed", "seed must be"),
         ({"no_prune": True, "ccp_alpha": 0.1}, "no_prune", "either no_prune or ccp_alpha"),
         ({"order": {"plan": ["low"]}}, "order", r"order for 'plan' lacks .* row \d+"),
+        ({"order": {"plan": ["Low", "mid", "high"]}}, "order", "lacks 'low'"),
+        ({"order": {"plan": "low,mid,high"}}, "order", "to a list of values"),
+        ({"progress": True}, "progress", "progress must be a function"),
         ({"sheet": "a"}, "sheet", "sheet is for reading a file"),
         ({"task": "ranking"}, "task", "task must be"),
         ({"target": "spend", "algorithm": "id3"}, "algorithm", "Use algorithm='cart', or task="),
@@ -132,7 +197,8 @@ def test_errors_name_keywords(options, parameter, message):
 
 
 @pytest.mark.parametrize(
-    ("source", "message"), [(np.ones((3, 2)), "or a data frame"), (pd.DataFrame(), "no rows")]
+    ("source", "message"),
+    [(np.ones((3, 2)), "or a data frame"), (pd.DataFrame(), "no rows"), ("", "is empty")],
 )
 def test_what_is_no_table_is_refused(source, message):
     with pytest.raises(ct.InputError, match=message):

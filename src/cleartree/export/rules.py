@@ -1,6 +1,6 @@
 """A tree as a table of rules, one row a leaf."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from cleartree.text import Names, Wording, plain, say, share_text
-from cleartree.tree.condition import Condition, branches
+from cleartree.tree.condition import Branch, Condition, branches
 from cleartree.tree.model import Fitted, Model
 from cleartree.tree.observed import Weighted
 from cleartree.tree.segments import segment_conditions, with_stop_branch
@@ -54,13 +54,19 @@ def export_rules(
     """
     wording = Wording(model, class_names, feature_names, positive, lang)
     tree, labels, place = wording.tree, wording.labels, wording.positive
-    ends, conditions, exact, spreads = zip(*_rules(wording), strict=True)
+    too_many = tree.empty_branches.sum() > MOST_EMPTY_BRANCHES
+    branches_of = (
+        with_stop_branch(tree, tree.empty_branches > 0)
+        if too_many
+        else partial(branches, tree, with_empty=True)
+    )
+    ends, conditions, exact, spreads = zip(*rule_texts(wording, branches_of), strict=True)
     nodes, real = np.array(ends), tree.observed
     support = np.where(tree.is_leaf[nodes], real.rows[nodes], 0.0)
 
     table: dict[str, Any] = {"segment": wording.numbers[nodes], "conditions": conditions}
     if tree.counted:
-        table |= {"support": _whole_if_possible(support), "share": support / real.rows[0]}
+        table |= {"support": whole_if_possible(support), "share": support / real.rows[0]}
     table["prediction"] = list(map(wording.predictions().__getitem__, ends))
     if tree.counted and labels:
         rated = tree.predicted_class[nodes] if place is None else np.full(len(nodes), place)
@@ -78,16 +84,12 @@ def export_rules(
     return pd.DataFrame(table).sort_values("segment", kind="stable", ignore_index=True)
 
 
-def _rules(wording: Wording) -> Iterator[tuple[int, str, str, str]]:
+def rule_texts(
+    wording: Wording, branches_of: Callable[[int], list[Branch]]
+) -> Iterator[tuple[int, str, str, str]]:
     """Each rule's answering node, its conditions, those exactly, and its shares of blanks."""
     tree, lang = wording.tree, wording.lang
     joint, comma = say("and", lang), say("comma", lang)
-    too_many = tree.empty_branches.sum() > MOST_EMPTY_BRANCHES
-    branches_of = (
-        with_stop_branch(tree, tree.empty_branches > 0)
-        if too_many
-        else partial(branches, tree, with_empty=True)
-    )
     clauses: dict[int, _Clause] = {}
     for node, merged in segment_conditions(tree, branches_of):
         # A rule shares most conditions with the one before, as the very same objects.
@@ -109,6 +111,6 @@ def _clause(wording: Wording, condition: Condition, *, alone: bool = False) -> _
     return _Clause(condition, texts[0], texts[1], spread)
 
 
-def _whole_if_possible(weights: Floats) -> Floats | Ints:
+def whole_if_possible(weights: Floats) -> Floats | Ints:
     whole = weights.max() < 2**53 and not (weights % 1).any()
     return weights.astype(np.int64) if whole else weights

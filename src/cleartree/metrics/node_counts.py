@@ -33,6 +33,13 @@ class NodeCounts:
         rows = np.bincount(ends, weights, size)
         return cls(tree.sum_upward(rows), tree.sum_upward(sums.reshape(size, width)))
 
+    def ending_at(self, tree: Tree) -> "NodeCounts":
+        """Without the nodes below: a test keeps only the rows that stop there."""
+        both = np.column_stack([self.rows, self.sums])
+        np.subtract.at(both, tree.parent[1:], both[1:].copy())
+        both[~tree.is_leaf & (both[:, 0] < 0.5)] = 0  # Shares of rows leave rounding errors.
+        return NodeCounts(both[:, 0], both[:, 1:])
+
     @property
     def value(self) -> Floats:
         """Like `Tree.value`: class shares or the mean. NaN at a node that no row reached."""

@@ -19,6 +19,7 @@ from cleartree.io import Note, Source
 from cleartree.io.many.opening import merged_notes
 from cleartree.tree.tree import Ints
 from cleartree.workflow.orders import in_order
+from cleartree.workflow.roles import as_target
 from cleartree.workflow.sources import naming_lines
 
 _MOST_NUMBERS = 10_000
@@ -95,7 +96,7 @@ def encoded(
 ) -> Iterator[Dataset]:
     """The sources' rows, kept encoded until the block ends. Errors call the table `name`."""
     with ExitStack() as stack:
-        read = sources.map(_encode, features, target, orders, each=sources.names)
+        read = sources.map(_encode, name, features, target, orders, each=sources.names)
         read = stack.enter_context(read.persisted())
         summary = read.map(lambda both: both[0]).reduce(DatasetSummary.merged)
         if not summary.rows:
@@ -110,6 +111,7 @@ def encoded(
 
 def _encode(
     source: Source | None,
+    called: str,
     features: list[str],
     target: str,
     orders: Mapping[str, Sequence[Any]],
@@ -119,7 +121,7 @@ def _encode(
         return DatasetSummary([0]), None
     table = source.table
     if absent := [name for name in (*features, target) if name not in table]:
-        raise InputError(f"{source.name or 'The table'} lacks the columns {listed(absent)}.")
+        raise InputError(f"{source.name or called} lacks the columns {listed(absent)}.")
     positions = np.flatnonzero(table[target].notna())
     summary = DatasetSummary(
         [len(positions)], len(table) - len(positions), table.shape[1], source.notes
@@ -128,9 +130,11 @@ def _encode(
         return summary, None
     table = table[[*features, target]]
     table = table if len(positions) == len(table) else table.iloc[positions]
-    y = table.pop(target).infer_objects().reset_index(drop=True)
+    y = as_target(table.pop(target)).reset_index(drop=True)
     with naming_lines(source, positions):
-        table = table.assign(**{name: in_order(table[name], orders[name]) for name in orders})
+        table = table.copy(deep=False)
+        for name, order in orders.items():
+            table[name] = in_order(table[name], order, exact=not source.name)
         X = EncodedTable.of(table, origin=origin)
         if y.dtype.kind in "iuf":
             encode_target(y, len(y), regression=y.dtype.kind == "f")  # refuses infinities

@@ -12,13 +12,15 @@ import numpy as np
 import pandas as pd
 
 from cleartree.atomic import Writer
-from cleartree.export.rules import export_rules
+from cleartree.export.rules import rule_texts, whole_if_possible
+from cleartree.metrics.node_counts import NodeCounts
 from cleartree.reporting.findings import Findings
 from cleartree.reporting.notes import DataNote
 from cleartree.reporting.terminal import tree_and_scores
+from cleartree.text import Wording
 from cleartree.tree.model import Model
 from cleartree.tree.model_file import write_model
-from cleartree.tree.segments import segment_numbers
+from cleartree.tree.segments import can_stop, with_stop_branch
 from cleartree.workflow.dataset import DatasetSummary
 from cleartree.workflow.holdout import PartRows
 from cleartree.workflow.output_folder import check_folder, write_folder
@@ -103,24 +105,25 @@ class Fit:
 
     @property
     def segments(self) -> pd.DataFrame:
-        """A row for each leaf, by segment number; docs/python.md describes the columns."""
-        tree, positive = self.model_.tree, self.findings.positive
-        numbers, rules = (
-            segment_numbers(tree, positive),
-            export_rules(self, lang=self.settings.lang),
-        )
-        nodes = np.argsort(numbers)[np.count_nonzero(numbers == 0) + rules["segment"] - 1]
+        """A row for each segment, by number; docs/python.md describes the columns."""
+        wording = Wording(self.model_, None, None, None, self.settings.lang)
+        tree, positive, real = wording.tree, wording.positive, wording.tree.observed
+        counts = {"": NodeCounts(real.rows, real.value * real.rows[:, None])}
+        if held_out := self.findings.parts.get("test"):
+            counts["held_out_"] = held_out.counts
+        counts = {prefix: one.ending_at(tree) for prefix, one in counts.items()}
+        stops = (tree.empty_branches > 0) | (counts.get("held_out_", counts[""]).rows > 0)
+        rules = rule_texts(wording, with_stop_branch(tree, stops & can_stop(tree)))
+        texts = {node: text for node, text, _, _ in rules}
+        nodes = np.array(sorted(texts, key=wording.numbers.__getitem__))
+        table = {"node": nodes, "segment": wording.numbers[nodes], "name": None}
+        table["conditions"] = [texts[node] for node in nodes]
         figure = "rate" if tree.schema.classes else "mean"
         rated = tree.predicted_class[nodes] if positive is None else positive
-        table = {"node": nodes, "segment": rules["segment"], "name": None}
-        table |= {"conditions": rules["conditions"], "rows": rules["support"]}
-        table[figure] = tree.observed.value[nodes, rated]
-        if held_out := self.findings.parts.get("test"):
-            # An empty branch is answered by its test, whose counts are those of all its branches.
-            counts, own = held_out.counts, np.where(tree.is_leaf[nodes], 1, np.nan)
-            table["held_out_rows"] = pd.array(counts.rows[nodes] * own, "Int64")
-            table[f"held_out_{figure}"] = counts.value[nodes, rated] * own
-        return pd.DataFrame(table | {"decision": rules["prediction"]})
+        for prefix, one in counts.items():
+            table[f"{prefix}rows"] = whole_if_possible(one.rows[nodes])
+            table[prefix + figure] = one.value[nodes, rated]
+        return pd.DataFrame(table | {"decision": [*map(wording.predictions().__getitem__, nodes)]})
 
     def write(self, folder: str | os.PathLike[str], painter: "Painter | None" = None) -> list[Path]:
         """Write model.json, report.html, report.pdf, tree.png and summary.json, all or none.
@@ -129,7 +132,7 @@ class Fit:
         """
         from cleartree.reporting.files import report_files  # Loads the fonts.
 
-        check_folder(folder := Path(folder), self.inputs)
+        check_folder(folder := Path(folder).expanduser(), self.inputs)
         summary = json.dumps(self.summary, ensure_ascii=False, indent=2) + "\n"
         contents = report_files(self.findings, self.settings.lang, painter)
         contents["summary.json"] = summary.encode("utf-8", "backslashreplace")

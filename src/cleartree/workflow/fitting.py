@@ -109,7 +109,7 @@ def fit_table(
     try:
         settings = FitSettings.of(given)
         if out is not None:
-            check_folder(Path(out), paths_of(source) + paths_of(test_file))
+            check_folder(Path(out).expanduser(), paths_of(source) + paths_of(test_file))
         with ExitStack() as stack:
             choices = positive, class_names
             fit = _fit(stack, source, test_file, settings, choices, scheduler, progress)

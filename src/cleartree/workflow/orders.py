@@ -7,20 +7,23 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from cleartree.data.labels import as_label
 from cleartree.data.names import listed, quoted
 from cleartree.errors import InputError, Keyword, Row, RowError
 from cleartree.io.categories import known_categories
-from cleartree.io.cells import cell_text
 
 
-def in_order(column: pd.Series, given: Sequence[Any]) -> pd.Categorical:
-    """The column as ordered categories. Its spellings match the order's as they would a model's."""
-    name, order = quoted(column.name), [cell_text(value) for value in given]
+def in_order(column: pd.Series, given: Sequence[Any], exact: bool) -> pd.Categorical:
+    """The column as ordered categories. Its spellings match the order's as they would a model's:
+    loosely in a file, but `exact` in a data frame."""
+    name, order = quoted(column.name), [str(as_label(value)) for value in given]
     if repeated := [value for at, value in enumerate(order) if value in order[:at]]:
         raise InputError(Keyword("order"), f" lists {quoted(repeated[0])} twice for {name}.")
     codes, values = pd.factorize(column)
-    texts = [cell_text(value) for value in values]
+    texts = [str(as_label(value)) for value in values]
     places = known_categories(pa.array(texts, pa.large_string()), order)
+    if exact:
+        places = np.where(np.isin(texts, order), places, -1)
     if len(absent := np.flatnonzero(places < 0)):
         raise RowError(
             Keyword("order"),

@@ -9,6 +9,7 @@ import pandas as pd
 from cleartree.data.division import FEWEST_ROWS
 from cleartree.data.names import find_name, find_names, listed, quoted, unknown_name
 from cleartree.data.partitions import Partitions
+from cleartree.data.raw import raw_column
 from cleartree.errors import InputError, Keyword
 from cleartree.io import Source
 from cleartree.io.many.listing import Listing
@@ -50,8 +51,10 @@ def assign_roles(
     orders = {_column_named(name, head): order for name, order in settings.orders.items()}
     if target in orders:
         raise InputError(Keyword("order"), f" is for features, but {quoted(target)} is the target.")
-    if head[target].dtype.kind not in "iuf" and head[target].count() >= _HEAD_ROWS:
-        is_regression(head[target].dropna(), settings)  # refuses free text before all is read
+    raw_column(head[target], f"the target {quoted(target)}")  # refuses lists and the like
+    y = as_target(head[target].dropna())
+    if y.dtype.kind not in "iuf" and len(y) >= _HEAD_ROWS:
+        is_regression(y, settings)  # refuses free text before all is read
     features, left_out = _choose_features(head, target, settings)
     return file, Roles(target, features, dict(orders), left_out)
 
@@ -72,6 +75,12 @@ def _column_named(name: str, table: pd.DataFrame) -> str:
     if found is None:
         raise InputError(unknown_name(name, names))
     return found
+
+
+def as_target(column: pd.Series) -> pd.Series:
+    """Numbers that are held as objects, such as a database's decimals, are numbers."""
+    decimal = pd.api.types.infer_dtype(column) == "decimal"
+    return column.astype(float) if decimal else column.infer_objects()
 
 
 def is_regression(y: pd.Series, settings: FitSettings, rows: int | None = None) -> bool:

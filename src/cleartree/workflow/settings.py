@@ -1,9 +1,11 @@
 """The options of `fit_table`, checked and grouped by the step that reads them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import Any
+
+from pandas.api.types import is_list_like
 
 from cleartree.errors import InputError, Keyword
 from cleartree.io import ReadOptions
@@ -43,8 +45,11 @@ class FitSettings:
             raise InputError(Keyword("task"), " must be classification or regression.")
         if not isinstance(seed, Integral) or seed < 0:
             raise InputError(Keyword("seed"), f" must be 0 or more, not {seed!r}.")
-        if not isinstance(order := given["order"] or {}, Mapping):
-            raise InputError(Keyword("order"), " must be a dict from a column to its categories.")
+        order = given["order"] or {}
+        if not isinstance(order, Mapping) or not all(map(is_list_like, order.values())):
+            raise InputError(Keyword("order"), " must be a dict from a column to a list of values.")
+        if not (given["progress"] is None or callable(given["progress"])):
+            raise InputError(Keyword("progress"), " must be a function of one number.")
         orders = {str(name): list(values) for name, values in order.items()}
         drop, as_text = _names(given["drop"]), [*_names(given["categorical"]), *orders]
         reading: dict[str, Any] = {one.name: given.get(one.name) for one in fields(ReadOptions)}
@@ -66,8 +71,8 @@ class FitSettings:
         )
 
 
-def _names(given: str | Sequence[Any] | None) -> list[str]:
-    return [given] if isinstance(given, str) else [] if given is None else [*map(str, given)]
+def _names(given: Any) -> list[str]:
+    return [*map(str, given)] if is_list_like(given) else [] if given is None else [str(given)]
 
 
 def _learner_parameters(given: Mapping[str, Any]) -> dict[str, Any]:
