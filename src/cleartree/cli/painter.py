@@ -6,6 +6,7 @@ table is read and fitted.
 
 from __future__ import annotations
 
+import gc
 import pickle
 import sys
 from collections.abc import Callable, Iterator
@@ -45,6 +46,7 @@ def painting_apart() -> Iterator[Painter]:
 
 
 if __name__ == "__main__":
+    gc.disable()  # It paints two pictures, and searching for garbage would slow the imports.
     import matplotlib.backends.backend_pdf  # noqa: F401
 
     import cleartree.plot.paint  # noqa: F401

@@ -11,7 +11,7 @@ from matplotlib.font_manager import FontEntry, FontProperties, fontManager
 from matplotlib.ft2font import FT2Font, LoadFlags
 from pylopdf_fonts_zh_cn import sans_path
 
-from cleartree.text import plain
+from cleartree.escaping import plain
 
 SMALLEST = 8.0
 """No text is smaller."""

@@ -4,9 +4,10 @@ Everything returned is one line of plain text, safe for a terminal. A page, a pi
 program still has to quote it in its own way.
 """
 
+from cleartree.escaping import plain
 from cleartree.text.names import Names, class_labels, positive_class
 from cleartree.text.phrases import check_language, counted, say, series
-from cleartree.text.values import amount_text, label_text, plain, share_text, weight_text
+from cleartree.text.values import amount_text, label_text, share_text, weight_text
 from cleartree.text.wording import Wording
 
 __all__ = [

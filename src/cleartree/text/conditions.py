@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cleartree.escaping import plain
 from cleartree.text.phrases import say, series
-from cleartree.text.values import label_text, plain, value_text
+from cleartree.text.values import label_text, value_text
 from cleartree.tree.condition import CodeRange, Condition
 from cleartree.tree.schema import Kind
 
