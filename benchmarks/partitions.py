@@ -150,7 +150,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, help=f"a multiple of {FILE_ROWS:,}")
     options = parser.parse_args()
     rows = options.rows or ROWS[options.what]
-    apart(fit, write_files(options.folder, 2 * FILE_ROWS))  # compiles the kernels
+    apart(fit, write_files(options.folder, 6 * FILE_ROWS))  # compiles what a large table needs
     folder = write_files(options.folder, rows)
     if options.what == "traffic":
         traffic(folder)
