@@ -46,7 +46,7 @@ def test_an_order_is_kept_and_predict_needs_no_identifiers(run, staff):
     assert "salary  3 ordered categories" in out
     Path("new.csv").write_text("floor,salary\n,HIGH\n,medium\n")
     lines = run("predict", "out/model.json", "new.csv").out.splitlines()
-    assert lines[1:] == [",HIGH,1,0,1", ",medium,0,1,0"]
+    assert lines[1:] == [",HIGH,1,0,1,1", ",medium,0,1,0,2"]
     error = run(*FIT, "--order", "salary=low,high", code=2).err
     assert "lacks 'medium', first found in line 3 of t.csv" in error
 

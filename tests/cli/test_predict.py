@@ -22,12 +22,22 @@ def test_predictions_are_the_models(run, gym, target):
     tree = read_model("out/model.json").tree
     X = table.drop(columns=target)
     shares = [f"probability_{label}" for label in tree.schema.classes or ()]
-    assert list(written.columns) == [*table.columns, "prediction", *shares]
+    assert list(written.columns) == [*table.columns, "prediction", *shares, "segment"]
     if not shares:
         assert written["prediction"].to_numpy() == pytest.approx(predict(tree, X), rel=1e-12)
     else:
         assert written["prediction"].tolist() == predict(tree, X).tolist()
         assert written[shares].to_numpy() == pytest.approx(predict_values(tree, X))
+
+
+@pytest.mark.parametrize("algorithm", ["cart", "c45", "id3"])
+def test_a_rows_segment_is_the_one_that_the_fit_counted_it_in(run, gym, algorithm):
+    ct.read_table(gym)[:300].to_parquet("new.parquet")
+    options = {"algorithm": algorithm, "max_depth": 3, "positive": "no", "out": "out"}
+    segments = ct.fit_table(gym, "cancelled", test_file="new.parquet", **options).segments
+    written = pd.read_csv(io.StringIO(run("predict", "out/model.json", "new.parquet").out))
+    counted = segments.set_index("segment")["held_out_rows"]
+    assert dict(written["segment"].value_counts()) == dict(counted[counted > 0])
 
 
 @pytest.fixture
@@ -87,7 +97,7 @@ def test_a_terminal_gets_harmless_text_in_its_own_encoding(run, tmp_path, monkey
     screen.isatty = lambda: True
     monkeypatch.setattr(sys, "stdout", screen)
     run("predict", "m.json", "rows.csv")
-    assert screen.buffer.getvalue().decode("gbk").splitlines()[1] == r"青绿\x1b[2J,1,好瓜,1"
+    assert screen.buffer.getvalue().decode("gbk").splitlines()[1] == r"青绿\x1b[2J,1,好瓜,1,1"
 
 
 STORED = {

@@ -17,9 +17,10 @@ from cleartree.io.many.listing import list_files, protect
 from cleartree.io.many.opening import open_files
 from cleartree.io.write import suffix_of, write_rows
 from cleartree.learn.predict import answers
-from cleartree.text import Names, class_labels
+from cleartree.text import Names, class_labels, positive_class
 from cleartree.tree.model import Model
 from cleartree.tree.schema import UNSEEN, Kind
+from cleartree.tree.segments import segment_numbers
 from cleartree.tree.tree import Flags, Tree
 from cleartree.workflow.running import running
 from cleartree.workflow.sources import naming_lines
@@ -68,13 +69,13 @@ def predict_files(
 def _new_columns(
     source: Source, model: Model, class_names: Names, explain_in: str | None
 ) -> tuple[dict[str, Any], tuple[int, list[str]]]:
-    """The columns `prediction`, `probability_<class>` and, given a language, `explanation`.
+    """The columns `prediction`, `probability_<class>`, `explanation` (given a language), `segment`.
 
     With them come the count of rows that have an unseen category, and the columns that hold one.
     """
     tree, labels = model.tree, class_labels(model, class_names)
     with naming_lines(source):
-        _, places, values, decided = answers(tree, source.table)
+        ends, places, values, decided = answers(tree, source.table)
         unseen = _unseen(tree, source)
     values = values[places]
     if not labels:
@@ -89,6 +90,7 @@ def _new_columns(
         columns["explanation"] = explain(
             model, source.table, class_names=class_names, lang=explain_in
         )
+    columns["segment"] = segment_numbers(tree, positive_class(model))[ends]
     return columns, (int(np.any([*unseen.values()], axis=0).sum()), list(unseen))
 
 
