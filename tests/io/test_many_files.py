@@ -258,7 +258,7 @@ def test_a_file_and_a_folder_are_large_from_the_same_size(tmp_path, tune):
     write(tmp_path, {"c.csv.gz": gzip.compress(text.encode() * 2)})
     for limit in 7999, 8000:
         tune(large_bytes=limit)
-        found = [list_files([path]).is_large for path in tmp_path.iterdir()]
+        found = [list_files([path]).is_big_on_disk for path in tmp_path.iterdir()]
         assert found == [limit < 8000] * 3
 
 
