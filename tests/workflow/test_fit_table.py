@@ -111,6 +111,12 @@ def test_long_whole_numbers_beside_blanks_keep_their_digits():
         assert ct.fit_table(frame, "y", categorical="code").model.score(frame, table["y"]) == 1
 
 
+@pytest.mark.parametrize("dtype", [float, object, "category"])
+def test_a_number_stands_for_a_blank_however_it_is_held(dtype):
+    table = pd.DataFrame({"x": pd.Series([-999.0, 1.5] * 30, dtype=dtype), "y": ["a", "b"] * 30})
+    assert ct.fit_table(table, "y", missing=-999).summary["columns"]["x"]["blanks"] == 30
+
+
 def test_a_target_of_decimals_is_a_number():
     table = members()
     exact = table.assign(spend=[Decimal(str(value)) for value in table["spend"]])

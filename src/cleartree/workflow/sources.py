@@ -18,6 +18,7 @@ from cleartree.data.raw import raw_column
 from cleartree.distributed.connecting import partitions_of
 from cleartree.errors import InputError, InputTypeError, Keyword, Row, RowError
 from cleartree.io import ReadOptions, Source
+from cleartree.io.cells import cell_text
 from cleartree.io.many.listing import Listing, list_files
 from cleartree.io.many.opening import open_files
 from cleartree.tree.schema import Column
@@ -91,5 +92,6 @@ def _from_frame(frame: Any, options: ReadOptions) -> Source:
             if (column := table[name]).dtype.kind in "iuf":
                 table[name] = column.mask(column.isin(numbers))
             else:
-                table[name] = column.mask(column.astype(str).isin(options.missing))
+                texts = column.map(cell_text) if column.dtype.kind == "O" else column.astype(str)
+                table[name] = column.mask(texts.isin(options.missing))
     return Source(table, "", int, list)
