@@ -70,10 +70,10 @@ def fit(
         from cleartree.cli.progress import showing_progress
         from cleartree.text import plain, say
         from cleartree.workflow.fitting import fit_table
-        from cleartree.workflow.output_folder import check_folder
+        from cleartree.workflow.output_folder import checked_folder
 
         if out is not None:
-            check_folder(out, [*files, *filter(None, [test_file])])
+            checked_folder(out, [*files, *filter(None, [test_file])])
         with showing_progress(lang) as progress:
             result = fit_table(files, **given, progress=progress)
         written = [] if out is None else result.write(out, painter)

@@ -23,7 +23,7 @@ from cleartree.tree.model_file import write_model
 from cleartree.tree.segments import can_stop, with_stop_branch
 from cleartree.workflow.dataset import DatasetSummary
 from cleartree.workflow.holdout import PartRows
-from cleartree.workflow.output_folder import check_folder, write_folder
+from cleartree.workflow.output_folder import checked_folder, write_folder
 from cleartree.workflow.settings import FitSettings
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ class Fit:
     @property
     def segments(self) -> pd.DataFrame:
         """A row for each segment, by number; docs/python.md describes the columns."""
-        wording = Wording(self.model_, None, None, None, self.settings.lang)
+        wording = Wording(self.model_, lang=self.settings.lang)
         tree, positive, real = wording.tree, wording.positive, wording.tree.observed
         counts = {"": NodeCounts(real.rows, real.value * real.rows[:, None])}
         if held_out := self.findings.parts.get("test"):
@@ -132,7 +132,7 @@ class Fit:
         """
         from cleartree.reporting.files import report_files  # Loads the fonts.
 
-        check_folder(folder := Path(folder).expanduser(), self.inputs)
+        folder = checked_folder(folder, self.inputs)
         summary = json.dumps(self.summary, ensure_ascii=False, indent=2) + "\n"
         contents = report_files(self.findings, self.settings.lang, painter)
         contents["summary.json"] = summary.encode("utf-8", "backslashreplace")

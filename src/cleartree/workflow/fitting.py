@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import reduce
-from pathlib import Path
 from typing import Any, Literal
 
 import pandas as pd
@@ -26,7 +25,7 @@ from cleartree.workflow.evaluating import scored
 from cleartree.workflow.fit import Fit
 from cleartree.workflow.holdout import Part, as_one_part, divide, target_casts
 from cleartree.workflow.leakage import leakage_notes
-from cleartree.workflow.output_folder import check_folder
+from cleartree.workflow.output_folder import checked_folder
 from cleartree.workflow.roles import assign_roles, is_regression
 from cleartree.workflow.running import running
 from cleartree.workflow.settings import KEYWORDS, FitSettings
@@ -109,7 +108,7 @@ def fit_table(
     try:
         settings = FitSettings.of(given)
         if out is not None:
-            check_folder(Path(out).expanduser(), paths_of(source) + paths_of(test_file))
+            checked_folder(out, paths_of(source) + paths_of(test_file))
         with ExitStack() as stack:
             choices = positive, class_names
             fit = _fit(stack, source, test_file, settings, choices, scheduler, progress)

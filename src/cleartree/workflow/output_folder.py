@@ -1,5 +1,6 @@
 """The folder that a fit writes to: which files in it may be replaced, and one run at a time."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,8 +21,9 @@ _PATIENCE = 30
 """Seconds. A run holds the lock only while it renames files."""
 
 
-def check_folder(folder: Path, inputs: Sequence[Path]) -> None:
+def checked_folder(given: str | os.PathLike[str], inputs: Sequence[Path]) -> Path:
     """Refuse a folder that can't be written to, so that no fit is wasted on it."""
+    folder = Path(given).expanduser()
     if folder.exists() and not folder.is_dir():
         raise InputError(Keyword("out"), f" names a folder, but {folder} is a file.")
     for name in OUTPUT_NAMES:
@@ -29,6 +31,7 @@ def check_folder(folder: Path, inputs: Sequence[Path]) -> None:
     if folder.is_dir():
         with _claiming(folder):
             pass
+    return folder
 
 
 def write_folder(folder: Path, writers: Mapping[str, Writer]) -> None:
