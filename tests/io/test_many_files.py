@@ -17,7 +17,8 @@ from cleartree.data.partitions import Partitions
 from cleartree.io import ReadOptions, read_source
 from cleartree.io.many.cuts import cut_text
 from cleartree.io.many.listing import list_files
-from cleartree.io.many.opening import merged_notes, open_files
+from cleartree.io.many.opening import open_files
+from cleartree.io.notes import merged_notes
 from cleartree.io.write import write_rows
 from cleartree.text.file_notes import note_text
 from cleartree.tree.schema import Column, Kind

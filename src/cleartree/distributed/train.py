@@ -24,7 +24,7 @@ from cleartree.kernels.matrix import Matrix
 from cleartree.learn.grow.binning import choose_edges
 from cleartree.learn.parameters import checked_parameters, fixed_alpha
 from cleartree.learn.preparing import prepare
-from cleartree.learn.prune.cost_complexity import pruned_at
+from cleartree.learn.prune.cost_complexity import pruned_unless_zero
 from cleartree.learn.prune.sizing import Path, least_alpha
 from cleartree.learn.recipes import growth_params
 from cleartree.learn.recount import RowCounter, with_counts
@@ -103,7 +103,7 @@ def train_on_partitions(
             tree = grower(in_fold).grow(
                 int(rows), least_gain, lambda done: tell((in_fold + done) / (1 + by_fold))
             )
-            return pruned_at(tree, alpha) if alpha else tree
+            return pruned_unless_zero(tree, alpha)
 
         tree = grow(False)
         if by_fold:

@@ -45,6 +45,6 @@ def _rules_file(rules: Any, path: Path | None) -> tuple[bytes, list[Note]]:
         writers.write_xlsx(columns, file)
         return file.getvalue(), []
     if path:
-        file.write("\ufeff".encode())  # Without it, Excel garbles Chinese.
+        file.write(writers.BYTE_ORDER_MARK)
     escaped = writers.write_csv(columns, [], file, "\t" if suffix == ".tsv" else ",", ".")
     return file.getvalue(), [Note(NoteKind.ESCAPED, count=escaped)] if escaped else []

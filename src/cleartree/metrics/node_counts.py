@@ -37,7 +37,7 @@ class NodeCounts:
         """Without the nodes below: a test keeps only the rows that stop there."""
         both = np.column_stack([self.rows, self.sums])
         np.subtract.at(both, tree.parent[1:], both[1:].copy())
-        both[~tree.is_leaf & (both[:, 0] < 0.5)] = 0  # Shares of rows leave rounding errors.
+        both[both[:, 0] < 1e-9 * self.rows] = 0  # Shares of rows leave rounding errors.
         return NodeCounts(both[:, 0], both[:, 1:])
 
     @property

@@ -156,8 +156,8 @@ class LeafTable:
     def _right(self) -> Floats:
         """For each node, the held-out rows through it that the whole tree gets right."""
         assert self.held_out is not None
-        tree, ending = self.display.tree, self.held_out.sums.copy()
-        np.subtract.at(ending, tree.parent[1:], self.held_out.sums[1:])
+        tree = self.display.tree
+        ending = self.held_out.ending_at(tree).sums
         return tree.sum_upward(ending[np.arange(len(ending)), tree.predicted_class])
 
     def _colour(self, drawn: DrawnNode, column: _TableColumn) -> str:

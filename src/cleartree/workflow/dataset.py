@@ -16,7 +16,7 @@ from cleartree.data.repeats import Repeats, row_hashes
 from cleartree.data.target import encode_target
 from cleartree.errors import InputError
 from cleartree.io import Note, Source
-from cleartree.io.many.opening import merged_notes
+from cleartree.io.notes import merged_notes
 from cleartree.tree.tree import Ints
 from cleartree.workflow.orders import in_order
 from cleartree.workflow.roles import as_target

@@ -18,7 +18,6 @@ from cleartree.io.many.parquet import parquet_pieces, read_parquet_pieces
 from cleartree.io.many.sampling import typed_pieces
 from cleartree.io.many.text import read_text, text_pieces
 from cleartree.io.notes import Note, NoteKind
-from cleartree.io.notes import merged_notes as merged_notes
 from cleartree.io.options import ReadOptions
 from cleartree.io.source import Source
 from cleartree.tree.schema import Column

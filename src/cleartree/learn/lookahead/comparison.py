@@ -12,7 +12,7 @@ from cleartree.learn.lookahead.plan_builder import MOST_LEAVES
 from cleartree.learn.lookahead.planned import PlannedNode
 from cleartree.learn.lookahead.search import EFFORT, most_leaves, search
 from cleartree.learn.predict import resting_nodes
-from cleartree.learn.prune.cost_complexity import pruned_at
+from cleartree.learn.prune.cost_complexity import pruned_unless_zero
 from cleartree.learn.prune.folds import Fold
 from cleartree.learn.prune.losses import row_losses
 from cleartree.learn.prune.sizing import PARTS, HeldOut, Path, held_out_of, size_by_validation
@@ -64,7 +64,11 @@ def compare_on_folds(
     greedy_trees = training.workers.map(lambda fold: grower.grow(fold[0]), folds)
     held_out = [held_out_of(training, test) for _, test in folds]
     if greedy.curve is None:
-        searched, searched_alpha, greedy_alpha = Sized(_pruned(tree, alpha), None), alpha, alpha
+        searched, searched_alpha, greedy_alpha = (
+            Sized(pruned_unless_zero(tree, alpha), None),
+            alpha,
+            alpha,
+        )
     else:
         path, parts = Path(tree), 1 if len(folds) > 1 else PARTS
         trials = [path.try_on(*pair, parts) for pair in zip(searched_trees, held_out, strict=True)]
@@ -73,7 +77,7 @@ def compare_on_folds(
         searched = Sized(tree, curve)
         searched_alpha, greedy_alpha = _typical_alpha(curve), _typical_alpha(greedy.curve)
     comparisons = (
-        (_pruned(one, searched_alpha), _pruned(other, greedy_alpha), test)
+        (pruned_unless_zero(one, searched_alpha), pruned_unless_zero(other, greedy_alpha), test)
         for one, other, test in zip(searched_trees, greedy_trees, held_out, strict=True)
     )
     return searched if _wins(searched.tree, comparisons) else None
@@ -98,10 +102,6 @@ def _losses(tree: Tree, rows: HeldOut) -> Array:
     leaves = resting_nodes(tree, rows.matrix)
     error_cost = 1.0 if tree.schema.classes else None
     return np.asarray(rows.weights * row_losses(tree.value, leaves, rows.y, error_cost))
-
-
-def _pruned(tree: Tree, alpha: float) -> Tree:
-    return pruned_at(tree, alpha) if alpha else tree
 
 
 def _typical_alpha(curve: SizeCurve) -> float:

@@ -27,6 +27,11 @@ def pruned_at(tree: Tree, alpha: float, alphas: Array | None = None) -> Tree:
     return trimmed(tree, splits_kept(alphas, alpha))
 
 
+def pruned_unless_zero(tree: Tree, alpha: float) -> Tree:
+    """As `ccp_alpha` is meant: 0 keeps even the splits that gain nothing."""
+    return pruned_at(tree, alpha) if alpha else tree
+
+
 def splits_kept(alphas: Array, alpha: float) -> Array:
     """Marks the nodes that are still splits at `alpha`, given their `node_alphas`."""
     return alphas > alpha * (1 + SAME_ALPHA)

@@ -13,7 +13,13 @@ from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix
 from cleartree.learn.grow.grower import Grower
 from cleartree.learn.predict import resting_nodes
-from cleartree.learn.prune.cost_complexity import SAME_ALPHA, node_alphas, pruned_at, pruning_path
+from cleartree.learn.prune.cost_complexity import (
+    SAME_ALPHA,
+    node_alphas,
+    pruned_at,
+    pruned_unless_zero,
+    pruning_path,
+)
 from cleartree.learn.prune.folds import Fold
 from cleartree.learn.prune.losses import BALANCED, ERRORS, SQUARED, node_losses
 from cleartree.learn.training_data import TrainingData
@@ -103,7 +109,7 @@ def size_by_folds(grower: Grower, folds: list[Fold], large: bool) -> tuple[Tree,
         train, test = fold
         held_out = held_out_of(training, test)._replace(positions=test if large else None)
         return path.try_on(
-            _pruned(grower.grow(train), least), held_out, 1 if len(folds) > 1 else PARTS
+            pruned_unless_zero(grower.grow(train), least), held_out, 1 if len(folds) > 1 else PARTS
         )
 
     # A large table's own growth keeps every thread busy.
@@ -118,10 +124,6 @@ def size_by_validation(
 ) -> tuple[Tree, SizeCurve]:
     path = Path(tree, least_alpha(tree.impurity[0]) if large else 0.0)
     return path.choose(path.try_on(path.tree, held_out, PARTS))
-
-
-def _pruned(tree: Tree, alpha: float) -> Tree:
-    return pruned_at(tree, alpha) if alpha else tree
 
 
 def _average(trials: list[Trial], rounds: float) -> list[_Loss]:
@@ -139,7 +141,7 @@ class Path:
 
     def __init__(self, tree: Tree, least: float = 0.0) -> None:
         """None is pruned at an alpha under `least`."""
-        tree = _pruned(tree, least)
+        tree = pruned_unless_zero(tree, least)
         self.tree, self.node_alphas = tree, node_alphas(tree)
         self.alphas, self.leaves, _ = pruning_path(tree, self.node_alphas)
         self.alphas[0] = least
