@@ -21,6 +21,7 @@ def assert_same_fits(first, *others):
     assert first.model.get_n_leaves() > 2
     for other in others:
         assert_same_tree(other.model.tree_, first.model.tree_)
+        assert other.model_.profile.columns == first.model_.profile.columns
         assert rounded(other) == rounded(first)
         assert ct.export_text(other) == ct.export_text(first)
 

@@ -53,9 +53,12 @@ def random_job(seed):
 def check(model, table, cuts):
     def fitted(rows):
         X = rows.drop(columns=["y", "w"], errors="ignore")
-        return clone(model).fit(X, rows["y"], rows["w"] if "w" in rows.columns else None).tree_
+        return clone(model).fit(X, rows["y"], rows["w"] if "w" in rows.columns else None).model_
 
-    assert_same_tree(fitted(cut_up(table, cuts)), fitted(table))
+    in_parts, whole = fitted(cut_up(table, cuts)), fitted(table)
+    assert_same_tree(in_parts.tree, whole.tree)
+    assert in_parts.profile.columns == whole.profile.columns
+    assert whole.profile.columns.keys() == whole.tree.features_used
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -24,6 +24,7 @@ from cleartree.kernels.matrix import Matrix
 from cleartree.learn.grow.binning import choose_edges
 from cleartree.learn.parameters import checked_parameters, fixed_alpha
 from cleartree.learn.preparing import prepare
+from cleartree.learn.profiling import profile_of, sample_of
 from cleartree.learn.prune.cost_complexity import pruned_unless_zero
 from cleartree.learn.prune.sizing import Path, least_alpha
 from cleartree.learn.recipes import growth_params
@@ -115,7 +116,17 @@ def train_on_partitions(
         tree = with_counts(
             tree, training, lambda count: chunks.map(_count, count, tree, training).reduce(sum)
         )
-    return Model(tree, algorithm, given, curve)
+        profile = profile_of(tree, _profile_sample(chunks))
+    return Model(tree, algorithm, given, curve, profile=profile)
+
+
+def _profile_sample(chunks: Partitions) -> Array:
+    """The rows that `sample_of` takes from the whole table."""
+    sizes = chunks.map(lambda chunk: len(chunk.y)).compute()
+    parts = chunks.map(
+        lambda chunk, *place: sample_of(chunk.values, *place), sum(sizes), each=starts_of(sizes)
+    )
+    return np.concatenate(parts.compute())
 
 
 def _count(chunk: Chunk, count: RowCounter, tree: Tree, training: TrainingData) -> Array:

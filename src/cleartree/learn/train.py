@@ -22,6 +22,7 @@ from cleartree.learn.lookahead.comparison import (
 )
 from cleartree.learn.parameters import checked_parameters, fixed_alpha
 from cleartree.learn.preparing import prepare
+from cleartree.learn.profiling import profile_of, sample_of
 from cleartree.learn.prune.c45 import prune_c45
 from cleartree.learn.prune.cost_complexity import pruned_at
 from cleartree.learn.prune.folds import lone_fold, make_folds
@@ -88,7 +89,8 @@ def train(
     if np.iterable(given.get("cv")):  # row numbers mean nothing without the table
         del given["cv"]
     tree = with_counts(tree, training)
-    return Model(tree, algorithm, given, curve, searched=searched is not None)
+    profile = profile_of(tree, sample_of(training.matrix.values))
+    return Model(tree, algorithm, given, curve, searched=searched is not None, profile=profile)
 
 
 def _tally(progress: Callable[[float], None], total: int) -> Callable[[float], None]:

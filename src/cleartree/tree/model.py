@@ -1,9 +1,10 @@
 """A tree together with the record of how it was learned."""
 
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from cleartree.errors import InputError, InputTypeError
+from cleartree.tree.profile import Profile
 from cleartree.tree.tree import Tree, top_class
 
 ALGORITHMS = {"cart": "CART", "c45": "C4.5", "id3": "ID3"}
@@ -23,6 +24,14 @@ class SizeCurve:
     """The position of the size that was kept."""
 
 
+class Estimate(NamedTuple):
+    """A score and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     tree: Tree
@@ -37,6 +46,10 @@ class Model:
     """What outputs call each class, if not by its label."""
     searched: bool = False
     """Whether lookahead found this tree, and it beat the greedy one."""
+    profile: Profile | None = None
+    """None for a tree that was written by hand, or read from a format 1 file."""
+    held_out: dict[str, Estimate] = field(default_factory=dict)
+    """Its scores on rows that it did not learn from, by name, if it was scored as it was fitted."""
 
     @property
     def positive_class(self) -> int | None:

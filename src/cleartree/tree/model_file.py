@@ -20,9 +20,10 @@ from cleartree.tree.json_values import (
     part,
     require,
 )
-from cleartree.tree.model import Model, SizeCurve
+from cleartree.tree.model import Estimate, Model, SizeCurve
 from cleartree.tree.nodes import ENTRY, NODE
 from cleartree.tree.observed import Observed, Weighted
+from cleartree.tree.profile import ColumnProfile, Profile
 from cleartree.tree.schema import Column, Kind, Schema
 from cleartree.tree.soundness import check_model
 from cleartree.tree.tree import Floats, Records, Tree
@@ -146,6 +147,22 @@ def _document(model: Model) -> dict[str, Any]:
             **{name: floats_to_json(getattr(curve, name)) for name in _CURVE_FLOATS},
             "chosen": int(curve.chosen),
         },
+        "profile": model.profile
+        and [_profile_member(*pair) for pair in model.profile.columns.items()],
+        "held_out": {name: floats_to_json(score) for name, score in model.held_out.items()},
+    }
+
+
+def _profile_member(column: int, profile: ColumnProfile) -> dict[str, Any]:
+    return {
+        "column": column,
+        "rows": profile.rows,
+        "blank": profile.blank,
+        "unseen": profile.unseen,
+        "shares": profile.shares,
+        "codes": profile.codes,
+        "edges": profile.edges,
+        "bounds": floats_to_json([profile.low, profile.high, profile.least]),
     }
 
 
@@ -201,7 +218,36 @@ def _model(document: dict[str, Any]) -> Model:
         None if document.get("positive") is None else part(document, "positive", int),
         None if document.get("class_names") is None else tuple(part(document, "class_names", list)),
         "searched" in document and part(document, "searched", bool),
+        None if document.get("profile") is None else _profile(part(document, "profile", list)),
+        {} if document.get("held_out") is None else _held_out(part(document, "held_out", dict)),
     )
+
+
+def _profile(members: list[Any]) -> Profile:
+    columns = {}
+    for member in members:
+        rows = ints_from_json([part(member, "rows", int)], "rows", np.int32).item()
+        blank, unseen = (_floats([member.get(name)], name)[0] for name in ("blank", "unseen"))
+        columns[part(member, "column", int)] = ColumnProfile(
+            rows,
+            blank,
+            unseen,
+            _floats(member.get("shares"), "shares"),
+            tuple(ints_from_json(part(member, "codes", list), "codes", np.int32).tolist()),
+            _floats(member.get("edges"), "edges"),
+            *_floats(member.get("bounds"), "bounds", 3),
+        )
+    return Profile(columns)
+
+
+def _held_out(member: dict[str, Any]) -> dict[str, Estimate]:
+    return {name: Estimate(*_floats(score, "held_out", 3)) for name, score in member.items()}
+
+
+def _floats(values: Any, name: str, size: int | None = None) -> tuple[float, ...]:
+    numbers = tuple(floats_from_json(values, name).tolist())
+    require(size in (None, len(numbers)), f'"{name}" has the wrong size')
+    return numbers
 
 
 def _schema(document: dict[str, Any]) -> Schema:
@@ -257,7 +303,7 @@ def _observed(document: dict[str, Any], schema: Schema, n_nodes: int) -> Observe
 
 def _curve(member: dict[str, Any]) -> SizeCurve:
     alpha, score, standard_error = (
-        tuple(floats_from_json(part(member, name, list), name).tolist()) for name in _CURVE_FLOATS
+        _floats(part(member, name, list), name) for name in _CURVE_FLOATS
     )
     leaves = ints_from_json(part(member, "leaves", list), "leaves", np.int64)
     chosen = part(member, "chosen", int)

@@ -8,6 +8,7 @@ import numpy as np
 from cleartree.tree.json_values import require
 from cleartree.tree.model import ALGORITHMS, Model, SizeCurve
 from cleartree.tree.nodes import LEAF, SPREAD, STOP
+from cleartree.tree.profile import ColumnProfile
 from cleartree.tree.schema import EPOCH, Column, Kind, Label, Schema
 from cleartree.tree.tree import Floats, Tree
 
@@ -34,6 +35,11 @@ def check_model(model: Model) -> None:
     _check_amounts(tree)
     if model.curve is not None:
         _check_curve(model.curve)
+    for at, profile in model.profile.columns.items() if model.profile else ():
+        require(0 <= at < len(tree.schema.columns), "a profile is of a column that is not there")
+        _check_profile(profile, tree.schema.columns[at])
+    for score in model.held_out.values():
+        require(score.low <= score.value <= score.high, "a held-out score is outside its interval")
 
 
 def _check_schema(schema: Schema) -> None:
@@ -173,3 +179,24 @@ def _check_curve(curve: SizeCurve) -> None:
     require(len(lengths) == 1, "the lists of the size curve differ in length")
     require(0 <= curve.chosen < len(curve.leaves), "the chosen size is not on the size curve")
     require(min(curve.leaves) >= 1, "a size on the size curve has no leaves")
+
+
+def _check_profile(profile: ColumnProfile, column: Column) -> None:
+    shares, codes, edges = profile.shares, profile.codes, np.array(profile.edges)
+    require(profile.rows > 0, "a profile is of no rows")
+    require(
+        all(0 <= share <= 1 for share in (profile.blank, profile.unseen, *shares)),
+        "a profile's share is not in 0 to 1",
+    )
+    require(not shares or abs(sum(shares) - 1) < 0.01, "a profile's shares do not add up to 1")
+    bins = len(codes) + 1 if column.categories else len(edges) + 2
+    require(len(shares) in (0, bins), "a profile has not one share for each bin")
+    require(
+        len(set(codes) & set(range(len(column.categories)))) == len(codes),
+        "a profile lists a category that is not there",
+    )
+    require(
+        np.isfinite(edges).all() and (edges[:-1] < edges[1:]).all(),
+        "a profile's edges are out of order",
+    )
+    require(profile.low <= profile.high and profile.least >= 0, "a profile's bounds are unsound")
