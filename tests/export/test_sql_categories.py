@@ -58,7 +58,9 @@ def test_digits_match_in_a_column_of_any_type(database, categories):
     }
 
 
-@pytest.mark.parametrize("categories", [(False, True), ("False", "True")])
+@pytest.mark.parametrize(
+    "categories", [(False, True), ("False", "True"), ("FALSE", "TRUE"), ("false", "true")]
+)
 def test_booleans_match_as_words_and_as_digits(database, categories):
     X = pd.DataFrame({"b": [True, False], "i": [1, 0], "t": ["True", "False"]})
     exports = [{"feature_names": [name]} for name in X]

@@ -74,18 +74,31 @@ def categorise(
 
 
 def codes_among(categories: Sequence[Label], values: Iterable[Any]) -> list[int]:
-    """The position of each value, or `UNSEEN`. 1, 1.0 and "1" are the same category."""
+    """The position of each value, or `UNSEEN`. 1, 1.0, "1", True and "TRUE" are one category."""
     known = {_key(label): code for code, label in enumerate(categories)}
-    keys = [_key(as_label(value)) for value in values]
+    labels = [as_label(value) for value in values]
+    keys = [_key(label) for label in labels]
     if all(key in known for key in keys):
         return [known[key] for key in keys]
     # Text is matched by what it says only against real numbers and booleans: "007" is not "7".
-    typed = {label: code for code, label in enumerate(categories) if not isinstance(label, str)}
-    return [known[key] if key in known else typed.get(_meaning(key), UNSEEN) for key in keys]  # type: ignore[arg-type]
+    typed = {_meaning(key): code for key, code in known.items() if is_boolean(key)}
+    typed |= {label: code for code, label in enumerate(categories) if not isinstance(label, str)}
+
+    def by_meaning(label: Label, key: str) -> int:
+        otherwise = known.get(str(int(label)), UNSEEN) if isinstance(label, bool) else UNSEEN
+        return typed.get(_meaning(key), otherwise)
+
+    pairs = zip(labels, keys, strict=True)
+    return [known[key] if key in known else by_meaning(label, key) for label, key in pairs]
+
+
+def is_boolean(label: Label) -> bool:
+    """Whether it is True or False, or spells one in any case."""
+    return str(label).lower() in ("true", "false")
 
 
 def _meaning(text: str) -> float | Decimal | None:
-    if text.lower() in ("true", "false"):
+    if is_boolean(text):
         return text.lower() == "true"
     try:
         number = Decimal(text)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from cleartree.data.labels import codes_among
 from cleartree.data.names import quoted
 from cleartree.errors import InputError
 from cleartree.export.branching import Branching, Output
@@ -13,7 +14,7 @@ from cleartree.text import Names, Wording
 from cleartree.text.values import number_text, value_text
 from cleartree.tree.condition import Condition
 from cleartree.tree.model import Fitted, Model
-from cleartree.tree.schema import Column, Kind, Label
+from cleartree.tree.schema import UNSEEN, Column, Kind, Label
 from cleartree.tree.segments import can_stop
 from cleartree.tree.traversal import Recursive, depth_first
 from cleartree.tree.tree import CLASS_TIE, Tree
@@ -144,7 +145,9 @@ def _reader(column: Column) -> str:
     items = ", ".join(map(_literal, column.categories))
     if column.kind is Kind.ORDERED:
         return f'one_of({items}, otherwise="blank")'
-    return "text" if set(map(type, column.categories)) == {str} else f"one_of({items})"
+    only_text = set(map(type, column.categories)) == {str}
+    takes_booleans = codes_among(column.categories, [False, True]) != [UNSEEN, UNSEEN]
+    return "text" if only_text and not takes_booleans else f"one_of({items})"
 
 
 def _blend_tables(

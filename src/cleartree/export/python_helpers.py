@@ -61,12 +61,14 @@ def text(value):
 def one_of(*categories, otherwise="unseen"):
     """A converter to these categories. Text matches a number or a boolean by what it says."""
     by_text = {text(label): label for label in categories}
-    by_meaning = {label: label for label in categories if not isinstance(label, str)}
+    booleans = {"true": True, "false": False}
+    by_meaning = {booleans[w.lower()]: by_text[w] for w in by_text if w.lower() in booleans}
+    by_meaning.update({label: label for label in categories if not isinstance(label, str)})
     other = nan if otherwise == "blank" else object()
 
     def meaning(words):
-        if words.lower() in ("true", "false"):
-            return words.lower() == "true"
+        if words.lower() in booleans:
+            return booleans[words.lower()]
         try:
             exact = Decimal(words)
             return exact if exact == exact.to_integral_value() else float(exact)
@@ -75,7 +77,11 @@ def one_of(*categories, otherwise="unseen"):
 
     def convert(value):
         words = text(value)
-        return by_text[words] if words in by_text else by_meaning.get(meaning(words), other)
+        if words in by_text:
+            return by_text[words]
+        is_flag = type(value).__name__ in ("bool", "bool_")  # NumPy's too
+        digit = by_text.get(str(int(value)), other) if is_flag else other
+        return by_meaning.get(meaning(words), digit)
 
     return convert
 ''',

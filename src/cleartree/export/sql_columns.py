@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cleartree.data.labels import codes_among
+from cleartree.data.labels import codes_among, is_boolean
 from cleartree.data.names import quoted
 from cleartree.errors import InputError
 from cleartree.export.sql_dialects import Dialect
@@ -122,9 +122,10 @@ def _spellings(categories: tuple[Label, ...]) -> dict[str, int]:
     texts = {label: code for code, label in enumerate(categories) if isinstance(label, str)}
     others = []
     for label in categories:
-        if isinstance(label, bool):
-            word = str(label)
-            others += [word.lower(), word, word.upper(), str(int(label)), str(float(label))]
+        if is_boolean(label):
+            word = str(label).lower()
+            others += [word, word.title(), word.upper(), f"{_BOOLEANS[word]:.0f}"]
+            others += [str(_BOOLEANS[word])]
         elif not isinstance(label, str):
             others += [str(label), f"{label}.0"] if isinstance(label, int) else [repr(label)]
         elif re.fullmatch(r"\d{4}-\d\d-\d\d", label):  # a date that was made a category
