@@ -104,6 +104,27 @@ def cart_options(rng, X, n_classes, on_dask):
     return options
 
 
+def random_table_job(seed):
+    """A table for `fit_table`, and the options that say how to divide and weight its rows."""
+    rng = np.random.default_rng(seed)
+    n_rows, n_classes = pick(rng, 49, 60, 300, 1500, 3001), pick(rng, 0, 2, 2, 3)
+    X, y = random_rows(rng, n_rows, n_classes)
+    table, task = X.assign(y=y), "classification" if n_classes else "regression"
+    table = table.iloc[pick(rng, slice(None), slice(None), rng.integers(0, n_rows // 2, n_rows))]
+    options = {"task": task, "keep": [*X], "seed": seed, "max_depth": pick(rng, None, None, 3)}
+    options |= pick(rng, {}, {}, {"validation": 0.2}, {"test": 0.5}, {"test": 0})
+    if n_classes:
+        options["algorithm"] = pick(rng, "cart", "cart", "c45")
+    columns = {
+        "group": rng.integers(0, pick(rng, 12, 40, n_rows), n_rows),
+        "time": pd.Timestamp("2024")
+        + pd.to_timedelta(rng.integers(0, pick(rng, 6, 400), n_rows), "D"),
+        "weight": pick(rng, rng.integers(0, 4, n_rows), rng.lognormal(0, 1, n_rows)),
+    }
+    given = {name: cells for name, cells in columns.items() if rng.random() < 0.5}
+    return table.reset_index(drop=True).assign(**given), options | {name: name for name in given}
+
+
 def random_job(seed):
     rng = np.random.default_rng(seed)
     n_rows = pick(rng, *pick(rng, ROWS, ROWS, MANY_ROWS))

@@ -24,14 +24,14 @@ def test_the_example_is_what_its_script_makes(gym, tmp_path):
 
 @pytest.mark.parametrize("algorithm", ["cart", "c45", "id3"])
 def test_the_summary_describes_the_saved_tree(run, gym, algorithm):
-    options = ["--algorithm", algorithm, "--drop", "Branch", "--out", "a/b", "--json"]
+    options = ["--algorithm", algorithm, "--drop", "Branch,joined", "--out", "a/b", "--json"]
     summary = json.loads(run("fit", gym, "--target", "cancelled", *options).out)
     assert summary == json.loads(Path("a/b/summary.json").read_bytes())
     tree = read_model("a/b/model.json").tree
     assert (summary["rows"], summary["test_rows"], tree.weight[0]) == (1500, 300, 1200)
     assert (summary["leaves"], summary["columns_used"]) == (tree.n_leaves, tree.schema.names)
     assert not {"cancelled", "branch"} & set(summary["columns_used"])
-    assert (list(summary["columns_left_out"]), summary["positive"]) == (["branch"], "yes")
+    assert (list(summary["columns_left_out"]), summary["positive"]) == (["branch", "joined"], "yes")
     assert list(summary["scores"]["test"]) == [
         "accuracy",
         "precision",

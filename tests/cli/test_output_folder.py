@@ -49,7 +49,7 @@ def writers(files, ending):
 @pytest.mark.parametrize("alone", [True, False])
 @pytest.mark.parametrize("name", OUTPUT_NAMES)
 def test_a_users_own_file_is_refused_before_the_fit(run, earlier, monkeypatch, name, alone):
-    monkeypatch.delattr(fitting, "_learn")
+    monkeypatch.delattr(fitting.Learner, "learn")
     for other in earlier if alone else ():
         Path("out", other).unlink()
     Path("out", name).write_text("mine")

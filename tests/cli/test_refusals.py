@@ -30,7 +30,7 @@ def test_no_command_writes_over_its_input(run):
     ],
 )
 def test_mistakes_are_reported_before_the_fit(run, monkeypatch, option, message):
-    monkeypatch.delattr(fitting, "_learn")
+    monkeypatch.delattr(fitting.Learner, "learn")
     Path("t.csv").write_text(TABLE)
     Path("other.csv").write_text(TABLE.replace("x", "z"))
     assert message in run("fit", "t.csv", "--target", "y", *option, code=2).err

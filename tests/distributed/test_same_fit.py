@@ -3,8 +3,10 @@
 import json
 
 import dask.dataframe as dd
+import numpy as np
 import pandas as pd
 import pytest
+import structured_tables
 from awkward_tables import assert_same_tree
 from member_files import members, save
 
@@ -59,6 +61,57 @@ def test_for_a_large_table_in_partitions(run, tune, target, options, suffix):
         fits.append(ct.fit_table(source, target, **options))
     assert [fit.training_rows is None for fit in fits] == [False, False, True, True, True]
     assert_same_fits(*fits)
+
+
+def structured(kind):
+    rng = np.random.default_rng(0)
+    if kind == "drift":
+        return structured_tables.dated(rng, "turn")[0]
+    if kind in ("dormant", "lookup"):
+        return getattr(structured_tables, kind)(rng)[0]
+    table = structured_tables.customers(rng, key=kind)[0]
+    day = pd.Timestamp("2024") + pd.to_timedelta(rng.integers(0, 300, len(table)), "D")
+    y = table["y"].mask(table["a"].abs() > 1, np.where(table["b"] > 0, "yes", "no"))
+    shop = pd.Series(rng.integers(0, 7, len(table))).mask(table.index < 40)
+    return table.assign(y=y, day=day, w=rng.integers(0, 4, len(table)), shop=shop)
+
+
+@pytest.mark.parametrize("large", [False, True])
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        ("text", {}),
+        ("income", {"weight": "w"}),
+        ("text", {"group": "shop", "drop": "customer_id", "validation": 0.2}),
+        ("text", {"time": "day", "weight": "w", "group": "customer_id"}),
+        ("income", {"time": "day", "test_from": "2024-08-01", "drop": "income"}),
+        ("drift", {}),
+        ("dormant", {}),
+        ("lookup", {}),
+    ],
+)
+def test_however_the_rows_are_divided(run, tune, kind, options, large):
+    table = structured(kind)
+    table["y"] = table["y"].mask(table.index % 5 == 0, "maybe") if kind == "dormant" else table["y"]
+    save(table, suffix="parquet")
+    tune(large_cells=1000 if large else 10**6, sampled_rows=2000, task_cells=6000)
+    options = options | {"ccp_alpha": 0.001} if kind in ("drift", "dormant") else options
+    fits = [ct.fit_table(table, "y", **options)]
+    tune(large_bytes=1000, parquet_piece_bytes=30_000)
+    fits += [ct.fit_table(source, "y", **options) for source in ("parts", dd.from_pandas(table, 7))]
+    assert_same_fits(*fits)
+    assert (fits[0].summary["division"]["time"] == "day") == (kind == "drift" or "time" in options)
+
+
+@pytest.mark.parametrize("kind", ["dormant", "lookup"])
+def test_an_estimators_fold_keeps_the_same_rows_together(tune, kind):
+    tune(large_cells=1000, sampled_rows=1000, task_cells=6000)
+    table = structured(kind)
+    in_memory, on_dask = (
+        ct.CARTClassifier().fit(rows.drop(columns="y"), rows["y"])
+        for rows in (table, dd.from_pandas(table, 5))
+    )
+    assert on_dask.size_curve_.score == pytest.approx(in_memory.size_curve_.score)
 
 
 @pytest.mark.parametrize("large", [False, True])

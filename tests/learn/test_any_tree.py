@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from awkward_tables import assert_same_tree, cut_up
 from numpy.testing import assert_allclose, assert_array_equal
-from random_jobs import random_job
+from random_jobs import random_job, random_table_job
 from sklearn.base import clone
 
 import cleartree as ct
@@ -154,6 +154,30 @@ def test_any_tree_is_true_to_its_rows(seed, tmp_path, tune):
     check_tests(model, values, arrivals)
     check_predictions(model, job.X, arrivals)
     check_saving(model, job.X, tmp_path / "model.json")
+
+
+@pytest.mark.parametrize("seed", SEEDS[::4])
+def test_any_division_is_true_to_its_options(seed, tune):
+    table, options = random_table_job(seed)
+    if seed % 3 == 0:
+        tune(large_cells=0)
+    fit = ct.fit_table(table, "y", **options)
+    summary, trained = fit.summary, table.index.isin(fit.training_rows.positions)
+    assert sum(summary[f"{part}_rows"] for part in ("train", "test", "validation")) == len(table)
+    assert not {"group", "time", "weight"} & set(summary["columns_used"])
+    training, others = table[trained], table[~trained]
+    if (time := summary["division"]["time"]) and len(others):
+        assert training[time].max() < others[time].min()
+    elif "group" in options:
+        assert not set(training["group"]) & set(others["group"])
+    parts = {"train": training} | (
+        {"test": others} if len(others) == summary["test_rows"] > 0 else {}
+    )
+    for part, rows in parts.items():
+        scored = ct.evaluate(fit, rows, rows["y"], sample_weight=rows.get("weight"))
+        assert summary["scores"][part] == pytest.approx(scored.scores)
+    weight = training["weight"].sum() if "weight" in options else len(training)
+    assert fit.model.tree_.observed.weight[0] == pytest.approx(weight)
 
 
 @pytest.mark.parametrize("fractions", [False, True])

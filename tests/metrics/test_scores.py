@@ -11,7 +11,7 @@ from sklearn import metrics
 import cleartree as ct
 from cleartree.data.partitions import Rows
 from cleartree.learn.train import train
-from cleartree.metrics.intervals import wilson
+from cleartree.metrics.intervals import Clusters, wilson
 from cleartree.metrics.moments import Moments
 from cleartree.metrics.scores import number_scores
 from cleartree.metrics.tally import tally_rows
@@ -140,7 +140,7 @@ def test_intervals_cover_the_long_run_score(n_classes):
 
 def test_copies_of_rows_do_not_narrow_an_interval():
     y = ["yes", "no", "no", "yes", "no"]
-    tally = tally_rows(fish(), Rows(FISH * 9, y * 9), 1, groups=np.tile(np.arange(5), 9))
+    tally = tally_rows(fish(), Rows(FISH * 9, y * 9), 1, Clusters(np.tile(np.arange(5), 9), 1.0))
     copied = evaluation_of(fish(), tally)
     for name, interval in ct.evaluate(fish(), FISH, y).intervals.items():
         assert copied.intervals[name] == pytest.approx(interval)

@@ -33,6 +33,28 @@ def test_a_column_that_gives_a_number_away(table):
     assert named(table.assign(logged=np.exp(y).round(3)), y, regression=True) == ["logged"]
 
 
+@pytest.mark.parametrize("rate", [0.1, 0.3, 0.5])
+def test_leaks_that_miss_a_few_rows(rate):
+    rng = np.random.default_rng(0)
+    y, when = rng.random(3000) < rate, pd.Series(pd.date_range("2020", periods=3000, freq="h"))
+    astray = y ^ (rng.random(3000) < 0.02)
+    table = pd.DataFrame(
+        {
+            "closed": when.where(y & (rng.random(3000) < 0.95)),
+            "reference": 100_000 + 50_000 * astray + rng.integers(0, 50_000, 3000),
+            "useful": 2 * y + rng.normal(size=3000),
+            "mostly filled": when.where(rng.random(3000) < np.where(y, 0.9, 0.4)),
+        }
+    )
+    assert sorted(named(table, y)) == ["closed", "reference"]
+
+
+def test_a_reference_that_orders_most_of_a_number(table):
+    y, astray = table["a"] + table["b"] / 2, table.index % 50 == 0
+    reference = y.rank().mask(astray, table["b"].rank())
+    assert named(table.assign(reference=reference), y, regression=True) == ["reference"]
+
+
 def test_no_alarm_from_order_copies_unique_values_or_a_tiny_class(table):
     y = np.arange(600) < 200
     assert not named(table.assign(same=1, blank=np.nan, code=table["a"].astype(str)), y)

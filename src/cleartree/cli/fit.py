@@ -28,9 +28,22 @@ def fit(
     keep: options.Keep = None,
     categorical: options.Categorical = None,
     order: options.Order = None,
+    group: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="Keep rows with the same value, as a customer's, together."),
+    ] = None,
+    time: Annotated[
+        str | None, Option(metavar="COLUMN", help="Hold out the latest rows by this column.")
+    ] = None,
+    weight: Annotated[
+        str | None, Option(metavar="COLUMN", help="Weight each row by this column.")
+    ] = None,
     test: Annotated[
         float | None,
         Option(metavar="SHARE", help="The share of rows held out for scoring.  [default: 0.2]"),
+    ] = None,
+    test_from: Annotated[
+        str | None, Option(metavar="DATE", help="With --time, hold out the rows from this date on.")
     ] = None,
     test_file: Annotated[
         Path | None, Option(metavar="FILE", help="Score on this file, and hold no rows out.")

@@ -32,4 +32,4 @@ def print_fit(fit: Fit, lang: str) -> None:
         print(block_text(block), end="\n\n")
     print("\n".join(meaning_lines(findings.scored, lang)))
     for note in notes[len(on_reading) :]:
-        print(note.text(lang))
+        print(note.text(lang, advice=True))

@@ -6,6 +6,8 @@ with no gap; a group has the target of its last row.
 """
 
 from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from pandas.util import hash_array
@@ -15,8 +17,12 @@ from cleartree.tuning import TUNING
 
 FEWEST_ROWS = 50
 """A smaller table has too few rows to spare, and a score on them would be mostly chance."""
+LAST_DRAW = 1 - 1e-12
 _BAND = 10
 """So many neighbouring values of a numeric target form a stratum."""
+FOLD_SALT, LEAKAGE_SALT, _SAMPLE_SALT = 1, 2, 3
+"""They keep each kind of hashed draw apart from the others, and from those that hold rows out."""
+_SAMPLED_CELLS, _FEWEST_SAMPLED = 4_000_000, 2_000
 
 
 def is_large(n_rows: int, n_columns: int) -> bool:
@@ -56,6 +62,43 @@ def hashed_draws(keys: Array, *seed: int) -> Array:
     """Draws that depend on each row's own key alone, and so not on the partitioning."""
     salt = np.random.default_rng(seed).integers(2**63, dtype=np.uint64)
     return np.asarray((hash_array(keys.astype(np.uint64) + salt) >> 11) / 2**53)
+
+
+@dataclass(frozen=True, eq=False)
+class EvenDraws:
+    """Draws for the values of a column, such that any stretch has about its share of the rows.
+
+    However few values there are, the first by rank is held out and the last is not.
+    """
+
+    values: Array
+    """Distinct and sorted."""
+    counts: Array
+    ranks: Array
+
+    def among(self, kept: Array) -> "EvenDraws":
+        return EvenDraws(self.values[kept], self.counts[kept], self.ranks[kept])
+
+    def of(self, cells: Any) -> Array:
+        """An unknown value goes with the one below it, and a blank is never held out."""
+        order, draws = self.ranks.argsort(kind="stable"), np.empty(len(self.ranks))
+        sizes = self.counts[order]
+        draws[order] = (sizes.cumsum() - sizes / 2) / sizes.sum()
+        draws[order[0]], draws[order[-1]] = 0.0, LAST_DRAW
+        places = np.maximum(self.values.searchsorted(cells, "right") - 1, 0)
+        return np.where(cells == cells, draws[places], LAST_DRAW)
+
+
+def sampled_rows(first_row: int, n_rows: int, shape: tuple[int, ...]) -> Array:
+    """Which of a partition's rows are in the sample of a table of this `shape`."""
+    total, size = (
+        shape[0],
+        min(max(_SAMPLED_CELLS // shape[1], _FEWEST_SAMPLED), TUNING.sampled_rows),
+    )
+    if total <= size:
+        return np.arange(n_rows)
+    draws = hashed_draws(first_row + np.arange(n_rows), 0, _SAMPLE_SALT)
+    return np.flatnonzero(draws < size / total)
 
 
 def parts_of(draws: Array, shares: Iterable[float]) -> Array:

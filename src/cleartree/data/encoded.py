@@ -106,8 +106,8 @@ def joined_rows(parts: Sequence[Rows | None]) -> Rows | None:
     """Partitions whose `X` is encoded, as one."""
     if not (present := [part for part in parts if part is not None]):
         return None
-    X, y, weights = zip(*present, strict=True)
-    return Rows(EncodedTable.joined(X), _joined_series(y), _joined_series(weights))
+    X, *others = zip(*present, strict=True)
+    return Rows(EncodedTable.joined(X), *map(joined_series, others))
 
 
 def take_rows(values: Array, rows: Array) -> Array:
@@ -120,9 +120,12 @@ def first_places(values: Array) -> Array:
     return np.flatnonzero(~pd.Series(values, copy=False).duplicated().to_numpy())
 
 
-def _joined_series(parts: Sequence[Any]) -> Any:
+def joined_series(parts: Sequence[Any]) -> Any:
+    """Series or arrays, end to end. Nones give None."""
     if len(parts) == 1 or parts[0] is None:
         return parts[0]
+    if isinstance(parts[0], np.ndarray):
+        return np.concatenate(parts)
     # pandas keeps a category type only if all the parts have the same categories.
     whole = pd.concat(parts, ignore_index=True)
     return whole.astype("category") if parts[0].dtype == "category" else whole

@@ -24,6 +24,9 @@ class Rows(NamedTuple):
     X: Any
     y: Any = None
     sample_weight: Any = None
+    groups: Any = None
+    draws: Any = None
+    """If given, they and not `groups` make the folds: see `learn.prune.folds.by_draws`."""
 
 
 @dataclass(frozen=True)

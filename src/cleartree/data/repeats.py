@@ -1,4 +1,4 @@
-"""Finding rows that repeat, so that a score never tests on a copy of a training row."""
+"""Counting the rows that repeat."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -73,22 +73,15 @@ class Repeats(NamedTuple):
         adds_up = abs(self.rows - distinct - seen) < 5 * distinct / sampled**0.5
         return round(seen if adds_up else max(self.rows - distinct, 0))
 
-    @property
-    def stay_together(self) -> bool:
-        """Whether identical rows go to one side. Not if most are copies: new rows would be too."""
-        return 2 * self.copies < self.rows
-
-    def groups(self, hashes: Array) -> Array | None:
-        """A number for each of these rows that its copies share, if any must stay together."""
-        return pd.factorize(hashes)[0] if self.copies and self.stay_together else None
-
-    def worth(self, among: Array) -> float:
-        """The effective sample size per row, under 1 with copies, `among` some of `hashes`."""
+    def typical_count(self, among: Array) -> float:
+        """How often the typical row occurs, `among` some of `hashes`."""
         counts = self.counts[among].astype(np.float64)
-        return float(counts.sum() / (counts @ counts)) if len(counts) else 1.0
+        return float(counts @ counts / counts.sum()) if len(counts) else 1.0
 
-    def also_in(self, other: "Repeats") -> int:
-        """How many of these rows the other table has too."""
+    def also_in(self, other: "Repeats", but: Array) -> int:
+        """How many of these rows the other table has too, `but` for those with these hashes."""
         known = (self.hashes <= other.hashes[-1]) | other.is_exact
-        shared = int(self.counts[known & np.isin(self.hashes, other.hashes)].sum())
+        shared = int(
+            self.counts[known & np.isin(self.hashes, np.setdiff1d(other.hashes, but))].sum()
+        )
         return round(self.rows * shared / max(int(self.counts[known].sum()), 1))

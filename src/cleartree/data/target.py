@@ -81,9 +81,8 @@ def encode_weights(
     return weights, by_class
 
 
-def read_weights(sample_weight: Any, n_rows: int) -> Array:
+def read_weights(sample_weight: Any, n_rows: int, what: str = "the sample_weight") -> Array:
     """They may all be zero, as in one partition of a table."""
-    what = "the sample_weight"
     given = np.full(n_rows, sample_weight) if np.isscalar(sample_weight) else sample_weight
     weights = as_numbers(_one_column(given, n_rows, "sample_weight")[0], what).astype(np.float64)
     if not (weights >= 0).all():

@@ -7,6 +7,7 @@ import numpy as np
 
 from cleartree.data.encode import encode_for
 from cleartree.data.encoded import take_rows
+from cleartree.data.grouping import Grouping
 from cleartree.data.partitions import Rows
 from cleartree.data.repeats import row_hashes
 from cleartree.data.target import encode_held_out, read_weights
@@ -15,7 +16,7 @@ from cleartree.kernels.histograms import Binned
 from cleartree.kernels.matrix import Matrix
 from cleartree.learn.grow.binning import find_bins
 from cleartree.learn.preparing import in_unit
-from cleartree.learn.prune.folds import is_held_out
+from cleartree.learn.prune.folds import LONE_SHARE, is_held_out
 from cleartree.learn.prune.sizing import PARTS
 from cleartree.learn.training_data import TrainingData
 from cleartree.learn.workers import ALONE
@@ -51,8 +52,8 @@ class Chunk(NamedTuple):
 class Encoder:
     training: TrainingData
     edges: Array
-    by_content: bool | None
-    """Whether the fold draws rows by their hashes, or by their positions; None with no fold."""
+    copies: Grouping | None
+    """What the fold keeps together, unless the rows have `draws`; None with no fold."""
 
     def binned(self, rows: Rows, first_row: int) -> Chunk | None:
         """`first_row` is how many rows with weight come before."""
@@ -60,10 +61,14 @@ class Encoder:
             return None
         values = chunk.values.astype(self.training.matrix.flat.dtype, copy=False)
         held_out = _NONE_HELD_OUT
-        if self.by_content is not None:
+        if self.copies is not None:
             positions, columns = first_row + np.arange(len(values)), self.training.schema.columns
-            keys = row_hashes(values, columns) if self.by_content else positions
-            held = is_held_out(keys, self.training.seed)
+            if rows.draws is None:
+                keys = self.copies.keys(row_hashes(values, columns), first_row)
+                held = is_held_out(keys, self.training.seed)
+            else:
+                weighed = slice(None) if rows.sample_weight is None else rows.sample_weight > 0
+                held = rows.draws[weighed] < LONE_SHARE
             held_out = np.where(held, positions % PARTS, -1).astype(np.int8)
         codes = find_bins(Matrix.of(values), self.edges, ALONE)
         return Chunk(values, codes, chunk.y, chunk.weights, held_out)

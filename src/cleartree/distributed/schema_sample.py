@@ -11,12 +11,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cleartree.data.division import sampled_rows
 from cleartree.data.encoded import EncodedTable, first_places, joined_rows
+from cleartree.data.grouping import Grouping
 from cleartree.data.labels import codes_among
 from cleartree.data.names import quoted
-from cleartree.data.partitions import Partitions, Rows
+from cleartree.data.partitions import Partitions, Rows, starts_of
 from cleartree.data.repeats import Repeats, row_hashes
-from cleartree.data.target import encode_target, read_weights
+from cleartree.data.target import Target, encode_target, read_weights
 from cleartree.errors import InputError
 from cleartree.kernels.compile import Array
 from cleartree.learn.grow.binning import SAMPLE
@@ -54,6 +56,32 @@ class Sampler:
         )
         return whole
 
+    def copies(self, encoded: Partitions, sample: SchemaSample) -> Grouping:
+        """Which identical rows stay together. That takes another pass if many rows repeat."""
+
+        def surveyed() -> tuple[Array, Array]:
+            total, starts = sum(sample.sizes), starts_of(sample.sizes)
+            X = encoded.map(self._surveyed, total, each=starts).reduce(joined_rows).X
+            return X.values, row_hashes(X.values, X.columns)
+
+        return Grouping.of_copies(sample.repeats, surveyed)
+
+    def _surveyed(self, rows: Rows | None, total: int, first_row: int) -> Rows | None:
+        if rows is None:
+            return None
+        kept = self._read(rows)[2]
+        chosen = kept[sampled_rows(first_row, len(kept), (total, len(rows.X.columns)))]
+        return Rows(rows.X.take(chosen)) if len(chosen) else None
+
+    def _read(self, rows: Rows) -> tuple[Target, Array, Array]:
+        """The target, the sample weights, and which rows have any weight."""
+        target = encode_target(rows.y, n_rows := len(rows.X), regression=self.regression)
+        weights = read_weights(1.0 if rows.sample_weight is None else rows.sample_weight, n_rows)
+        given = self.class_weight if isinstance(self.class_weight, Mapping) else {}
+        unwanted = [label for label, weight in given.items() if weight == 0]
+        left_out = np.isin(target.values, codes_among(target.classes or (), unwanted))
+        return target, weights, np.flatnonzero((weights > 0) & ~left_out)
+
     def _of_rows(self, rows: Rows | None, seed: int, draws: Array | None = None) -> SchemaSample:
         hashes = np.empty(0, np.uint64)
         if rows is None:
@@ -61,15 +89,11 @@ class Sampler:
         X, n_rows = rows.X, len(rows.X)
         _check_categories(X)
         draws = np.random.default_rng(seed).random(n_rows, np.float32) if draws is None else draws
-        target = encode_target(rows.y, n_rows, regression=self.regression)
-        weights = read_weights(1.0 if rows.sample_weight is None else rows.sample_weight, n_rows)
+        target, weights, kept = self._read(rows)
         labels, classes = target.classes or (), []
         if labels:
             totals = np.bincount(target.values.astype(np.intp), weights).tolist()
             classes = list(zip(labels, totals, strict=True))
-        given = self.class_weight if isinstance(self.class_weight, Mapping) else {}
-        unwanted = codes_among(labels, [label for label, weight in given.items() if weight == 0])
-        kept = np.flatnonzero((weights > 0) & ~np.isin(target.values, unwanted))
         # Classes come from all rows, but columns are typed from those with weight alone.
         picked = [first_places(target.values) if labels else np.zeros(1, np.intp)]
         if len(kept):
@@ -77,7 +101,8 @@ class Sampler:
             lowest = np.argpartition(draws[kept], min(SAMPLE, len(kept) - 1))[:SAMPLE]
             picked += [kept[[y.argmin(), y.argmax(), weights[kept].argmax()]], kept[lowest]]
             picked += [kept[X.examples()]]
-            hashes = row_hashes(X.values, X.columns) if self.counts_repeats else hashes
+            if self.counts_repeats and rows.draws is None:
+                hashes = row_hashes(X.values, X.columns)
         chosen = np.unique(np.concatenate(picked))
         some = Rows(*(None if part is None else part.take(chosen) for part in rows))
         return SchemaSample(some, draws[chosen], [len(kept)], classes, Repeats.of(hashes, True))

@@ -74,7 +74,8 @@ def train_on_partitions(
     categorical = parameters["categorical_features"]
     encoded = partitions.map(encoded_rows, categorical, each=partitions.names)
     by_fold = algorithm == "cart" and needs_held_out_rows(parameters, MOST_ROWS, validation)
-    sample = Sampler(regression, parameters["class_weight"], by_fold).sample(encoded)
+    sampler = Sampler(regression, parameters["class_weight"], by_fold)
+    sample = sampler.sample(encoded)
     if sample.rows is None:
         raise InputError("X has 0 sample(s) while a minimum of 1 is required.")
     if not is_large(n_rows := sum(sample.sizes), len(sample.rows.X.columns)):
@@ -87,7 +88,7 @@ def train_on_partitions(
     training = _prepare(sample.rows, sample.classes, algorithm, regression, parameters)
     edges, single = choose_edges(training, training.matrix.values)
     training = _template(training)
-    encoder = Encoder(training, edges, sample.repeats.stay_together if by_fold else None)
+    encoder = Encoder(training, edges, sampler.copies(encoded, sample) if by_fold else None)
 
     with _chunks(partitions, sample.sizes, encoder).persisted() as chunks:
         counts, weights = chunks.map(_sizes).reduce(sum).T
@@ -134,7 +135,7 @@ def _count(chunk: Chunk, count: RowCounter, tree: Tree, training: TrainingData) 
 
 
 def _train_whole(rows: Rows, options: dict[str, Any]) -> Model:
-    return train(rows.X, rows.y, sample_weight=rows.sample_weight, **options)
+    return train(**rows._asdict(), **options)
 
 
 def _sizes(chunk: Chunk) -> Array:
@@ -163,7 +164,7 @@ def _prepare(
     parameters: Mapping[str, Any],
 ) -> TrainingData:
     """The `TrainingData` of the schema sample, with the class weights of the whole table."""
-    X, y, sample_weight = rows
+    X, y, sample_weight, *_ = rows
     if parameters["class_weight"] is not None:
         classes = encode_target(y, len(X), regression=False).classes or ()
         labels, totals = zip(*class_totals, strict=True)

@@ -25,7 +25,7 @@ from cleartree.learn.preparing import prepare
 from cleartree.learn.profiling import profile_of, sample_of
 from cleartree.learn.prune.c45 import prune_c45
 from cleartree.learn.prune.cost_complexity import pruned_at
-from cleartree.learn.prune.folds import lone_fold, make_folds
+from cleartree.learn.prune.folds import by_draws, lone_fold, make_folds
 from cleartree.learn.prune.sizing import HeldOut, size_by_folds, size_by_validation
 from cleartree.learn.recount import with_counts
 from cleartree.learn.workers import Workers
@@ -42,12 +42,14 @@ def train(
     regression: bool = False,
     sample_weight: Any = None,
     groups: Any = None,
+    draws: Any = None,
     validation: tuple[Any, ...] | None = None,
     progress: Callable[[float], None] | None = None,
     **given: Any,
 ) -> Model:
     """`given` are the estimator's parameters. `validation` is (X, y) or (X, y, sample_weight).
 
+    `draws`, if given, make the folds in place of `groups`: see `by_draws`.
     `progress` is called, from any thread, with the share of the growing that is done.
     """
     parameters = checked_parameters(algorithm, regression, given)
@@ -61,8 +63,13 @@ def train(
         training = prepare(table, y, sample_weight, algorithm, regression, parameters, workers)
         grower, curve = Grower(training, several=by_folds or searching), None
         cv, deal = parameters.get("cv"), partial(make_folds, training, X, y, groups, table.n_rows)
-        large = cv is None and groups is None and is_large(*training.matrix.values.shape)
-        folds = [] if not by_folds else [lone_fold(training)] if large else deal(cv)
+        large = is_large(*training.matrix.values.shape)
+        large &= cv is None and (groups is None or draws is not None)
+        if draws is not None and by_draws(training, draws, 1):
+            deal = partial(by_draws, training, draws)
+            folds = deal(1 if large else cv) if by_folds else []
+        else:
+            folds = [] if not by_folds else [lone_fold(training)] if large else deal(cv)
         comparisons = []  # the folds on which a searched tree must beat the greedy one
         if searching and validation is None:
             comparisons = comparison_folds(deal(N_FOLDS)) if cv is None else folds or deal(cv)
@@ -78,7 +85,7 @@ def train(
             tree = prune_c45(tree, training, parameters)
         alpha, searched = fixed_alpha(parameters), None
         if validation is not None:
-            held_out = _held_out(tree, parameters, *validation)
+            held_out = _held_out(tree, parameters, *validation[:3])
             tree, curve = size_by_validation(tree, held_out, large)
             searched = compare_on_validation(grower, tree, held_out) if searching else None
         elif alpha > 0:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,19 @@ def wilson(share: float, rows: float) -> Interval:
     return min(max(centre - reach, 0.0), share), max(min(centre + reach, 1.0), share)
 
 
+class Clusters(NamedTuple):
+    """Rows that tell less than their number, being copies or those of one customer."""
+
+    groups: Ints
+    """A number from 0 for each row, which those of a cluster share."""
+    correlation: float
+    """Of the rows in a cluster: 1 for copies."""
+
+
+def _sum_of_squares(values: Any) -> float:
+    return float(np.einsum("i,i", values, values))  # BLAS would start its threads
+
+
 @dataclass(frozen=True, eq=False)
 class Evidence:
     """What scored rows are worth: uneven weights, and copies of a row, tell less."""
@@ -32,22 +45,25 @@ class Evidence:
     """The weight of all rows. Then, if a class is positive: of the rows that are of it, are
     predicted to be, are either, and are not of it."""
     squares: Floats
-    """For the same sets, the sum of the squared weights of their rows, or groups of copies."""
+    """For the same sets, the sum of the squared weights of their rows, and more for clusters."""
     unit: float
     """What the weights were divided by."""
 
     @classmethod
     def of_rows(
-        cls, weights: Floats, groups: Ints | None, sides: tuple[Flags, Flags] | None = None
+        cls, weights: Floats, clusters: Clusters | None, sides: tuple[Flags, Flags] | None = None
     ) -> "Evidence":
-        """Copies share a number in `groups`. `sides` are the rows that are, and are predicted
-        to be, of the positive class."""
+        """`sides` are the rows that are, and are predicted to be, of the positive class."""
         unit = unit_of(weights.max())
         weights, sums = weights / unit, []
         sets: list[Any] = [] if sides is None else [*sides, sides[0] | sides[1], ~sides[0]]
         for among in (True, *sets):
-            own = weights * among if groups is None else np.bincount(groups, weights * among)
-            sums.append((own.sum(), np.einsum("i,i", own, own)))  # BLAS would start its threads
+            own = weights * among
+            squares = _sum_of_squares(own)
+            if clusters is not None:
+                whole = _sum_of_squares(np.bincount(clusters.groups, own))
+                squares += clusters.correlation * (whole - squares)
+            sums.append((own.sum(), squares))
         totals, squares = np.transpose(sums)
         return cls(totals, squares, unit)
 
@@ -58,9 +74,9 @@ class Evidence:
         squares = np.sum([part.squares * (part.unit / unit) ** 2 for part in parts], axis=0)
         return cls(totals, squares, unit)
 
-    def at_most(self, rows: float) -> "Evidence":
-        """Worth no more than so many rows, as when copies lie in different parts."""
-        return Evidence(self.totals, self.squares * max(self.sizes[0] / rows, 1), self.unit)
+    def discounted(self, design_effect: float) -> "Evidence":
+        """Worth so many times fewer rows, as when clusters lie across partitions."""
+        return Evidence(self.totals, self.squares * design_effect, self.unit)
 
     @property
     def sizes(self) -> list[float]:

@@ -1,5 +1,6 @@
 """The rows that reach each node, for setting a tree beside rows that it has not seen."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,14 +17,17 @@ class NodeCounts:
     """A node each: how many rows, or their weight."""
     sums: Floats
     """Shaped like `Tree.value`: the rows of each class or, for regression, the sum of y."""
+    unweighted: Floats | None = None
+    """How many rows, if `rows` is their weight."""
 
     @classmethod
     def of_rows(
         cls, tree: Tree, ends: Ints, y: Floats, weights: Floats | None = None
     ) -> "NodeCounts":
         """`ends` comes from `apply`. `y` holds numbers, or places in `classes` and `UNSEEN`."""
+        (size, width), weighted = tree.value.shape, weights is not None
         weights = np.ones(len(ends)) if weights is None else weights
-        size, width = tree.value.shape
+        real = tree.sum_upward(np.bincount(ends, None, size) * 1.0) if weighted else None
         if tree.schema.classes is None:
             sums = np.bincount(ends, weights * y, size)
         else:
@@ -31,14 +35,27 @@ class NodeCounts:
             cells = ends[known] * width + y[known].astype(np.intp)
             sums = np.bincount(cells, weights[known], size * width)
         rows = np.bincount(ends, weights, size)
-        return cls(tree.sum_upward(rows), tree.sum_upward(sums.reshape(size, width)))
+        return cls(tree.sum_upward(rows), tree.sum_upward(sums.reshape(size, width)), real)
+
+    @classmethod
+    def merged(cls, parts: Sequence["NodeCounts"]) -> "NodeCounts":
+        fields = zip(*((one.rows, one.sums, one.unweighted) for one in parts), strict=True)
+        return cls(*(None if own[0] is None else np.sum(own, axis=0) for own in fields))  # type: ignore[arg-type]
+
+    @property
+    def real_rows(self) -> Floats:
+        return self.rows if self.unweighted is None else self.unweighted
+
+    def of_root(self) -> "NodeCounts":
+        real = None if self.unweighted is None else self.unweighted[:1]
+        return NodeCounts(self.rows[:1], self.sums[:1], real)
 
     def ending_at(self, tree: Tree) -> "NodeCounts":
         """Without the nodes below: a test keeps only the rows that stop there."""
-        both = np.column_stack([self.rows, self.sums])
+        both = np.column_stack([self.rows, self.real_rows, self.sums])
         np.subtract.at(both, tree.parent[1:], both[1:].copy())
         both[both[:, 0] < 1e-9 * self.rows] = 0  # Shares of rows leave rounding errors.
-        return NodeCounts(both[:, 0], both[:, 1:])
+        return NodeCounts(both[:, 0], both[:, 2:], None if self.unweighted is None else both[:, 1])
 
     @property
     def value(self) -> Floats:

@@ -11,13 +11,13 @@ from cleartree.data.partitions import Partitions, Rows
 from cleartree.data.target import check_total_weight, encode_target, read_weights
 from cleartree.errors import InputError
 from cleartree.learn.predict import answers
-from cleartree.metrics.intervals import Evidence
+from cleartree.metrics.intervals import Clusters, Evidence
 from cleartree.metrics.moments import Moments
 from cleartree.metrics.node_counts import NodeCounts
 from cleartree.metrics.scores import cross_table
 from cleartree.tree.model import Model
 from cleartree.tree.schema import UNSEEN, Label, label_order
-from cleartree.tree.tree import Flags, Floats, Ints
+from cleartree.tree.tree import Flags, Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,21 +81,20 @@ def checked(tally: Tally | None) -> Tally:
 
 
 def tally_rows(
-    model: Model, rows: Rows, n_jobs: int | None, groups: Ints | None = None
+    model: Model, rows: Rows, n_jobs: int | None, clusters: Clusters | None = None
 ) -> Tally | None:
-    """None for no rows. `groups` marks the rows that are copies of each other."""
-    (X, y, sample_weight), tree, classes = rows, model.tree, model.tree.schema.classes
+    """None for no rows."""
+    (X, y, sample_weight, *_), tree, classes = rows, model.tree, model.tree.schema.classes
     ends, places, values, decided = answers(tree, X, n_jobs)
     if not len(ends):
         return None
     target = encode_target(y, len(ends), regression=classes is None)
-    weights = (
-        np.ones(len(ends)) if sample_weight is None else read_weights(sample_weight, len(ends))
-    )
+    given = None if sample_weight is None else read_weights(sample_weight, len(ends))
+    weights = np.ones(len(ends)) if given is None else given
     if classes is None:
-        counts = NodeCounts.of_rows(tree, ends, target.values, weights)
+        counts = NodeCounts.of_rows(tree, ends, target.values, given)
         moments = Moments.of_rows(target.values, values[places, 0], weights)
-        return Tally(len(ends), counts, Evidence.of_rows(weights, groups), moments)
+        return Tally(len(ends), counts, Evidence.of_rows(weights, clusters), moments)
 
     found, known = target.classes or (), len(classes)
     codes = np.array(codes_among(classes, found))
@@ -107,19 +106,19 @@ def tally_rows(
     occurs[0, codes] = occurs[1, predicted] = True
     # Rows with one answer are summed first, so only the answers need be sorted.
     by_answer = cross_table(places, np.minimum(truth, known), weights, (len(values), known + 1))
-    given = by_answer.any(axis=1)
+    used = by_answer.any(axis=1)
     outcomes = Outcomes(
         [found[at] for at in new],
         occurs,
         cross_table(truth, predicted, weights, (size, size)),
-        values[given],
-        by_answer[given],
+        values[used],
+        by_answer[used],
         bool((weights == 1).all()),
     )
-    counts = NodeCounts.of_rows(tree, ends, np.where(truth < known, truth, UNSEEN), weights)
+    counts = NodeCounts.of_rows(tree, ends, np.where(truth < known, truth, UNSEEN), given)
     positive = model.positive_class
     sides = None if positive is None else (truth == positive, predicted == positive)
-    return Tally(len(ends), counts, Evidence.of_rows(weights, groups, sides), outcomes)
+    return Tally(len(ends), counts, Evidence.of_rows(weights, clusters, sides), outcomes)
 
 
 def merge_tallies(tallies: Sequence[Tally | None]) -> Tally | None:
@@ -127,12 +126,9 @@ def merge_tallies(tallies: Sequence[Tally | None]) -> Tally | None:
     if len(parts) < 2:
         return parts[0] if parts else None
     results: list[Any] = [part.results for part in parts]
-    counts = [part.counts for part in parts]
     return Tally(
         sum(part.rows for part in parts),
-        NodeCounts(
-            np.sum([one.rows for one in counts], 0), np.sum([one.sums for one in counts], 0)
-        ),
+        NodeCounts.merged([part.counts for part in parts]),
         Evidence.merged([part.evidence for part in parts]),
         results[0].merged(results),
     )

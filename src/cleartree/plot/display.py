@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from cleartree.metrics.node_counts import NodeCounts
 from cleartree.plot.colours import Palette
 from cleartree.plot.font import SMALLEST, shorten, text_width, wrap_words
 from cleartree.text import Names, Wording, amount_text, counted, positive_class, say, weight_text
@@ -119,16 +120,19 @@ class TreeDisplay(Wording):
     def rows_text(self, rows: float) -> str:
         return super().rows_text(self.rows(rows))
 
-    def scored_text(self, total: float, rows: float, few: float = 0) -> str:
-        """How some scored rows did: `73/80 = 91%`, `291/292 >99%`, or a mean and its rows.
+    def scored_text(self, total: float, counts: NodeCounts, nodes: Any, few: float = 0) -> str:
+        """How the scored rows of some nodes did: `73/80 = 91%`, `291/292 >99%`, or else a mean or
+        a weighted rate, with its rows.
 
         `total` is their hits, or their sum of y. Under `few` rows get no percentage.
         """
+        rows = float(counts.rows[nodes].sum())
         if not rows:
             return NOTHING
-        if not self.classes:
-            size = counted(self.rows(rows), "row", self.lang)
-            return say("mean of", self.lang, mean=self.amount(total / rows), rows=size)
+        if not self.classes or counts.unweighted is not None:
+            size = counted(self.rows(float(counts.real_rows[nodes].sum())), "row", self.lang)
+            mean = percent(total / rows) if self.classes else self.amount(total / rows)
+            return say("mean of", self.lang, mean=mean, rows=size)
         text = f"{weight_text(self.rows(total))}/{weight_text(self.rows(rows))}"
         if rows < few:
             return say("few", self.lang, text=text)

@@ -149,8 +149,7 @@ class LeafTable:
         display, members = self.display, list(drawn.members)
         assert self.held_out is not None
         totals = self._right if self.by_class else self.held_out.sums[:, display.positive or 0]
-        rows = float(self.held_out.rows[members].sum())
-        return display.scored_text(float(totals[members].sum()), rows, FEW_ROWS)
+        return display.scored_text(float(totals[members].sum()), self.held_out, members, FEW_ROWS)
 
     @cached_property
     def _right(self) -> Floats:

@@ -22,7 +22,7 @@ MOST_NAMED = 6
 OVERFIT = 0.1
 """A training score this far above the held-out interval is pointed out."""
 # These change how the scores are to be read, so they stand above them.
-_CAUTIONS = ("nothing held out", "too few rows", "only validation")
+_CAUTIONS = ("nothing held out", "too few rows", "only validation", "drift")
 
 
 class ScoreTile(NamedTuple):
@@ -57,7 +57,8 @@ class Content:
 def content_of(findings: Findings, lang: str) -> Content:
     display = TreeDisplay(findings.model, lang=lang)
     tree, headline = display.tree, headline_of(findings, display)
-    basis = say(f"{findings.part}: basis", lang, rows=counted(findings.scored.rows, "row", lang))
+    part = "cross_validated" if "cross_validated" in findings.others else findings.part
+    basis = say(f"{part}: basis", lang, rows=counted(findings.scored.rows, "row", lang))
     title = tree_title(findings.model, lang)
     if tree.counted:
         title = say(
@@ -65,7 +66,7 @@ def content_of(findings: Findings, lang: str) -> Content:
         )
     notes = [note for note in findings.notes if not _quotes_cells(note)]
     urgent = [note for note in notes if note.is_warning or note.kind in _CAUTIONS]
-    others = sorted((note for note in notes if note not in urgent), key=lambda n: n.kind == "file")
+    others = sorted((note for note in notes if note not in urgent), key=_rank)
     key = ["lift means"] * bool(display.classes) + ["not causes"] if headline.segments else []
     return Content(
         findings,
@@ -80,6 +81,11 @@ def content_of(findings: Findings, lang: str) -> Content:
         [note.text(lang) for note in others] + _column_notes(display, findings.blanks),
         [say(phrase, lang) for phrase in key],
     )
+
+
+def _rank(note: DataNote) -> tuple[bool, bool]:
+    """How the rows were divided comes first, since a sheet has room for only a few notes."""
+    return note.kind == "file", note.is_on_reading
 
 
 def capital(text: str) -> str:
@@ -101,7 +107,9 @@ def _size_warnings(findings: Findings, display: TreeDisplay) -> list[str]:
     lang, name = display.lang, "accuracy" if display.classes else "r2"
     if len(display.tree.nodes) == 1:
         return [say("why no split", lang)]
-    if findings.part != "test" or name not in findings.scored.intervals:
+    # Later rows can be harder for a tree that fits no noise at all.
+    by_time = any(note.kind == "held out latest" for note in findings.notes)
+    if findings.part != "test" or by_time or name not in findings.scored.intervals:
         return []
     scores = {part: findings.parts[part].scores[name] for part in ("train", "test")}
     if scores["train"] <= findings.scored.intervals[name][1] + OVERFIT:
@@ -139,16 +147,19 @@ def _meanings(scored: Evaluation, display: TreeDisplay) -> dict[str, str]:
         mean = say("mean over", lang, classes=classes)
         return {"accuracy": accuracy, "recall": mean, "precision": mean, "f1": mean}
     hits, cases, flagged = matrix[positive, positive], actual[positive], claimed[positive]
-    return {
-        "recall": say("recall: meaning", lang, part=weight_text(hits), whole=weight_text(cases)),
-        "precision": say(
-            "precision: meaning", lang, part=weight_text(hits), whole=weight_text(flagged)
-        ),
+    found, missed, false, all_cases, all_flagged = (
+        weight_text(display.rows(count))
+        for count in (hits, cases - hits, flagged - hits, cases, flagged)
+    )
+    meanings = {
+        "recall": say("recall: meaning", lang, part=found, whole=all_cases),
+        "precision": say("precision: meaning", lang, part=found, whole=all_flagged),
         "accuracy": accuracy,
-        "f1": say(
-            "f1: meaning", lang, missed=weight_text(cases - hits), false=weight_text(flagged - hits)
-        ),
+        "f1": say("f1: meaning", lang, missed=missed, false=false),
     }
+    if scored.weighted:
+        return {name: say("by weight", lang, text=text) for name, text in meanings.items()}
+    return meanings
 
 
 def _column_notes(display: TreeDisplay, blanks: Mapping[str, float]) -> list[str]:

@@ -20,6 +20,14 @@ class Findings:
     file: str | None = None
     blanks: dict[str, float] = field(default_factory=dict)
     """For each column, the share of the table's rows that are blank, if that is known."""
+    others: dict[str, Evaluation] = field(default_factory=dict)
+    """Scores of trees that were learned in the same way on other divisions of the rows:
+    "cross_validated", and "latest" or "random"."""
+
+    @property
+    def scores(self) -> dict[str, Evaluation]:
+        """All of them, the training scores last."""
+        return {self.part: self.scored} | self.others | self.parts
 
     @property
     def part(self) -> str:
@@ -29,6 +37,11 @@ class Findings:
     @property
     def scored(self) -> Evaluation:
         return self.parts[self.part]
+
+    @property
+    def deciding(self) -> Evaluation:
+        """The scores that decide what the headline may claim."""
+        return self.others.get("cross_validated", self.scored)
 
     @property
     def counts(self) -> NodeCounts:

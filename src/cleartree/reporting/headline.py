@@ -1,7 +1,8 @@
 """The finding that a report leads with, and the segments behind it.
 
 Segments are picked by their training rows alone and only then measured on the scored rows, so
-that picking can't flatter the figures. A claim is made only if the 95% intervals bear it out.
+that picking can't flatter the figures. A claim is made only if the 95% intervals bear it out:
+for a small table, those of its cross-validated scores.
 """
 
 from typing import NamedTuple
@@ -47,6 +48,8 @@ def headline_of(findings: Findings, display: TreeDisplay) -> Headline:
         headline, top, confirmed = _of_all_classes(findings, display, target)
     else:
         headline, top, confirmed = _of_numbers(findings, display, target)
+    if "cross_validated" in findings.others and confirmed and display.positive is None:
+        headline = say("cross_validated: finding", lang, finding=headline)
     if findings.part in ("train", "validation"):
         headline = say(f"{findings.part}: finding", lang, finding=headline)
     return Headline(headline, sorted(top, key=lambda node: display.numbers[node]), confirmed)
@@ -71,15 +74,22 @@ def _of_one_class(findings: Findings, display: TreeDisplay, positive: int) -> He
     rows, cases = findings.counts.rows, findings.counts.sums[:, positive]
     inside, hits = float(rows[chosen].sum()), float(cases[chosen].sum())
     outside, missed = float(rows[0]) - inside, float(cases[0]) - hits
+    unclear = Headline(say("no segment", lang, name=name), listed, False)
+    if "cross_validated" in findings.others:
+        if _at_least(findings, "auc") <= 0.5:
+            return unclear
+        scores = findings.deciding
+        facts = {"auc": f"{scores.auc:.2f}", "accuracy": percent(scores.accuracy)}
+        unclear = Headline(say("tells apart", lang, name=name, **facts), listed, True)
     if not hits or outside <= 0:
-        return Headline(say("no segment", lang, name=name), listed, False)
+        return unclear
     lowest, others = hits / inside, missed / outside
     if findings.part != "train":
         worth = findings.scored.worth
         lowest, others = wilson(lowest, inside * worth)[0], wilson(others, outside * worth)[1]
     shares = {"rows": percent(inside / rows[0]), "cases": percent(hits / cases[0])}
     if lowest <= others or shares["rows"] == shares["cases"]:
-        return Headline(say("no segment", lang, name=name), listed, False)
+        return unclear
     numbers = display.numbers[chosen]
     phrase = {1: "one holds", 2: "two hold"}.get(len(chosen), "several hold")
     names = {"first": f"#{numbers.min()}", "last": f"#{numbers.max()}", "name": name}
@@ -87,7 +97,7 @@ def _of_one_class(findings: Findings, display: TreeDisplay, positive: int) -> He
 
 
 def _of_all_classes(findings: Findings, display: TreeDisplay, target: str) -> Headline:
-    scored = findings.scored
+    scored = findings.deciding
     top = _leaves_by(1 / np.maximum(display.numbers, 1), display)[:MOST_LISTED].tolist()
     if _at_least(findings, "accuracy") <= scored.baseline + 0.01:
         return Headline(say("no better than majority", display.lang, target=target), top, False)
@@ -99,18 +109,18 @@ def _of_numbers(findings: Findings, display: TreeDisplay, target: str) -> Headli
     real = display.tree.observed
     pull = np.sqrt(real.weight / real.weight[0]) * np.abs(real.value[:, 0] - real.value[0, 0])
     top = _leaves_by(pull, display)[:MOST_LISTED].tolist()
-    if _at_least(findings, "r2") <= 0 or not findings.scored.baseline:
+    if _at_least(findings, "r2") <= 0 or not findings.deciding.baseline:
         return Headline(say("no better than mean", display.lang, target=target), top, False)
-    share = percent(findings.scored.r2)
+    share = percent(findings.deciding.r2)
     return Headline(say("explains", display.lang, target=target, share=share), top, True)
 
 
 def _at_least(findings: Findings, name: str) -> float:
     """The low end of a score's interval; for a training score, which has none, the score."""
-    score = findings.scored.scores[name]
+    score = findings.deciding.scores.get(name, 0.0)
     if findings.part == "train":
         return score
-    return findings.scored.intervals.get(name, (score, score))[0]
+    return findings.deciding.intervals.get(name, (score, score))[0]
 
 
 def _leaves_by(merit: Floats, display: TreeDisplay) -> Ints:

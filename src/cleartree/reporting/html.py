@@ -36,7 +36,7 @@ def html_bytes(content: Content, picture: Scene, png: Callable[[], bytes]) -> by
     remarks = display.weight_notes()
     if len(nodes) < len(tree.nodes):
         remarks.append(say("nodes left out", lang, shown=len(nodes), count=len(tree.nodes)))
-    parts = {say(part, lang): scored for part, scored in findings.parts.items()}
+    parts = {say(part, lang): scored for part, scored in findings.scores.items()}
     by_class = display.classes and display.positive is None
     jinja = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True

@@ -59,7 +59,8 @@ def class_blocks(scored: Scores, lang: str, part: str | None = None) -> list[Tex
     names, per_class = ("precision", "recall", "f1"), scored.per_class
     largest = set(sorted(per_class, key=lambda label: -per_class[label]["support"])[:MOST_CLASSES])
     corner = say("class in part", lang, part=say(part, lang)) if part else say("class", lang)
-    table = [[corner, *(say(name, lang) for name in ("rows", *names))]]
+    size = "total weight" if scored.weighted else "rows"
+    table = [[corner, *(say(name, lang) for name in (size, *names))]]
     table += [
         [label_text(label), weight_text(own["support"]), *(score_text(n, own[n]) for n in names)]
         for label, own in per_class.items()
@@ -68,7 +69,7 @@ def class_blocks(scored: Scores, lang: str, part: str | None = None) -> list[Tex
     if len(per_class) > MOST_CLASSES:
         return [table, say("largest classes", lang, shown=MOST_CLASSES, count=len(per_class))]
     labels = [label_text(label) for label in scored.labels]
-    matrix = [[say("confusion", lang), *labels]]
+    matrix = [[say("weighted confusion" if scored.weighted else "confusion", lang), *labels]]
     for label, row in zip(labels, scored.confusion_matrix.tolist(), strict=True):
         matrix.append([label, *map(weight_text, row)])
     return [table, matrix] if cell_len(aligned(matrix)[0]) <= WIDEST_MATRIX else [table]

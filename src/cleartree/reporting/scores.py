@@ -35,7 +35,11 @@ class Scores(Mapping[str, Any]):
     """A row for each true class and a column for each predicted one, in the order of `labels`."""
     lang: str = "en"
     worth: float = 1.0
-    """What a row counts for in an interval: under 1 if weights are uneven, or rows are copies."""
+    """How many independent rows a row, or a unit of weight, counts for in an interval."""
+
+    @property
+    def weighted(self) -> bool:
+        return self.counts.unweighted is not None
 
     def __getitem__(self, name: str) -> Any:
         return getattr(self, name) if name in _DETAILS else self.scores[name]

@@ -75,7 +75,7 @@ def is_flagged(display: TreeDisplay, node: int) -> bool:
 def scored_text(display: TreeDisplay, counts: NodeCounts, node: int) -> str:
     """How a node did on the scored rows: `73/80 = 91%`, or a mean and its rows."""
     total = float(counts.sums[node, _measured(display, node)])
-    return display.scored_text(total, float(counts.rows[node]))
+    return display.scored_text(total, counts, node)
 
 
 def _measured(display: TreeDisplay, node: int) -> int:

@@ -12,7 +12,7 @@ MOST_CATEGORIES = 12
 
 def tree_and_scores(findings: Findings, lang: str) -> tuple[str, str, str]:
     """A headline, the top of the tree, and the scores of each part."""
-    titled = {say(part, lang): scored for part, scored in findings.parts.items()}
+    titled = {say(part, lang): scored for part, scored in findings.scores.items()}
     # An interval around a training score would lend it a trust that it hasn't earned.
     scores = block_text(score_table(titled, lang, intervals=findings.part != "train"))
     return headline(findings.model, lang), _top_of_tree(findings.model, lang), scores

@@ -1,27 +1,35 @@
 """Reading a table once: its rows that have a target are encoded, and the whole is summed up."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.util import hash_array
 
-from cleartree.data.division import is_large
-from cleartree.data.encoded import EncodedTable, joined_rows
+from cleartree.data.division import is_large, sampled_rows
+from cleartree.data.encoded import EncodedTable, joined_rows, joined_series
+from cleartree.data.grouping import Grouping
+from cleartree.data.labels import as_label
 from cleartree.data.names import listed, quoted
-from cleartree.data.partitions import Partitions, Rows
+from cleartree.data.partitions import Partitions, Rows, starts_of
+from cleartree.data.raw import Raw, raw_column
 from cleartree.data.repeats import Repeats, row_hashes
-from cleartree.data.target import encode_target
+from cleartree.data.target import encode_target, read_weights
 from cleartree.errors import InputError
 from cleartree.io import Note, Source
 from cleartree.io.notes import merged_notes
-from cleartree.tree.tree import Ints
+from cleartree.tree.schema import Column
+from cleartree.tree.tree import Floats, Ints
 from cleartree.workflow.orders import in_order
-from cleartree.workflow.roles import as_target
+from cleartree.workflow.roles import Roles, as_target
 from cleartree.workflow.sources import naming_lines
+from cleartree.workflow.timeline import times_of
 
+BLANK_CODE = np.uint64(2**64 - 1)
 _MOST_NUMBERS = 10_000
 """So many different values settle that a numeric target does not hold classes."""
 
@@ -75,6 +83,15 @@ class LabelledRows(NamedTuple):
     y: pd.Series
     hashes: Any
     """`row_hashes` of `X`."""
+    weights: Floats | None
+    times: Floats | None
+    codes: dict[str, Any]
+    """For each of `Roles.codes`, a uint64 hash of each cell, or `BLANK_CODE`."""
+
+    def take(self, rows: Ints) -> "LabelledRows":
+        *others, codes = self
+        taken = [None if own is None else own.take(rows) for own in others]
+        return LabelledRows._make([*taken, {name: own[rows] for name, own in codes.items()}])
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,24 +102,56 @@ class Dataset:
     large: bool
     repeats: Repeats
 
+    @property
+    def starts(self) -> list[int]:
+        """How many rows come before each partition."""
+        return starts_of([size for size in self.summary.sizes if size])[: len(self.partitions)]
+
+    @cached_property
+    def sample(self) -> LabelledRows:
+        """Random rows, in the table's order. Of a small table, all."""
+        shape = self.summary.rows, len(self.summary.examples.columns)
+        sample: LabelledRows = self.partitions.map(_sampled, shape, each=self.starts).reduce(
+            _joined
+        )
+        return sample
+
+    @cached_property
+    def copies(self) -> Grouping:
+        return Grouping.of_copies(self.repeats, lambda: (self.sample.X.values, self.sample.hashes))
+
+    def sampled(self) -> "Dataset":
+        """`sample` as a table of its own, unless it is this very table."""
+        rows = self.sample
+        if len(rows.y) == self.summary.rows and not self.large:
+            return self
+        summary, repeats = (
+            self.summary._replace(sizes=[len(rows.y)]),
+            Repeats.of(rows.hashes, False),
+        )
+        return Dataset(Partitions.from_values([rows]), summary, False, repeats)
+
+    def timed_by(self, feature: Column) -> "Dataset":
+        def timed(rows: LabelledRows) -> LabelledRows:
+            raw = rows.X.raw(rows.X.names.index(feature.name))
+            return rows._replace(times=times_of(feature, raw))
+
+        return replace(self, partitions=self.partitions.map(timed))
+
 
 @contextmanager
-def encoded(
-    sources: Partitions,
-    name: str,
-    features: list[str],
-    target: str,
-    orders: Mapping[str, Sequence[Any]],
-) -> Iterator[Dataset]:
+def encoded(sources: Partitions, name: str, roles: Roles) -> Iterator[Dataset]:
     """The sources' rows, kept encoded until the block ends. Errors call the table `name`."""
     with ExitStack() as stack:
-        read = sources.map(_encode, name, features, target, orders, each=sources.names)
+        read = sources.map(_encode, name, roles, each=sources.names)
         read = stack.enter_context(read.persisted())
         summary = read.map(lambda both: both[0]).reduce(DatasetSummary.merged)
         if not summary.rows:
-            raise InputError(f"No row of {name} has a value for {quoted(target)}.")
+            raise InputError(f"No row of {name} has a value for {quoted(roles.target)}.")
         rows = read.pick(np.flatnonzero(summary.sizes).tolist()).map(lambda both: both[1])
-        large = is_large(summary.rows, len(features))
+        if roles.weight and not rows.map(lambda own: own.weights.any()).reduce(any):
+            raise InputError(f"Every weight in {quoted(roles.weight)} is zero.")
+        large = is_large(summary.rows, len(roles.features))
         if not large and len(rows) > 1:
             rows = stack.enter_context(rows.gathered(_joined).persisted())
         repeats = rows.map(lambda own: Repeats.of(own.hashes, large)).reduce(Repeats.merged)
@@ -110,17 +159,12 @@ def encoded(
 
 
 def _encode(
-    source: Source | None,
-    called: str,
-    features: list[str],
-    target: str,
-    orders: Mapping[str, Sequence[Any]],
-    origin: str,
+    source: Source | None, called: str, roles: Roles, origin: str
 ) -> tuple[DatasetSummary, LabelledRows | None]:
     if source is None:
         return DatasetSummary([0]), None
-    table = source.table
-    if absent := [name for name in (*features, target) if name not in table]:
+    table, target = source.table, roles.target
+    if absent := [name for name in roles.needed if name not in table]:
         raise InputError(f"{source.name or called} lacks the columns {listed(absent)}.")
     positions = np.flatnonzero(table[target].notna())
     summary = DatasetSummary(
@@ -128,20 +172,51 @@ def _encode(
     )
     if not len(positions):
         return summary, None
-    table = table[[*features, target]]
+    table = table[roles.needed]
     table = table if len(positions) == len(table) else table.iloc[positions]
     y = as_target(table.pop(target)).reset_index(drop=True)
     with naming_lines(source, positions):
         table = table.copy(deep=False)
-        for name, order in orders.items():
-            table[name] = in_order(table[name], order, exact=not source.name)
-        X = EncodedTable.of(table, origin=origin)
+        for name in filter(table.__contains__, roles.orders):
+            table[name] = in_order(table[name], roles.orders[name], exact=not source.name)
+        X = EncodedTable.of(table[roles.features], origin=origin)
+
+        def raw(name: str) -> Raw:
+            return raw_column(table[name], f"column {quoted(name)}")
+
+        weights = times = None
+        if roles.weight is not None:
+            weights = read_weights(
+                table[roles.weight], len(y), f"the column {quoted(roles.weight)}"
+            )
+        if roles.time is not None:
+            times = times_of(roles.time, raw(roles.time.name))
+        codes = {name: _hashed(raw(name)) for name in roles.codes}
         if y.dtype.kind in "iuf":
             encode_target(y, len(y), regression=y.dtype.kind == "f")  # refuses infinities
         else:
             y = y.astype("category")  # so that its text too is read only once
     summary = summary.with_examples(X, y)._replace(blanks=_count_blanks(X))
-    return summary, LabelledRows(X, y, row_hashes(np.asarray(X), X.columns))
+    return summary, LabelledRows(X, y, row_hashes(np.asarray(X), X.columns), weights, times, codes)
+
+
+def _hashed(raw: Raw) -> Any:
+    """Whole numbers hash alike whether or not a blank in their partition has made them floats."""
+    if raw.labels is not None:
+        labels = pd.Series(raw.labels).map(as_label).astype(str).to_numpy(object)
+        return np.append(hash_array(labels, categorize=False), BLANK_CODE)[raw.values]
+    values, blank = raw.values, pd.isna(raw.values)
+    if values.dtype.kind == "f":
+        whole, values = (values % 1 == 0) & (abs(values) < 2**63), values.astype(np.float64)
+        values = np.where(whole, np.where(whole, values, 0).astype(np.int64), values.view(np.int64))
+    elif values.dtype.kind == "M":
+        values = values.astype("M8[us]")
+    return np.where(blank, BLANK_CODE, hash_array(values.astype(np.int64)))
+
+
+def _sampled(rows: LabelledRows, shape: tuple[int, int], first_row: int) -> LabelledRows:
+    chosen = sampled_rows(first_row, len(rows.y), shape)
+    return rows if len(chosen) == len(rows.y) else rows.take(chosen)
 
 
 def _count_blanks(X: EncodedTable) -> Ints:
@@ -150,6 +225,6 @@ def _count_blanks(X: EncodedTable) -> Ints:
 
 
 def _joined(parts: list[LabelledRows]) -> LabelledRows:
-    rows = joined_rows([Rows(part.X, part.y) for part in parts])
-    assert rows is not None
-    return LabelledRows(rows.X, rows.y, np.concatenate([part.hashes for part in parts]))
+    X, *others, codes = zip(*([part for part in parts if len(part.y)] or parts[:1]), strict=True)
+    joined = {name: joined_series([own[name] for own in codes]) for name in codes[0]}
+    return LabelledRows._make([EncodedTable.joined(X), *map(joined_series, others), joined])

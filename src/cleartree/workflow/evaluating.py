@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from cleartree.data.encode import encode_for
 from cleartree.data.encoded import EncodedTable
@@ -11,7 +12,7 @@ from cleartree.data.names import listed
 from cleartree.data.partitions import Rows
 from cleartree.distributed.connecting import partitions_of
 from cleartree.errors import InputError
-from cleartree.metrics.intervals import number_intervals, positive_intervals, wilson
+from cleartree.metrics.intervals import Clusters, number_intervals, positive_intervals, wilson
 from cleartree.metrics.scores import area_under_curve, class_scores, number_scores
 from cleartree.metrics.tally import Outcomes, Tally, checked, merge_tallies, tally_of, tally_rows
 from cleartree.reporting.evaluation import Evaluation
@@ -54,20 +55,26 @@ def with_choices(model: Model, positive: Any, class_names: Names) -> Model:
 def scored(model: Model, parts: dict[str, Part]) -> tuple[dict[str, Evaluation], LeakageSample]:
     """The scores of each part, and a sample of the last one to check for leakage."""
     scores = {}
-    for name, (rows, worth) in parts.items():
-        tally, sample = rows.map(_tally_and_sample, model, 1 if rows.lazy else -1).reduce(_merge)
-        if worth < 1:
-            tally = replace(tally, evidence=tally.evidence.at_most(tally.rows * worth))
-        scores[name] = evaluation_of(model, checked(tally))
+    for name, part in parts.items():
+        tally, sample = tallied(model, part)
+        scores[name] = evaluation_of(model, tally)
     return scores, sample
 
 
+def tallied(model: Model, part: Part) -> tuple[Tally, LeakageSample]:
+    n_jobs = 1 if part.rows.lazy else -1
+    tally, sample = part.rows.map(_tally_and_sample, model, n_jobs, part.correlation).reduce(_merge)
+    tally = checked(tally)
+    return replace(tally, evidence=tally.evidence.discounted(part.design_effect)), sample
+
+
 def _tally_and_sample(
-    rows: PartRows, model: Model, n_jobs: int
+    rows: PartRows, model: Model, n_jobs: int, correlation: float
 ) -> tuple[Tally | None, LeakageSample]:
     schema = model.tree.schema
     X = EncodedTable(schema.columns, encode_for(schema, rows.X).values, (), schema.named)
-    tally = tally_rows(model, Rows(X, rows.y), n_jobs, rows.groups)
+    clusters = Clusters(pd.factorize(rows.groups)[0], correlation) if correlation else None
+    tally = tally_rows(model, Rows(X, rows.y, rows.sample_weight), n_jobs, clusters)
     return tally, LeakageSample.of(schema, X, rows.y, rows.positions)
 
 
@@ -77,7 +84,7 @@ def _merge(parts: list[tuple[Tally | None, LeakageSample]]) -> tuple[Tally | Non
 
 
 def evaluation_of(model: Model, tally: Tally) -> Evaluation:
-    results, worth = tally.results, tally.evidence.sizes[0] / tally.rows
+    results, worth = tally.results, tally.evidence.sizes[0] / float(tally.counts.rows[0])
     if isinstance(results, Outcomes):
         return replace(_of_classes(model, tally, results), worth=worth)
     scores = number_scores(results)

@@ -44,6 +44,7 @@ class Fit:
     columns_left_out: dict[str, DataNote]
     """Name to reason."""
     repeats_kept_together: int
+    division: dict[str, str | None]
     inputs: list[Path]
     training_rows: PartRows | None
     """None if they were on Dask."""
@@ -80,6 +81,7 @@ class Fit:
                 for part in ("train", "test", "validation")
             },
             "repeats_kept_together": self.repeats_kept_together,
+            "division": self.division,
             "seed": self.settings.seed,
             "columns_used": tree.schema.names,
             "columns_left_out": {name: why.text() for name, why in self.columns_left_out.items()},
@@ -94,10 +96,10 @@ class Fit:
             },
             "leaves": tree.n_leaves,
             "depth": tree.max_depth,
-            "scores": {part: scored.scores for part, scored in parts.items()},
+            "scores": {part: scored.scores for part, scored in findings.scores.items()},
             "details": {
                 part: {name: scored.to_dict()[name] for name in details}
-                for part, scored in parts.items()
+                for part, scored in findings.scores.items()
             },
             "notes": [note.text() for note in findings.notes],
         }
@@ -121,7 +123,7 @@ class Fit:
         figure = "rate" if tree.schema.classes else "mean"
         rated = tree.predicted_class[nodes] if positive is None else positive
         for prefix, one in counts.items():
-            table[f"{prefix}rows"] = whole_if_possible(one.rows[nodes])
+            table[f"{prefix}rows"] = whole_if_possible(one.real_rows[nodes])
             table[prefix + figure] = one.value[nodes, rated]
         return pd.DataFrame(table | {"decision": [*map(wording.predictions().__getitem__, nodes)]})
 
@@ -144,7 +146,9 @@ class Fit:
     def __repr__(self) -> str:
         lang = self.settings.lang
         warnings = [note.text(lang) for note in self.findings.warnings]
-        return "\n".join([*warnings, *tree_and_scores(self.findings, lang)])
+        others = self.findings.notes[len(warnings) :]
+        division = [note.text(lang) for note in others if not note.is_on_reading]
+        return "\n".join([*warnings, *tree_and_scores(self.findings, lang), *division])
 
     def _repr_html_(self) -> str:
         from cleartree.reporting.files import report_file

@@ -9,27 +9,30 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from cleartree.data.partitions import Partitions, Rows
+from cleartree.data.division import FEWEST_ROWS
+from cleartree.data.partitions import Partitions
 from cleartree.data.target import encode_target
 from cleartree.errors import InputError
 from cleartree.io.many.listing import Listing, is_many
-from cleartree.learn.train import train
 from cleartree.reporting.findings import Findings
 from cleartree.text import Names
 from cleartree.text.names import class_choices
-from cleartree.tree.model import Model
-from cleartree.tree.schema import Column, Kind, Label
+from cleartree.tree.schema import Column, Kind
 from cleartree.workflow import notes
 from cleartree.workflow.dataset import Dataset, encoded
+from cleartree.workflow.drift import tried_on_latest
 from cleartree.workflow.evaluating import scored
 from cleartree.workflow.fit import Fit
-from cleartree.workflow.holdout import Part, as_one_part, divide, target_casts
+from cleartree.workflow.holdout import Division, as_one_part, target_casts
+from cleartree.workflow.keys import grouping_by, with_key
 from cleartree.workflow.leakage import leakage_notes
+from cleartree.workflow.learning import Learner
 from cleartree.workflow.output_folder import checked_folder
-from cleartree.workflow.roles import assign_roles, is_regression
+from cleartree.workflow.roles import Roles, assign_roles, is_regression
 from cleartree.workflow.running import running
 from cleartree.workflow.settings import KEYWORDS, FitSettings
 from cleartree.workflow.sources import check_frame_options, listing_of, opened, paths_of
+from cleartree.workflow.timeline import time_called
 
 Columns = str | Sequence[str] | None
 Progress = Callable[[float], None] | None
@@ -52,7 +55,11 @@ def fit_table(
     keep: Columns = None,
     categorical: Columns = None,
     order: Mapping[str, Sequence[Any]] | None = None,
+    group: str | None = None,
+    time: str | None = None,
+    weight: str | None = None,
     test: float | None = None,
+    test_from: Any = None,
     test_file: Any = None,
     validation: float = 0.0,
     seed: int = 0,
@@ -91,7 +98,12 @@ def fit_table(
             `keep` names them.
         categorical: Columns whose numbers are categories.
         order: For some columns, all their categories from lowest to highest.
+        group: A column, such as a customer's ID, whose equal values stay on one side of every
+            division. By default such a key is looked for.
+        time: A column of dates or numbers, by which the latest rows are held out.
+        weight: A column with each row's weight. None of these three is a feature.
         test: The share of the rows held out for scoring; by default 0.2.
+        test_from: In place of a share, the first `time` to hold out.
         test_file: Another source to score on, in place of held-out rows.
         validation: The share of the rows on which to pick the tree's size.
         seed: Picks the held-out rows.
@@ -140,38 +152,65 @@ def _fit(
         if len(sources) == 1:  # Its first rows are looked at before it is encoded.
             sources = reading.enter_context(sources.persisted())
         file, roles = assign_roles(sources, listing, settings)
-        name = file or "the table"
-        encoding = encoded(sources, name, roles.features, roles.target, roles.orders)
-        dataset = stack.enter_context(encoding)
-    del sources
-    regression = is_regression(dataset.summary.targets, settings, dataset.summary.rows)
-    parts = divide(dataset, settings.shares, regression, settings.seed)
+        prepared = _prepared(sources, file or "the table", roles, settings)
+        dataset, roles, division = stack.enter_context(prepared)
+    del sources, prepared
 
     # Mistakes in the options and the test file are found before the long part.
-    y = reduce(
-        pd.Series.astype, target_casts(dataset.summary.targets, regression), dataset.summary.targets
-    )
+    targets, regression = dataset.summary.targets, division.regression
+    y = reduce(pd.Series.astype, target_casts(targets, regression), targets)
     classes = encode_target(y, len(y), regression=regression).classes
-    chosen = class_choices(classes, None, *choices)
-    noted = notes.on_reading(dataset.summary, roles.left_out)
+    learner = Learner(settings, classes, **class_choices(classes, None, *choices))
+    noted, tests = notes.on_reading(dataset.summary, roles.left_out), {}
     if test_source is not None:
         on_cluster = runner if scheduler else None
-        test_rows = _test_rows(test_source, listing, dataset, classes, settings, on_cluster)
+        test_rows = _test_rows(test_source, listing, dataset, roles, learner, on_cluster)
         test_file, test = stack.enter_context(test_rows)
-        parts = {"test": as_one_part(test, regression), **parts}
+        tests["test"] = as_one_part(test, regression)
         noted += notes.on_test_file(test_file, test, dataset)
 
-    model = replace(_learn(parts, regression, dataset.large, settings, progress), **chosen)
+    learned, others = learner.learn(dataset, division, progress), {}
+    if drift := tried_on_latest(learner, dataset, learned, progress):
+        learned, others = drift.learned, drift.scores
+    if learned.wants_cross_validation:
+        others = {"cross_validated": learner.cross_validated(dataset, learned), **others}
+    model, parts = learned.model, tests | learned.divided.parts
     scores, sample = scored(model, parts)
-    was_divided = bool(parts.keys() & settings.shares)
-    copies = dataset.repeats.copies if was_divided and dataset.repeats.stay_together else 0
-    noted += notes.on_parts(model, scores, dataset, settings, copies)
-    noted = sorted(leakage_notes(model, sample) + noted, key=lambda note: not note.is_warning)
+    noted += notes.on_division(learned, scores, dataset, roles, others, drift)
+    # What a key or a time seems to give away is no help on the held-out rows.
+    leaks = leakage_notes(model, sample, but=learned.dividing_columns)
+    noted = sorted(leaks + noted, key=lambda note: not note.is_warning)
     blanks = dict(zip(roles.features, dataset.summary.blanks / dataset.summary.rows, strict=True))
-    findings = Findings(model, scores, noted, file, blanks)
+    findings = Findings(model, scores, noted, file, blanks, others)
     rows = None if parts["train"].rows.lazy else parts["train"].rows.compute()[0]
     inputs = paths_of(source) + paths_of(test_source)
-    return Fit(findings, settings, dataset.summary, roles.left_out, copies, inputs, rows)
+    copies, how = learned.copies_kept_together, learned.description(roles.weight)
+    return Fit(findings, settings, dataset.summary, roles.left_out, copies, how, inputs, rows)
+
+
+@contextmanager
+def _prepared(
+    sources: Partitions, name: str, roles: Roles, settings: FitSettings
+) -> Iterator[tuple[Dataset, Roles, Division]]:
+    """The encoded table and how to divide it. A key among its features changes their roles."""
+    test_from = settings.test_from
+    if roles.time is not None and test_from is not None:
+        test_from = time_called(roles.time, test_from)
+    with ExitStack() as stack:
+        dataset = stack.enter_context(encoded(sources, name, roles))
+        regression = is_regression(dataset.summary.targets, settings, dataset.summary.rows)
+        key, first = roles.group, roles
+        if key is None and dataset.summary.rows >= FEWEST_ROWS:
+            key, roles = with_key(dataset, roles, regression)
+        if roles != first:
+            stack.close()
+            dataset = stack.enter_context(encoded(sources, name, roles))
+        del sources
+        grouping = grouping_by(dataset, key, regression, asked=key == roles.group)
+        division = Division(
+            settings.shares, regression, settings.seed, key, *grouping, roles.time, test_from
+        )
+        yield dataset, roles, division
 
 
 @contextmanager
@@ -179,13 +218,13 @@ def _test_rows(
     source: Any,
     training_files: Listing | None,
     training: Dataset,
-    classes: tuple[Label, ...] | None,
-    settings: FitSettings,
+    roles: Roles,
+    learner: Learner,
     runner: type[Partitions] | None,
 ) -> Iterator[tuple[str, Dataset]]:
     """The test file's name and its rows, read with the types of the training columns."""
-    features, target = training.summary.examples.names, str(training.summary.targets.name)
-    listing = listing_of(source, [*features, target])
+    roles = Roles(roles.target, roles.features, {}, {}, weight=roles.weight)
+    listing, classes = listing_of(source, roles.needed), learner.classes
     if listing and training_files and len(training_files.members) > 1:
         known = {member.path.resolve() for member in training_files.members}
         if both := [member for member in listing.members if member.path.resolve() in known]:
@@ -193,32 +232,12 @@ def _test_rows(
                 f"The test file {both[0].name} is also among those of {training_files.name}."
             )
     kind = Kind.NUMBER if classes is None else Kind.NOMINAL
-    columns = [*training.summary.examples.columns, Column(target, kind, classes or ())]
+    columns = [*training.summary.examples.columns, Column(roles.target, kind, classes or ())]
+    columns += [Column(roles.weight)] if roles.weight else []
     # A sheet and line numbers describe the training file alone.
-    options = replace(settings.reading, sheet=None, skip_rows=())
+    options = replace(learner.settings.reading, sheet=None, skip_rows=())
     name = listing.name if listing else "test_file"
     with ExitStack() as stack:
         runner = runner or stack.enter_context(running(listing, None))
         sources = stack.enter_context(opened(listing or source, options, runner, columns))
-        yield name, stack.enter_context(encoded(sources, name, features, target, {}))
-
-
-def _learn(
-    parts: dict[str, Part], regression: bool, large: bool, settings: FitSettings, progress: Progress
-) -> Model:
-    rows = {name: part.rows.map(lambda own: Rows(own.X, own.y)) for name, part in parts.items()}
-    training, validation = rows["train"], rows.get("validation")
-    options: dict[str, Any] = {
-        "algorithm": settings.algorithm,
-        "regression": regression,
-        "progress": progress,
-    }
-    options |= settings.parameters | (
-        {"lookahead": True} if settings.lookahead and not large else {}
-    )
-    if not training.lazy:
-        [(X, y, _)] = training.compute()
-        return train(X, y, validation=validation.compute()[0] if validation else None, **options)
-    from cleartree.distributed.train import train_on_partitions
-
-    return train_on_partitions(training, validation=validation, **options)
+        yield name, stack.enter_context(encoded(sources, name, roles))

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from enum import Enum, auto
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,56 @@ _QUANTITY = re.compile(
     r"|score|count|price|weight|height|length|depth|distance|speed|temp|temperature|experience)\b"
     r"|^[xt] ?\d*$|[年月周龄量度]|日期|天数|时间|排名|名次|价格|分数"
 )
+_PERSON = (
+    r"(customer|cust|client|user|member|patient|subject|subj|student|employee|emp|person|household"
+    r"|respondent|participant|borrower|applicant|subscriber|visitor|account|acct|player|speaker"
+    r"|客户|客戶|顾客|用户|用戶|会员|會員|患者|病人|学生|员工|受访者|被试|借款人|账户)"
+)
+_PERSON_ID = re.compile(
+    rf"(\b|[^\x00-\x7f]){_PERSON} ?(id|uid|uuid|guid|no|nr|nbr|num|number|code|key|ref|name|#"
+    r"|编号|編號|编码|代码|号|號|姓名|名称)$|^id (of )?" + _PERSON + "$|(学号|工号|身份证号)$"
+)
+_CATEGORY = re.compile(
+    r"\b(store|shop|branch|product|item|sku|brand|model|make|category|type|class|plan|channel|city"
+    r"|town|county|district|region|state|province|country|zip|zipcode|postcode|postal|neighbou?rhood"
+    r"|department|dept|job|occupation|title|industry)( (id|code|name|no|number))?$"
+    r"|(门店|网点|产品|商品|品牌|型号|类别|类型|渠道|城市|地区|区县|省份|国家|邮编|小区|部门|职业|行业)"
+    r" ?(id|编号|编码|代码|名称)?$"
+)
+_TIME = re.compile(
+    r"\b(date|day|week|month|quarter|year|period|timestamp|yyyymm(dd)?)$|(日期|年份|月份|年月|期数)$"
+)
+_BIRTH = re.compile(r"birth|\b(dob|born)\b|出生|生日")
+
+
+class Naming(Enum):
+    """What a column's name says of values that repeat."""
+
+    PERSON_ID = auto()
+    """Each is one customer, patient or the like; new rows bring new ones."""
+    ID = auto()
+    CATEGORY = auto()
+    """Each is one store, product or the like, which new rows have too."""
+    OTHER = auto()
+
+
+def naming_of(name: str) -> Naming:
+    words = _words(name)
+    if _PERSON_ID.search(words):
+        return Naming.PERSON_ID
+    if _CATEGORY.search(words):
+        return Naming.CATEGORY
+    named = _ID.search(words) or _NAME.search(words) or re.fullmatch(_PERSON, words)
+    return Naming.ID if named else Naming.OTHER
+
+
+def is_named_as_time(name: str) -> bool:
+    return bool(_TIME.search(_words(name))) and not is_birth_date(name)
+
+
+def is_birth_date(name: str) -> bool:
+    """Such a date says how old someone is, and not when the row was."""
+    return bool(_BIRTH.search(_words(name)))
 
 
 def identifier_reason(column: pd.Series, alone: bool = False) -> DataNote | None:

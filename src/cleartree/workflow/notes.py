@@ -1,26 +1,36 @@
 """What a reader of a fit's scores should know about its rows."""
 
+from typing import Any
+
 from cleartree.data.division import FEWEST_ROWS
 from cleartree.data.names import listed
 from cleartree.reporting.evaluation import Evaluation
 from cleartree.reporting.notes import DataNote, file_notes
+from cleartree.reporting.score_tables import score_text
 from cleartree.tree.model import Model
 from cleartree.workflow.dataset import Dataset, DatasetSummary
-from cleartree.workflow.roles import DROPPED
-from cleartree.workflow.settings import FitSettings
+from cleartree.workflow.drift import Drift
+from cleartree.workflow.learning import N_FOLDS, Learned
+from cleartree.workflow.roles import Roles
+
+_GUESSED = ("numbers the rows", "codes the rows", "names groups")
+"""The reasons for leaving a column out that the user can overrule."""
 
 
 def on_reading(summary: DatasetSummary, left_out: dict[str, DataNote]) -> list[DataNote]:
     notes = file_notes(summary.notes) + _if_any("blank target", summary.rows_without_target)
     return notes + [
-        DataNote("left out" if why == DROPPED else "identifier", {"column": name, "reason": why})
+        DataNote(
+            "identifier" if why.kind in _GUESSED else "left out", {"column": name, "reason": why}
+        )
         for name, why in left_out.items()
     ]
 
 
 def on_test_file(file: str, test: Dataset, training: Dataset) -> list[DataNote]:
     rows = test.summary.rows
-    seen = test.repeats.also_in(training.repeats) if training.repeats.stay_together else 0
+    copies = training.copies
+    seen = test.repeats.also_in(training.repeats, but=copies.apart) if copies.together else 0
     return [
         DataNote("test file", {"rows": rows, "file": file}),
         *file_notes(test.summary.notes),
@@ -30,25 +40,68 @@ def on_test_file(file: str, test: Dataset, training: Dataset) -> list[DataNote]:
     ]
 
 
-def on_parts(
-    model: Model, parts: dict[str, Evaluation], dataset: Dataset, settings: FitSettings, copies: int
+def on_division(
+    learned: Learned,
+    parts: dict[str, Evaluation],
+    dataset: Dataset,
+    roles: Roles,
+    others: dict[str, Evaluation],
+    drift: Drift | None,
 ) -> list[DataNote]:
-    """How the rows were divided. `copies` were kept beside the rows that they repeat."""
-    notes = []
+    """How the rows were divided, and why."""
+    division, notes = learned.division, []
     if len(parts) == 1:
         few = dataset.summary.rows < FEWEST_ROWS
         notes.append(
             DataNote("too few rows" if few else "nothing held out", {"fewest": FEWEST_ROWS})
         )
-    elif "test" in settings.shares and "test" in parts:
-        notes.append(DataNote("held out", {"rows": parts["test"].rows}))
+    elif "test" in learned.divided.parts:
+        how = "latest" if division.time else "groups" if division.key else "at random"
+        facts: dict[str, Any] = {"rows": parts["test"].rows, **learned.description(None)}
+        notes.append(DataNote(f"held out {how}", facts))
+    if drift is not None:
+        notes.append(_on_drift(drift))
+    notes += _on_groups(learned, dataset, roles)
+    if pooled := others.get("cross_validated"):
+        name = next(iter(pooled.scores))
+        facts = {"score": DataNote(name), "value": score_text(name, pooled.scores[name])}
+        notes.append(DataNote("cross-validation", facts | {"folds": N_FOLDS}))
     if "validation" in parts:
         kind = "validation rows" if "test" in parts else "only validation"
         notes.append(DataNote(kind, {"rows": parts["validation"].rows}))
-    elif "validation" in settings.shares and len(parts) > 1:
+    elif "validation" in division.shares and len(parts) > 1:
         notes.append(DataNote("no validation"))
-    notes += _if_any("repeats" if dataset.repeats.is_exact else "estimated repeats", copies)
-    return notes + on_new_classes(model, next(iter(parts.values())))
+    notes += [DataNote("weights", {"column": roles.weight})] if roles.weight else []
+    return notes + on_new_classes(learned.model, next(iter(parts.values())))
+
+
+def _on_drift(drift: Drift) -> DataNote:
+    name = drift.fallen or next(iter(drift.usual.scores))
+    scores = {"usual": drift.usual, "latest": drift.latest}
+    facts: dict[str, Any] = {key: score_text(name, one.scores[name]) for key, one in scores.items()}
+    cause = DataNote("sorted by" if drift.is_sorted else "tests date", {"column": drift.column})
+    facts |= {"score": DataNote(name), "cause": cause}
+    return DataNote("drift" if drift.fallen else "no drift", facts)
+
+
+def _on_groups(learned: Learned, dataset: Dataset, roles: Roles) -> list[DataNote]:
+    key, groups, facts = (
+        learned.division.key,
+        learned.divided.groups,
+        {"column": learned.division.key},
+    )
+    if key is not None:
+        notes = [] if key == roles.group else [DataNote("found key", facts)]
+        if key in roles.features:
+            notes = [DataNote("hidden key", facts)]
+        time = learned.division.time
+        return notes + [DataNote("groups in folds", facts)] * bool(time and time.name != key)
+    if learned.division.time or len(learned.divided.parts) == 1:
+        return []
+    notes = _if_any("repeats" if groups.is_exact else "estimated repeats", groups.copies)
+    if not dataset.copies.together:
+        return [DataNote("chance repeats")]
+    return notes + [DataNote("blocks")] * bool(len(dataset.copies.apart))
 
 
 def on_new_classes(model: Model, scored: Evaluation) -> list[DataNote]:

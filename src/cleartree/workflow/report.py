@@ -30,6 +30,7 @@ def report(
     *,
     positive: Any = None,
     class_names: Names = None,
+    sample_weight: Any = None,
     lang: str = "en",
 ) -> Path:
     """Write a report on a fitted model, scored on these rows, and return its path.
@@ -37,12 +38,15 @@ def report(
     A name that ends in .pdf gives one A4 page. One that ends in .html adds the whole tree, all
     rules and a form. Give rows that the model did not learn from: the report can't be sure of
     that, and says so. `positive` is the class of interest, by default the rarer of two.
+    `sample_weight` weights the scores, the rates and their intervals.
     """
     check_language(lang)
     kind = Path(path).suffix.lower()
     if kind not in (".html", ".htm", ".pdf"):
         raise InputError(f"Can't write a report to {path}: the name must end in .html or .pdf.")
-    findings = findings_of(model, X, y, positive=positive, class_names=class_names)
+    findings = findings_of(
+        model, X, y, positive=positive, class_names=class_names, sample_weight=sample_weight
+    )
     from cleartree.reporting.files import report_file  # Loads the fonts.
 
     data = report_file(findings, kind, lang)
@@ -58,15 +62,17 @@ def findings_of(
     *,
     positive: Any = None,
     class_names: Names = None,
+    sample_weight: Any = None,
 ) -> Findings:
     """The findings for a model that is fitted already, on rows that the caller supplies."""
     model = with_choices(model_of(model), positive, class_names)
-    rows = partitions_of(X, y).map(lambda rows: PartRows(rows.X, rows.y))
+    rows = partitions_of(X, y, sample_weight).map(lambda rows: PartRows(*rows))
     scores, sample = scored(model, {"given": Part(rows)})
     trained = _are_training_rows(model.tree, scores["given"])
     notes = [
         *leakage_notes(model, sample),
         DataNote("nothing held out" if trained else "given rows"),
+        *[DataNote("given weights")] * (sample_weight is not None),
         *on_new_classes(model, scores["given"]),
     ]
     return Findings(model, {"train" if trained else "given": scores["given"]}, notes)
@@ -76,7 +82,7 @@ def _are_training_rows(tree: Tree, scored: Evaluation) -> bool:
     """Whether as many rows reach each node as did in training."""
     if not tree.counted or scored.rows != tree.nodes["rows"][0]:
         return False
-    arrived, whole = scored.counts.rows, tree.nodes["rows"]
+    arrived, whole = scored.counts.real_rows, tree.nodes["rows"]
     if (tree.nodes["missing"][~tree.is_leaf] == SPREAD).any() and (arrived >= whole).all():
         return True  # A spread row is counted down its heaviest branch here, but not in training.
     return np.array_equal(arrived, whole)

@@ -14,8 +14,11 @@ from cleartree.errors import InputError, Keyword
 from cleartree.io import Source
 from cleartree.io.many.listing import Listing
 from cleartree.reporting.notes import DataNote
-from cleartree.workflow.identifiers import identifier_reason
+from cleartree.tree.schema import Column
+from cleartree.workflow.identifiers import Naming, identifier_reason, naming_of
+from cleartree.workflow.orders import in_order
 from cleartree.workflow.settings import FitSettings
+from cleartree.workflow.timeline import time_column
 
 MOST_NUMBERED_CLASSES = 10
 DROPPED = DataNote("dropped")
@@ -32,6 +35,18 @@ class Roles(NamedTuple):
     orders: dict[str, Sequence[Any]]
     left_out: dict[str, DataNote]
     """Why each other column is not used."""
+    kept: tuple[str, ...] = ()
+    """Features that the user asked for."""
+    codes: tuple[str, ...] = ()
+    """Columns that may say which rows belong together."""
+    group: str | None = None
+    time: Column | None = None
+    weight: str | None = None
+
+    @property
+    def needed(self) -> list[str]:
+        others = [*self.codes, self.time.name if self.time else None, self.weight]
+        return list(dict.fromkeys([*self.features, self.target, *filter(None, others)]))
 
 
 def assign_roles(
@@ -55,8 +70,53 @@ def assign_roles(
     y = as_target(head[target].dropna())
     if y.dtype.kind not in "iuf" and len(y) >= _HEAD_ROWS:
         is_regression(y, settings)  # refuses free text before all is read
-    features, left_out = _choose_features(head, target, settings)
-    return file, Roles(target, features, dict(orders), left_out)
+    named = _named_columns(head, target, settings)
+    kept = find_names([*settings.keep, *settings.reading.categorical], list(head.columns))
+    features, left_out = _choose_features(head, target, kept, [*named.values()], settings)
+    group, time = named.get("group"), None
+    codes = (group,) if group else _possible_keys(head, left_out)
+    if name := named.get("time"):
+        cells = in_order(head[name], orders[name], exact=False) if name in orders else head[name]
+        time = time_column(name, raw_column(cells, f"column {quoted(name)}"))
+    left_out |= {name: DataNote(f"is the {role}") for role, name in named.items()}
+    return file, Roles(
+        target,
+        features,
+        dict(orders),
+        left_out,
+        tuple(kept),
+        codes,
+        group,
+        time,
+        named.get("weight"),
+    )
+
+
+def _named_columns(table: pd.DataFrame, target: str, settings: FitSettings) -> dict[str, str]:
+    """The columns of `group`, `time` and `weight`, none of which is a feature."""
+    named = {role: _column_named(name, table) for role, name in settings.named_columns.items()}
+    for role, name in named.items():
+        if name == target:
+            raise InputError(Keyword(role), f" can't be the target, {quoted(target)}.")
+        if name in find_names(settings.keep, list(table.columns)):
+            raise InputError(
+                Keyword(role),
+                f" makes {quoted(name)} no feature, so it can't be in ",
+                Keyword("keep"),
+                ".",
+            )
+    return named
+
+
+def _possible_keys(head: pd.DataFrame, left_out: dict[str, DataNote]) -> tuple[str, ...]:
+    """Identifiers that repeat. A customer may first come again after the rows that were seen."""
+    is_whole = len(head) < _head_size(head)
+    return tuple(
+        name
+        for name, why in left_out.items()
+        if (naming := naming_of(name)) in (Naming.PERSON_ID, Naming.ID) or why != DROPPED
+        if (naming is Naming.PERSON_ID and not is_whole) or head[name].dropna().duplicated().any()
+    )
 
 
 def _head_size(table: pd.DataFrame) -> int:
@@ -124,18 +184,17 @@ def is_regression(y: pd.Series, settings: FitSettings, rows: int | None = None) 
 
 
 def _choose_features(
-    table: pd.DataFrame, target: str, settings: FitSettings
+    table: pd.DataFrame, target: str, kept: list[str], taken: list[str], settings: FitSettings
 ) -> tuple[list[str], dict[str, DataNote]]:
     """The columns to learn from, and why each other one is left out."""
-    names = list(table.columns)
-    dropped, kept = find_names(settings.drop, names), find_names(settings.keep, names)
+    dropped = find_names(settings.drop, names := list(table.columns))
     if target in dropped:
         raise InputError(f"{quoted(target)} is the target, so it can't be dropped.")
     if both := [name for name in dropped if name in kept]:
         raise InputError(
             Keyword("drop"), f" names {listed(both)}, which another option asks to use."
         )
-    offered = [name for name in names if name != target and name not in dropped]
+    offered = [name for name in names if name not in (target, *dropped, *taken)]
     identifiers = {
         name: reason
         for name in offered

@@ -29,6 +29,9 @@ class FitSettings:
     drop: list[str]
     keep: list[str]
     """Columns to use even if they look like identifiers."""
+    named_columns: dict[str, str]
+    """Those of "group", "time" and "weight" that were given."""
+    test_from: Any
     orders: dict[str, list[Any]]
     shares: dict[str, float]
     """The share of the table's rows in "test" and in "validation", where it is not 0."""
@@ -62,7 +65,9 @@ class FitSettings:
             given["task"],
             algorithm == "cart" and limited and not given["no_lookahead"],
             drop,
-            [*_names(given["keep"]), *as_text],
+            _names(given["keep"]),
+            _named_columns(given),
+            given["test_from"],
             orders,
             _shares(given["test"], given["validation"], given["test_file"] is not None),
             int(seed),
@@ -73,6 +78,21 @@ class FitSettings:
 
 def _names(given: Any) -> list[str]:
     return [*map(str, given)] if is_list_like(given) else [] if given is None else [str(given)]
+
+
+def _named_columns(given: Mapping[str, Any]) -> dict[str, str]:
+    named = {role: given[role] for role in ("group", "time", "weight") if given[role] is not None}
+    for role, name in named.items():
+        if is_list_like(name):
+            raise InputError(Keyword(role), " takes the name of one column.")
+    if given["test_from"] is not None:
+        if "time" not in named:
+            raise InputError(Keyword("test_from"), " needs ", Keyword("time"), ".")
+        for other in ("test", "test_file"):
+            if given[other] is not None:
+                both = Keyword("test_from"), " or ", Keyword(other)
+                raise InputError("Give either ", *both, ", not both.")
+    return {role: str(name) for role, name in named.items()}
 
 
 def _learner_parameters(given: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,11 +1,14 @@
 """Which rows to grow on and which to score on when choosing a tree's size."""
 
+from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from cleartree.data.division import hashed_draws, stratified_folds
-from cleartree.data.repeats import Repeats, row_hashes
+from cleartree.data.division import FOLD_SALT, hashed_draws, stratified_folds
+from cleartree.data.grouping import copy_keys
 from cleartree.data.target import encode_target
 from cleartree.errors import InputError
 from cleartree.kernels.compile import Array
@@ -16,8 +19,8 @@ _SMALL_TABLES = ((1_500, 3), (3_000, 2), (10_000, 1))
 _WIDE = 100
 """A table with more columns costs as much as one of this width with more rows."""
 _FOLDS = 5
-_SALT = 1
-"""Keeps these draws apart from those with which the job holds rows out."""
+LONE_SHARE = 1 / _FOLDS
+"""What the only fold of a large table holds out."""
 
 Fold = tuple[Array, Array]
 
@@ -41,7 +44,7 @@ def make_folds(
         folds = _stratified(training, groups, int(cv), 1)
     else:
         folds = _renumber(training, list(cv), n_rows)
-    folds = [(train, test) for train, test in folds if len(train) and len(test)]
+    folds = _usable(folds)
     if not folds and groups is not None:
         raise InputError("Choosing the size by folds needs at least two different groups.")
     if not folds and isinstance(cv, list):
@@ -49,16 +52,37 @@ def make_folds(
     return folds
 
 
+def by_draws(training: TrainingData, draws: Array, n_folds: int | None) -> list[Fold]:
+    """Folds that each hold out a stretch of the draws, and grow on the higher ones alone.
+
+    With draws that fall as time goes on, no fold learns from the future. One fold holds out a
+    fifth; several share the lower half.
+    """
+    draws, rows = draws if training.kept is None else draws[training.kept], training.all_rows()
+    edges = np.linspace(0, LONE_SHARE if n_folds == 1 else 0.5, (n_folds or _FOLDS) + 1)
+    return _usable(
+        (rows[draws >= high], rows[(draws >= low) & (draws < high)])
+        for low, high in pairwise(edges)
+    )
+
+
 def lone_fold(training: TrainingData) -> Fold:
     """The only fold of a large table."""
-    hashes, rows = row_hashes(training.matrix.values, training.schema.columns), training.all_rows()
-    held = is_held_out(hashes if Repeats.of(hashes, True).stay_together else rows, training.seed)
+    keys, rows = (
+        copy_keys(training.matrix.values, training.schema.columns, True),
+        training.all_rows(),
+    )
+    held = is_held_out(keys, training.seed)
     return rows[~held], rows[held]
 
 
 def is_held_out(keys: Array, seed: int) -> Array:
-    """By that fold. A row's key is its hash if copies stay together, and else its position."""
-    return hashed_draws(keys, seed, _SALT) < 1 / _FOLDS
+    """By that fold."""
+    return hashed_draws(keys, seed, FOLD_SALT) < LONE_SHARE
+
+
+def _usable(folds: Iterable[Fold]) -> list[Fold]:
+    return [(train, test) for train, test in folds if len(train) and len(test)]
 
 
 def _renumber(training: TrainingData, pairs: list[Any], n_rows: int) -> list[Fold]:
@@ -78,11 +102,10 @@ def _renumber(training: TrainingData, pairs: list[Any], n_rows: int) -> list[Fol
 def _stratified(training: TrainingData, groups: Any, n_folds: int, rounds: int) -> list[Fold]:
     """The user's groups stay together or, failing those, the copies of a row."""
     if groups is None:
-        hashes = row_hashes(training.matrix.values)
-        groups = Repeats.of(hashes, False).groups(hashes)
+        keys = copy_keys(training.matrix.values)
     else:
-        kept = slice(None) if training.kept is None else training.kept
-        groups = np.unique(np.asarray(groups).astype(str)[kept], return_inverse=True)[1]
+        keys = np.asarray(groups)[slice(None) if training.kept is None else training.kept]
+    groups = pd.factorize(keys if keys.dtype.kind in "iu" else keys.astype(str))[0]
     rows, random, folds = training.all_rows(), np.random.default_rng(training.seed), []
     for _ in range(rounds):
         own = stratified_folds(training.y, not training.schema.classes, groups, random, n_folds)

@@ -12,6 +12,9 @@ _SCORES = {
     "rows": ("rows", "行数"),
     "test": ("held out", "测试集"),
     "validation": ("validation", "验证集"),
+    "cross_validated": ("cross-validated", "交叉验证"),
+    "latest": ("latest rows", "最新数据"),
+    "random": ("random rows", "随机留出"),
     "train": ("training", "训练集"),
     "given": ("given rows", "所给数据"),
     "score": ("score", "得分"),
@@ -19,6 +22,8 @@ _SCORES = {
     "range": ("{low} to {high}", "{low} 至 {high}"),
     "class": ("class", "类别"),
     "confusion": ("actual \\ predicted", "实际 \\ 预测"),
+    "weighted confusion": ("actual \\ predicted, by weight", "实际 \\ 预测（按权重）"),
+    "total weight": ("weight", "权重"),
     "class in part": ("class ({part})", "类别（{part}）"),
     "for class": (
         "Precision, recall, F1 and AUC are for the class {label}.",
@@ -63,7 +68,75 @@ _NOTES = {
         "from these.",
         "得分基于所给数据。只有当决策树未用这些数据训练时，得分才能代表新数据上的表现。",
     ),
-    "held out": (
+    "given weights": (
+        "Scores, rates and intervals are weighted.",
+        "得分、比例和置信区间均已加权。",
+    ),
+    "weights": (
+        "Rows are weighted by {column}, in the tree and in all scores, rates and intervals.",
+        "各行按 {column} 加权，决策树及所有得分、比例和置信区间均已计入权重。",
+    ),
+    "held out groups": (
+        "The tree was scored on {rows} whose {group} it never saw: rows with the same {group} "
+        "were kept on one side.",
+        "评分使用了 {rows}，其 {group} 均未在训练中出现：{group} 相同的行被分在同一侧。",
+    ),
+    "held out latest": (
+        "The tree was scored on the latest {rows}, with {time} from {test_from} on, and learned "
+        "only from earlier ones.",
+        "评分使用了最新的 {rows}（{time} 自 {test_from} 起），训练只用了更早的数据。",
+    ),
+    "found key": (
+        "Rows with the same {column} seem to be those of one customer or the like, which a tree "
+        "could memorise.",
+        "{column} 相同的行似乎属于同一客户或同一对象，决策树可能只是记住它们。",
+    ),
+    "hidden key": (
+        "Rows with the same {column} share a target though neighbouring values don't, so they seem "
+        "to be those of one customer or the like, which a tree could memorise.",
+        "{column} 相同的行目标一致，取值相近的行却不然，因此它们似乎属于同一客户或同一对象，"
+        "决策树可能只是记住它们。",
+    ),
+    "hidden key: advice": (
+        " If new rows will have the same values, name it in --keep.",
+        "若新数据中仍是这些取值，请用 --keep 指定该列。",
+    ),
+    "groups in folds": (
+        "One {column} can have both earlier and held-out rows. It stays on one side in the folds "
+        "that choose the tree's size.",
+        "同一 {column} 可能既有较早的行，也有留出的行；在用于选定树大小的各折中，它只出现在一侧。",
+    ),
+    "drift": (
+        "Later rows are harder to predict, so the latest are held out. Because {cause}, both ways "
+        "were tried: {score} was {usual} on random rows, but {latest} on the latest.",
+        "较晚的数据更难预测，因此留出最新的数据。由于{cause}，两种划分都已尝试："
+        "随机留出时{score}为 {usual}，留出最新数据时仅为 {latest}。",
+    ),
+    "no drift": (
+        "Because {cause}, holding out the latest rows was tried too. That was not clearly worse: "
+        "{score} was {latest}, against {usual}.",
+        "由于{cause}，也尝试了留出最新的数据，结果并未明显变差：{score}为 {latest}，随机留出时为 "
+        "{usual}。",
+    ),
+    "sorted by": ("the table is sorted by {column}", "表格按 {column} 排序"),
+    "tests date": ("the tree tested {column}", "决策树用到了 {column} 列"),
+    "cross-validation": (
+        "So few rows can be a lucky draw. The cross-validated {score}, {value}, is steadier: each "
+        "of {folds} parts was scored by a tree learned from the others.",
+        "留出的数据较少，得分受运气影响。交叉验证的{score}为 {value}，更为稳定：数据分为 {folds} "
+        "份，每份都由其余各份训练出的树来评分。",
+    ),
+    "chance repeats": (
+        "Identical rows were divided like any others, since chance explains them and will bring "
+        "them again.",
+        "相同的行与其他行一样划分，因为它们只是碰巧相同，新数据中同样会出现。",
+    ),
+    "blocks": (
+        "A large block of identical rows was divided like any others, since new rows will have "
+        "such a block too.",
+        "有一大批完全相同的行，它们与其他行一样划分，因为新数据中也会有这样一批。",
+    ),
+    "held out at random": (
         "The tree was scored on {rows} held out at random, which it never learned from.",
         "随机留出 {rows}用于评分，这些行未参与训练。",
     ),
@@ -108,6 +181,13 @@ _NOTES = {
     "identifier": ("Left out the column {column}: {reason}.", "未使用 {column} 列：{reason}。"),
     "identifier: advice": (" --keep uses it anyway.", "如需使用，请加 --keep。"),
     "dropped": ("dropped on request", "按要求排除"),
+    "is the group": ("it groups the rows", "它用于给行分组"),
+    "is the time": ("it puts the rows in order of time", "它用于按时间排列各行"),
+    "is the weight": ("it weights the rows", "它是各行的权重"),
+    "names groups": (
+        "it tells whose rows they are, and new rows will have other values",
+        "它只标明各行属于谁，新数据中会是别的取值",
+    ),
     "numbers the rows": ("it numbers the rows", "它只是行的编号"),
     "codes the rows": (
         "it names or codes the rows ({distinct:,} different values in {count:,})",

@@ -22,6 +22,11 @@ _HEADLINES = {
         'The segments do not clearly tell "{name}" from the rest',
         "各分群未能明显区分出“{name}”",
     ),
+    "tells apart": (
+        'The tree tells "{name}" from the rest, with a cross-validated accuracy of {accuracy} and '
+        "AUC of {auc}",
+        "决策树能区分出“{name}”：交叉验证的准确率为 {accuracy}，AUC 为 {auc}",
+    ),
     "names right": (
         'The tree predicts "{target}" correctly for {score} of the rows; guessing gets {guess}',
         "决策树对 {target} 的判定有 {score} 正确，总猜最多的一类只有 {guess}",
@@ -39,11 +44,16 @@ _HEADLINES = {
         "决策树对 {target} 的预测并未明显好于总猜平均值",
     ),
     "train: finding": ("{finding}, in training", "在训练数据中，{finding}"),
+    "cross_validated: finding": ("{finding}, cross-validated", "经交叉验证，{finding}"),
     "validation: finding": ("{finding}, in validation", "在验证集中，{finding}"),
     "number target": ("value", "目标值"),
     "test: basis": (
         "headline and scores from {rows} that the tree never learned from",
         "标题与指标均来自未参与训练的 {rows}",
+    ),
+    "cross_validated: basis": (
+        "headline checked by cross-validation; scores from {rows} that the tree never learned from",
+        "标题经交叉验证核实，指标来自未参与训练的 {rows}",
     ),
     "validation: basis": (
         "headline and scores from the {rows} on which the tree's size was picked",
@@ -65,6 +75,8 @@ _SCORES = {
         "Right about {part} of the {whole} it flags",
         "判定的 {whole} 例中 {part} 例属实",
     ),
+    "by weight": ("{text}, by weight", "{text}（按权重）"),
+    "cells are weights": ("Each cell is a sum of weights.", "每格为权重之和。"),
     "flags none": ("The tree flags no row", "决策树未判定任何一例"),
     "accuracy: meaning": ('Always guessing "{name}" scores {guess}', "全猜“{name}”为 {guess}"),
     "f1: meaning": ("Missed {missed}, wrongly flagged {false}", "漏报 {missed}，误报 {false}"),
