@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from cleartree.errors import DriftWarning as DriftWarning
     from cleartree.errors import InputError as InputError
     from cleartree.estimators.c45 import C45Classifier as C45Classifier
     from cleartree.estimators.cart import CARTClassifier as CARTClassifier
@@ -21,10 +22,12 @@ if TYPE_CHECKING:
     from cleartree.export.text import export_text as export_text
     from cleartree.io import read_table as read_table
     from cleartree.plot.figures import plot_tree as plot_tree
+    from cleartree.reporting.check import Check as Check
     from cleartree.worked_steps.lesson import steps as steps
     from cleartree.worked_steps.textbook import entropy as entropy
     from cleartree.worked_steps.textbook import gini as gini
     from cleartree.worked_steps.textbook import split_scores as split_scores
+    from cleartree.workflow.checking import check as check
     from cleartree.workflow.evaluating import evaluate as evaluate
     from cleartree.workflow.fit import Fit as Fit
     from cleartree.workflow.fitting import fit_table as fit_table
@@ -39,6 +42,9 @@ _HOMES = {
     "load": "estimators.saving",
     "save": "estimators.saving",
     "InputError": "errors",
+    "DriftWarning": "errors",
+    "check": "workflow.checking",
+    "Check": "reporting.check",
     "evaluate": "workflow.evaluating",
     "explain": "export.explanations",
     "from_dict": "estimators.written",

@@ -1,4 +1,4 @@
-"""The error raised for anything that the user can put right."""
+"""The error raised for anything that the user can put right, and the one warning."""
 
 from collections.abc import Callable, Mapping
 from numbers import Integral
@@ -83,6 +83,10 @@ class WriteError(InputError):
 
     def message(self, spell: Callable[[Keyword], str] = str) -> str:
         return f"Can't write {self.args[0]}: {self.reason}."
+
+
+class DriftWarning(UserWarning):
+    """A column of the rows to predict is grossly unlike the one that the tree learned from."""
 
 
 def check_limit(name: str, limit: int | None, least: int, most: int | None = None) -> None:

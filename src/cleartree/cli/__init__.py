@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from cleartree.cli import draw, export, fit, options, predict, show, steps
+from cleartree.cli import check, draw, export, fit, options, predict, show, steps
 from cleartree.cli.terminal import set_encodings
 from cleartree.errors import InputError
 
@@ -21,7 +21,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (fit.fit, predict.predict, show.show, draw.draw, export.export, steps.steps):
+for command in (
+    fit.fit,
+    predict.predict,
+    check.check,
+    show.show,
+    draw.draw,
+    export.export,
+    steps.steps,
+):
     app.command()(command)
 
 
@@ -44,7 +52,10 @@ def _before_any_command(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """Run a command and exit: 0 if done, 2 for bad input, 130 on Ctrl-C, 1 on a closed pipe."""
+    """Run a command and exit.
+
+    The code is 0 if done, 2 for bad input, 3 if a check fails, 130 on Ctrl-C, 1 on a closed pipe.
+    """
     if arguments is None:
         _tune_own_process()
     set_encodings()

@@ -1,9 +1,8 @@
 """`cleartree predict`."""
 
 import sys
-from dataclasses import fields
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Context, Option
 
@@ -40,6 +39,7 @@ def predict(
     """Write a table's rows again, with a saved tree's predictions."""
     from cleartree.data.names import quoted
     from cleartree.io import ReadOptions
+    from cleartree.reporting.drift_words import column_sentence
     from cleartree.text import counted, plain, say
     from cleartree.text.file_notes import note_text
     from cleartree.tree.model_file import read_model
@@ -47,10 +47,9 @@ def predict(
 
     saved = read_model(model)
     protect_inputs(output, model)
-    given: dict[str, Any] = context.params | {"skip_rows": options.parse_lines(skip_rows)}
-    reading = ReadOptions(**{f.name: given[f.name] for f in fields(ReadOptions) if f.name in given})
+    reading = ReadOptions.among(options.keywords(context.params))
     with showing_bytes_as_text():
-        rows, notes, unseen_rows, unseen = predict_files(
+        rows, notes, unseen_rows, unseen, faults = predict_files(
             saved,
             files,
             output,
@@ -65,6 +64,9 @@ def predict(
         if more := unseen[MOST_NAMES:]:
             names = say("and more", lang, items=names, count=len(more))
         messages.append(say("unseen", lang, rows=counted(unseen_rows, "row", lang), columns=names))
+    for fault in faults:
+        column = saved.tree.schema.columns[fault.column or 0]
+        messages.append(say("drift warning", lang, text=column_sentence(fault, column, lang)))
     if output is not None:
         messages.append(say("wrote rows", lang, rows=counted(rows, "row", lang), file=output))
     for message in messages:

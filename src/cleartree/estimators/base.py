@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar, Self, cast
 
 import numpy as np
@@ -12,6 +13,7 @@ from sklearn.exceptions import DataConversionWarning, NotFittedError
 
 from cleartree.data.containers import is_dask
 from cleartree.distributed.connecting import partitions_of
+from cleartree.estimators.watching import watched
 from cleartree.kernels.compile import Array
 from cleartree.learn.parameters import DEFAULTS
 from cleartree.learn.predict import apply, predict, predict_values
@@ -20,6 +22,10 @@ from cleartree.learn.train import train
 from cleartree.metrics.tally import tally_of
 from cleartree.tree.model import Model
 from cleartree.tree.tree import Tree
+
+
+def _apply(model: Model, X: Any, n_jobs: int | None) -> Array:
+    return apply(model.tree, X, n_jobs)
 
 
 class TreeEstimator(BaseEstimator):  # type: ignore[misc]
@@ -32,11 +38,12 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         return self._fit(X, y, sample_weight=sample_weight)
 
     def predict(self, X: Any) -> Array:
-        return self._answer(predict, X, "prediction")
+        """Each row's class or number. A column grossly unlike training gives a `DriftWarning`."""
+        return self._answer(partial(watched, predict), X, "prediction")
 
     def apply(self, X: Any) -> Array:
         """The node where each row ends. A row that blanks spread follows the heaviest branch."""
-        return self._answer(apply, X, "node")
+        return self._answer(_apply, X, "node")
 
     def decision_path(self, X: Any) -> Any:
         """A sparse matrix that marks, for each row, the nodes on its way to the one in `apply`."""
@@ -109,10 +116,10 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _answer(self, answer: Callable[..., Array], X: Any, name: str) -> Array:
         if not is_dask(X):
-            return answer(self.tree_, X, self.n_jobs)
+            return answer(self._fitted(), X, self.n_jobs)
         from cleartree.distributed.predict import answer_lazily
 
-        return cast(Array, answer_lazily(answer, self.tree_, X, name))
+        return cast(Array, answer_lazily(answer, self._fitted(), X, name))
 
     def _tally(self, X: Any, y: Any, sample_weight: Any) -> Any:
         """The results to score by. `y` and the weights are read as `fit` reads them."""
@@ -144,7 +151,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
 class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
     def predict_proba(self, X: Any) -> Array:
         """The share of each class in `classes_` for each row."""
-        return self._answer(predict_values, X, "shares")
+        return self._answer(partial(watched, predict_values), X, "shares")
 
     def predict_log_proba(self, X: Any) -> Array:
         with np.errstate(divide="ignore"):

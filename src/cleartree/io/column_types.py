@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cleartree.data.labels import is_boolean
 from cleartree.io import cells
 from cleartree.io.categories import commonest_spellings, known_categories
 from cleartree.io.cells import Mask, among, cell_text, matches
@@ -147,6 +148,7 @@ def _as_categories(spellings: Spellings, labels: Sequence[Label]) -> Any:
     found = known_categories(spellings.texts, labels)
     worded = any(isinstance(label, str) and cells.is_word(label) for label in labels)
     values = np.array(spellings.texts.to_pylist(), dtype=object)
+    _note_new_spellings(spellings, values, found, labels)
     if labels and not any(isinstance(label, str) for label in labels):
         # Categories that are numbers or booleans match by value: 1, 1.0 and TRUE.
         by_value = {label: place for place, label in enumerate(labels)}
@@ -159,6 +161,24 @@ def _as_categories(spellings: Spellings, labels: Sequence[Label]) -> Any:
     if all(isinstance(label, str) for label in labels):
         return pd.array(pa.array(values, pa.large_string()).take(spellings.codes), dtype=TEXT)
     return pd.Series(values[spellings.codes]).infer_objects().array
+
+
+def _note_new_spellings(
+    spellings: Spellings, texts: Any, found: cells.Rows, labels: Sequence[Label]
+) -> None:
+    """Note the words that are never spelled as the model has them. Training may have had variants
+    too, so those that come beside the model's own spelling are no news."""
+    known = np.array([*labels, None], object)[found]
+    new = np.flatnonzero((found >= 0) & ~np.isin(found, found[texts == known]))
+    new = new[[_is_name(label) for label in known[new]]] if len(new) else new
+    if len(new):
+        top, count = new[spellings.counts[new].argmax()], int(spellings.counts[new].sum())
+        note = Note(NoteKind.RESPELLED, spellings.column.name, count, (texts[top], known[top]))
+        spellings.notes.append(note)
+
+
+def _is_name(label: Label) -> bool:
+    return isinstance(label, str) and not is_boolean(label) and any(map(str.isalpha, label))
 
 
 def _as_text(spellings: Spellings) -> Any:

@@ -19,6 +19,7 @@ from cleartree.io.columns import with_roles
 from cleartree.io.errors import ReadError
 from cleartree.io.limits import check_columns
 from cleartree.io.long_text import TEXT
+from cleartree.io.notes import Note, NoteKind
 from cleartree.io.options import ReadOptions
 from cleartree.io.source import Source
 from cleartree.io.spellings import Context, Untyped
@@ -62,7 +63,7 @@ def _arff_column(attribute: Attribute, column: Untyped, context: Context) -> Any
     elif not column.model and not column.categorical:
         kind = Kind.NUMBER if attribute.kind == "numeric" else Kind.DATETIME
         column = replace(column, model=Column(column.name, kind), kind=kind)
-    return _retyped(column, context)
+    return _retyped(column, context)[0]
 
 
 def read_parquet(data: bytes, wanted: Wanted) -> Source:
@@ -116,16 +117,17 @@ def from_arrow(
         kept = [_as_stored(column, name in nullable) for name, column in own]
     options, context = wanted.options, Context(wanted.options, places, complete=True)
     columns = with_roles([Untyped(*column) for column in own], wanted)
-    table = {}
+    table, notes = {}, []
     for column, values in zip(columns, kept, strict=True):
         worded = is_text(column.cells) or pa.types.is_dictionary(column.cells.type)
         listed = column.model is not None and bool(column.model.categories)
         if listed or (worded and column.model) or (column.categorical and not worded):
-            values = _retyped(replace(column, cells=_spelled(column, values)), context)
+            values, noted = _retyped(replace(column, cells=_spelled(column, values)), context)
+            notes += [note for note in noted if note.kind is NoteKind.RESPELLED]
         elif options.missing:
             values = values.mask(values.map(cell_text).isin(options.missing))
         table[column.name] = values
-    return Source.of(pd.DataFrame(table), places, own)
+    return replace(Source.of(pd.DataFrame(table), places, own), notes=notes)
 
 
 def _as_stored(column: Arrow, nullable: bool) -> pd.Series:
@@ -156,11 +158,12 @@ def _spelled(column: Untyped, stored: pd.Series) -> Arrow:
     return pa.array(texts, pa.large_string(), mask=stored.isna().to_numpy())
 
 
-def _retyped(column: Untyped, context: Context) -> Any:
+def _retyped(column: Untyped, context: Context) -> tuple[Any, list[Note]]:
     cells = column.cells
-    values, _ = type_column(replace(column, cells=cells.fill_null("")), context)
+    values, notes = type_column(replace(column, cells=cells.fill_null("")), context)
     # Empty text may be one of the model's categories, but a null never is.
-    return pd.Series(values).mask(as_mask(cells.is_null())) if cells.null_count else values
+    values = pd.Series(values).mask(as_mask(cells.is_null())) if cells.null_count else values
+    return values, notes
 
 
 def check_names(names: list[str]) -> None:

@@ -21,6 +21,7 @@ class NoteKind(StrEnum):
     UNNAMED = "unnamed"
     BLANKS = "blanks"
     MERGED = "merged"
+    RESPELLED = "respelled"
     UNIT = "unit"
     CODES = "codes"
     MIXED = "mixed"
@@ -46,14 +47,14 @@ def merged_notes(notes: list[Note]) -> list[Note]:
     """One note for each thing that was done, however many pieces or files it was done in."""
     found: dict[object, Note] = {}
     for note in notes:
-        examples = note.kind in (NoteKind.BLANKS, NoteKind.UNIT)
+        examples = note.kind in (NoteKind.BLANKS, NoteKind.UNIT, NoteKind.RESPELLED)
         key = note.kind, note.column, () if examples else note.values[:1]
         if first := found.get(key):
             more = tuple(value for value in note.values if value not in first.values)
             found[key] = replace(
                 first,
                 count=first.count + note.count,
-                values=first.values + more * (note.kind is not NoteKind.UNIT),
+                values=first.values + more * (note.kind not in (NoteKind.UNIT, NoteKind.RESPELLED)),
                 lines=first.lines + note.lines * (note.file == first.file),
             )
         else:

@@ -1,7 +1,8 @@
 """What a user can say about a file where the file itself is ambiguous."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
 
 from cleartree.errors import InputError, Keyword
 
@@ -22,6 +23,11 @@ class ReadOptions:
     skip_rows: Sequence[int] = ()
     unused: Sequence[str] = ()
     """Columns that the caller won't use, so that their cells cause no error or note."""
+
+    @classmethod
+    def among(cls, given: Mapping[str, Any]) -> "ReadOptions":
+        """From a function's arguments by name, of which others may be for other things."""
+        return cls(**{one.name: given[one.name] for one in fields(cls) if one.name in given})
 
     def __post_init__(self) -> None:
         for name in ("missing", "categorical"):

@@ -1,10 +1,11 @@
 """What a fitted tree says about new rows."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from cleartree.data.containers import open_table
+from cleartree.data.containers import Table, open_table
 from cleartree.data.encode import encode_for
 from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix
@@ -14,10 +15,13 @@ from cleartree.tree.tree import Tree
 
 _ROWS_PER_JOB = 1 << 15
 
+Watch = Callable[[tuple[Table, Matrix]], None] | None
+"""Is shown the table and its encoding."""
 
-def predict(tree: Tree, X: Any, n_jobs: int | None = -1) -> Array:
+
+def predict(tree: Tree, X: Any, n_jobs: int | None = -1, watch: Watch = None) -> Array:
     """The class of each row, or its number."""
-    ends, spread, blends = _send(tree, X, n_jobs)
+    ends, spread, blends = _send(tree, X, n_jobs, watch)
     predictions = tree.predictions.take(ends)
     if len(spread):
         labels = tree.schema.class_array
@@ -25,9 +29,9 @@ def predict(tree: Tree, X: Any, n_jobs: int | None = -1) -> Array:
     return predictions
 
 
-def predict_values(tree: Tree, X: Any, n_jobs: int | None = -1) -> Array:
+def predict_values(tree: Tree, X: Any, n_jobs: int | None = -1, watch: Watch = None) -> Array:
     """The class shares of each row or, for regression, a single column of numbers."""
-    ends, spread, blends = _send(tree, X, n_jobs)
+    ends, spread, blends = _send(tree, X, n_jobs, watch)
     values = tree.value.take(ends, axis=0)
     if len(spread):
         values[spread] = blends
@@ -39,9 +43,11 @@ def apply(tree: Tree, X: Any, n_jobs: int | None = -1) -> Array:
     return _send(tree, X, n_jobs)[0]
 
 
-def answers(tree: Tree, X: Any, n_jobs: int | None = -1) -> tuple[Array, Array, Array, Array]:
+def answers(
+    tree: Tree, X: Any, n_jobs: int | None = -1, watch: Watch = None
+) -> tuple[Array, Array, Array, Array]:
     """`apply`, and each row's place among the answers; then each answer's values and its class."""
-    ends, spread, blends = _send(tree, X, n_jobs)
+    ends, spread, blends = _send(tree, X, n_jobs, watch)
     places = ends.copy()
     places[spread] = len(tree.value) + np.arange(len(spread))
     classes = np.concatenate([tree.predicted_class, tree.blended_class(blends)])
@@ -53,10 +59,14 @@ def resting_nodes(tree: Tree, matrix: Matrix) -> Array:
     return _route(tree, matrix, ALONE)[0]
 
 
-def _send(tree: Tree, X: Any, n_jobs: int | None) -> tuple[Array, Array, Array]:
+def _send(
+    tree: Tree, X: Any, n_jobs: int | None, watch: Watch = None
+) -> tuple[Array, Array, Array]:
     table = open_table(X)
     with Workers(n_jobs, table.n_rows) as workers:
         matrix = encode_for(tree.schema, table, tree.features_used, workers.map)
+        if watch:
+            watch((table, matrix))
         return _route(tree, matrix, workers)
 
 

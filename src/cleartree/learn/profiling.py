@@ -40,13 +40,14 @@ def sample_of(values: Array, n_rows: int | None = None, start: int = 0) -> Array
 
 def profile_of(tree: Tree, sample: Array) -> Profile:
     """`sample` is the `sample_of` the encoded training rows."""
-    return Profile(partial(_profiles, tree, sample))
+    tested = sorted(tree.features_used)
+    return Profile(partial(_profiles, tree, tested, sample.T[tested]))
 
 
-def _profiles(tree: Tree, sample: Array) -> ByColumn:
+def _profiles(tree: Tree, tested: list[int], samples: Array) -> ByColumn:
     profiles = {}
-    for at in sorted(tree.features_used):
-        column, values = tree.schema.columns[at], sample[:, at].astype(np.float64)
+    for at, values in zip(tested, samples.astype(np.float64), strict=True):
+        column = tree.schema.columns[at]
         known = np.sort(values[~np.isnan(values)])
         rows, blank = len(values), _rounded(1 - len(known) / len(values))
         if not len(known):
@@ -73,7 +74,7 @@ def _profiles(tree: Tree, sample: Array) -> ByColumn:
 def _common(counts: Array) -> Array:
     """The codes that get a bin. Among many rare categories, some would be common only by luck."""
     if len(counts) <= _MOST_CATEGORIES:
-        return np.arange(len(counts))
+        return np.flatnonzero(counts > 1)
     top = np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES]
     return np.sort(top[counts[top] >= max(2 * _BIN_ROWS, counts.sum() / 100)])
 

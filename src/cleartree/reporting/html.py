@@ -4,6 +4,7 @@ import json
 from base64 import b64encode
 from collections.abc import Callable
 from hashlib import sha256
+from html import escape
 from importlib.resources import files
 from typing import Any
 
@@ -38,17 +39,11 @@ def html_bytes(content: Content, picture: Scene, png: Callable[[], bytes]) -> by
         remarks.append(say("nodes left out", lang, shown=len(nodes), count=len(tree.nodes)))
     parts = {say(part, lang): scored for part, scored in findings.scores.items()}
     by_class = display.classes and display.positive is None
-    jinja = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    jinja.filters["capital"] = capital
-    page = jinja.from_string(_asset("report.html.jinja")).render(
+    page = rendered(
+        "report.html.jinja",
+        lang,
         content=content,
-        lang=lang,
-        say=lambda key, **gaps: say(key, lang, **gaps),
         part=say(findings.part, lang),
-        colours=colours,
-        style=_asset("report.css"),
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         picture=b64encode(png()).decode(),
@@ -70,7 +65,29 @@ def html_bytes(content: Content, picture: Scene, png: Callable[[], bytes]) -> by
         curve=curve_of(display),
         curve_score=curve_score,
     )
-    return with_chinese_font(page).encode("utf-8", "backslashreplace")
+    return page.encode("utf-8", "backslashreplace")
+
+
+def rendered(template: str, lang: str, **values: Any) -> str:
+    """A page from a template in `assets`, with the style sheet and any font that it needs."""
+    jinja = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    jinja.filters["capital"] = capital
+    page = jinja.from_string(_asset(template)).render(
+        lang=lang,
+        say=lambda key, **gaps: say(key, lang, **gaps),
+        colours=colours,
+        style=_asset("report.css"),
+        **values,
+    )
+    return with_chinese_font(page)
+
+
+def framed(page: str) -> str:
+    """A page for a notebook. In a frame, its styles and scripts can't reach the notebook's."""
+    looks = 'title="cleartree" style="width: 100%; height: 900px; border: 0"'
+    return f'<iframe {looks} sandbox="allow-scripts" srcdoc="{escape(page)}"></iframe>'
 
 
 def _asset(name: str) -> str:

@@ -8,20 +8,26 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cleartree.data.containers import open_table
-from cleartree.data.encode import encode_for
-from cleartree.data.matching import match_columns
+from cleartree.data.containers import Table
 from cleartree.export.explanations import explain
 from cleartree.io import Note, ReadOptions, Source
 from cleartree.io.many.listing import list_files, protect
 from cleartree.io.many.opening import open_files
 from cleartree.io.write import suffix_of, write_rows
+from cleartree.kernels.matrix import Matrix
 from cleartree.learn.predict import answers
+from cleartree.metrics.drift import Drift
+from cleartree.metrics.drift.column_tally import (
+    Tallies,
+    add_tallies,
+    is_one_group,
+    profiles_of,
+    tally_columns,
+)
+from cleartree.metrics.drift.columns import gross_faults
 from cleartree.text import Names, class_labels, positive_class
 from cleartree.tree.model import Model
-from cleartree.tree.schema import UNSEEN, Kind
 from cleartree.tree.segments import segment_numbers
-from cleartree.tree.tree import Flags, Tree
 from cleartree.workflow.running import running
 from cleartree.workflow.sources import naming_lines
 
@@ -34,6 +40,8 @@ class Predicted(NamedTuple):
     unseen_rows: int
     """Rows with a category that training never saw, in a column that the tree tests."""
     unseen_columns: list[str]
+    faults: list[Drift]
+    """The tested columns that are grossly unlike training."""
 
 
 def predict_files(
@@ -60,23 +68,30 @@ def predict_files(
         running(listing, scheduler) as runner,
         open_files(listing, options, columns, runner) as sources,
     ):
-        rows, notes, unseen = write_rows(sources, add, output)
-    found = {name for _, names in unseen for name in names}
-    in_order = [name for name in schema.names if name in found]
-    return Predicted(rows, notes, sum(count for count, _ in unseen), in_order)
+        rows, notes, facts = write_rows(sources, add, output)
+    if not facts:
+        return Predicted(rows, notes, 0, [], [])
+    each, unseen_rows, one_group = zip(*facts, strict=True)
+    tallies = add_tallies(each)
+    unseen = [schema.columns[at].name for at, tally in tallies.items() if tally.unseen]
+    faults = gross_faults(model.tree, profiles_of(model), tallies, all(one_group))
+    return Predicted(rows, notes, sum(unseen_rows), unseen, faults)
 
 
 def _new_columns(
     source: Source, model: Model, class_names: Names, explain_in: str | None
-) -> tuple[dict[str, Any], tuple[int, list[str]]]:
+) -> tuple[dict[str, Any], tuple[Tallies, int, bool]]:
     """The columns `prediction`, `probability_<class>`, `explanation` (given a language), `segment`.
 
-    With them come the count of rows that have an unseen category, and the columns that hold one.
+    With them come the tested columns' tallies, the rows with an unseen category, and
+    `is_one_group`.
     """
     tree, labels = model.tree, class_labels(model, class_names)
+    seen: list[tuple[Table, Matrix]] = []
     with naming_lines(source):
-        ends, places, values, decided = answers(tree, source.table)
-        unseen = _unseen(tree, source)
+        ends, places, values, decided = answers(tree, source.table, watch=seen.append)
+    [(table, matrix)] = seen
+    tallies, unseen = tally_columns(tree, profiles_of(model), table, matrix.values)
     values = values[places]
     if not labels:
         columns: dict[str, Any] = {"prediction": values[:, 0]}
@@ -91,22 +106,4 @@ def _new_columns(
             model, source.table, class_names=class_names, lang=explain_in
         )
     columns["segment"] = segment_numbers(tree, positive_class(model))[ends]
-    return columns, (int(np.any([*unseen.values()], axis=0).sum()), list(unseen))
-
-
-def _unseen(tree: Tree, source: Source) -> dict[str, Flags]:
-    """For each tested column that has unseen categories, the rows that hold one."""
-    schema, table = tree.schema, source.table
-    tested = [at for at in tree.features_used if schema.columns[at].categories]
-    if not tested:
-        return {}
-    encoded = encode_for(schema, table, tree.features_used).values
-    places, found = match_columns(schema, open_table(table), tree.features_used), {}
-    for at in tested:
-        column = schema.columns[at]
-        if column.kind is Kind.NOMINAL:
-            found[column.name] = encoded[:, at] == UNSEEN
-        else:
-            cells = table.iloc[:, places[at] if places else at]
-            found[column.name] = np.isnan(encoded[:, at]) & cells.notna().to_numpy()
-    return {name: rows for name, rows in found.items() if rows.any()}
+    return columns, (tallies, int(unseen.sum()), is_one_group(tree, table))

@@ -30,7 +30,7 @@ from cleartree.tree.schema import Kind
 from cleartree.tuning import TUNING
 
 _KINDS = {"i": Kind.NUMBER, "f": Kind.NUMBER, "M": Kind.DATETIME}
-_NOTED_BY_EACH_PIECE = (NoteKind.BLANKS, NoteKind.MERGED, NoteKind.UNIT)
+_NOTED_BY_EACH_PIECE = (NoteKind.BLANKS, NoteKind.MERGED, NoteKind.RESPELLED, NoteKind.UNIT)
 
 
 @dataclass

@@ -1,13 +1,13 @@
 """The phrase catalogue and its look-up. Each module is one topic's (English, Chinese) pairs."""
 
 from cleartree.errors import InputError, Keyword
-from cleartree.text.phrases import files, job, page, pictures, steps, trees
+from cleartree.text.phrases import check, files, job, page, pictures, steps, trees
 from cleartree.text.values import weight_text
 
 LANGUAGES = ("en", "zh")
 
 PHRASES: dict[str, tuple[str, str]] = {}
-for _topic in (files, job, page, pictures, steps, trees):
+for _topic in (check, files, job, page, pictures, steps, trees):
     assert not (_repeated := PHRASES.keys() & _topic.PHRASES), f"Two phrases for {_repeated}"
     PHRASES |= _topic.PHRASES
 

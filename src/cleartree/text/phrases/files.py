@@ -48,6 +48,10 @@ PHRASES = {
         "In {column}, read {rest} as {first} ({cells}).",
         "{column} 列中的 {rest} 合并为 {first}（{cells}）。",
     ),
+    "file: respelled": (
+        "Column {column} is not spelled as in training: read {first} as {rest} ({cells}).",
+        "{column} 列的写法与训练时不同：已将 {first} 读作 {rest}（{cells}）。",
+    ),
     "file: unit": (
         "In {column}, read values such as {first} as numbers such as {rest}.",
         "{column} 列按数值读取，例如 {first} 读作 {rest}。",
