@@ -12,7 +12,7 @@ from drifting_tables import FAULTS, FEATURES, broken, loans
 
 import cleartree as ct
 from cleartree.estimators.saving import as_estimator
-from cleartree.workflow.checking import with_held_out
+from cleartree.workflow.checking import with_scores
 
 SAVED = Path(__file__).parents[1] / "saved_models"
 LEARNERS = {
@@ -33,7 +33,7 @@ def fitted(learner, table, features=FEATURES, **options):
 
 def job(table, target, **options):
     fit = ct.fit_table(table, target, **options)
-    return with_held_out(fit.model_, fit.findings.parts.get("test"))
+    return with_scores(fit.model_, fit.findings.parts)
 
 
 def kinds(check):
@@ -42,7 +42,8 @@ def kinds(check):
 
 @pytest.fixture(scope="module")
 def model():
-    return job(loans(0, 4000).drop(columns=["loss", "town"]), "bad", max_depth=7, no_lookahead=True)
+    table, test = (loans(0, rows).drop(columns=["loss", "town"]) for rows in (3200, 800))
+    return job(table, "bad", test_file=test, max_depth=7, no_lookahead=True)
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +71,20 @@ def test_half_of_a_public_table_passes_for_the_other_half(shared, name):
     assert sum(passed) >= 19
 
 
+@pytest.mark.parametrize(("then", "now"), [(300, 300), (300, 40), (60, 300)])
+@pytest.mark.parametrize("target", ["bad", "loss"])
+def test_new_customers_pass_though_each_has_ten_rows(target, then, now):
+    def visits(seed, customers):
+        table = loans(seed, customers)[[*FEATURES[:5], "town", target]]
+        table["customer_id"] = [f"c{seed}-{number}" for number in range(customers)]
+        table = table.loc[table.index.repeat(10)].reset_index(drop=True)
+        return table.assign(noise=np.random.default_rng(seed).random(len(table)))
+
+    models = [job(visits(seed, then), target, max_depth=4, no_lookahead=True) for seed in range(20)]
+    assert sum(ct.check(one, visits(99 + at, now)).ok for at, one in enumerate(models)) >= 19
+    assert not ct.check(models[0], broken(visits(98, now), "shares for percentages")).ok
+
+
 @pytest.mark.parametrize("rows", [200, 10_000])
 @pytest.mark.parametrize("fault", FAULTS)
 def test_each_fault_names_its_column_and_no_other(model, fault, rows):
@@ -90,8 +105,9 @@ def test_a_shift_must_be_large_as_well_as_certain(model, years, levels):
 
 def test_later_dates_are_no_alarm_in_themselves(model):
     table = loans(1, 2000).assign(joined=pd.Timestamp("2024-01-15"))
-    [finding] = [one for one in ct.check(model, table).findings if one.column]
-    assert (finding.column, finding.level) == ("joined", "notice")
+    check = ct.check(model, table)
+    assert not any(finding.column for finding in check.findings)
+    assert "'joined' has other dates than in training, from 2024-01-15" in check.notes[0]
 
 
 def test_the_segments_are_counted_as_pandas_counts_them():
@@ -143,6 +159,8 @@ def test_the_expected_score_is_never_the_training_score(model):
 def test_the_held_out_scores_are_saved(model, tmp_path):
     ct.save(model, tmp_path / "model.json")
     assert ct.load(tmp_path / "model.json").model_.held_out == model.held_out
+    ct.save(replace(model, worth=0.1), tmp_path / "model.json")
+    assert ct.load(tmp_path / "model.json").model_.worth == 0.1
     assert list(model.held_out) == ["accuracy", "auc"]
 
 

@@ -96,6 +96,7 @@ class Check:
         comparison, tree, lang = self.comparison, self.wording.tree, self.lang
         gaps = {"least": FEWEST_ROWS, "target": quoted(tree.schema.target)}
         notes = [say(f"unchecked: {reason}", lang, **gaps) for reason in comparison.unchecked]
+        notes += [self._finding(drift).text for drift in comparison.moved_dates]
         if self.scores and comparison.expected:
             source = "held out" if comparison.model.held_out else "curve"
             notes.append(say(f"expected: {source}", lang))

@@ -50,6 +50,8 @@ class Model:
     """None for a tree that was written by hand, or read from a format 1 file."""
     held_out: dict[str, Estimate] = field(default_factory=dict)
     """Its scores on rows that it did not learn from, by name, if it was scored as it was fitted."""
+    worth: float = 1.0
+    """What a training row counted for as evidence: a tenth, say, with ten rows to a customer."""
 
     @property
     def positive_class(self) -> int | None:

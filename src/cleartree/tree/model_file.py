@@ -150,6 +150,7 @@ def _document(model: Model) -> dict[str, Any]:
         "profile": model.profile
         and [_profile_member(*pair) for pair in model.profile.columns.items()],
         "held_out": {name: floats_to_json(score) for name, score in model.held_out.items()},
+        "worth": float(model.worth),
     }
 
 
@@ -220,6 +221,7 @@ def _model(document: dict[str, Any]) -> Model:
         "searched" in document and part(document, "searched", bool),
         None if document.get("profile") is None else _profile(part(document, "profile", list)),
         {} if document.get("held_out") is None else _held_out(part(document, "held_out", dict)),
+        _floats([document.get("worth", 1.0)], "worth")[0],
     )
 
 

@@ -27,6 +27,8 @@ class ColumnProfile:
     """Round numbers far outside the values."""
     least: float = 0.0
     """A round number far nearer to zero than any value but zero itself."""
+    worth: float = 1.0
+    """What a new row counts for as evidence. A check takes it from the `Model`."""
 
 
 ByColumn = dict[int, ColumnProfile]

@@ -38,6 +38,7 @@ def check_model(model: Model) -> None:
     for at, profile in model.profile.columns.items() if model.profile else ():
         require(0 <= at < len(tree.schema.columns), "a profile is of a column that is not there")
         _check_profile(profile, tree.schema.columns[at])
+    require(0 < model.worth <= 1, "the worth of a row is not in 0 to 1")
     for score in model.held_out.values():
         require(score.low <= score.value <= score.high, "a held-out score is outside its interval")
 

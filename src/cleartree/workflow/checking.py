@@ -1,7 +1,7 @@
 """Checking whether a tree is still fit for a table's rows."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -114,11 +114,12 @@ def check(
     return result
 
 
-def with_held_out(model: Model, held_out: Evaluation | None) -> Model:
-    """The model, carrying the scores that a check will expect of new rows."""
-    if held_out is None:
+def with_scores(model: Model, parts: Mapping[str, Evaluation]) -> Model:
+    """The model, carrying what a check needs to know of the scores of a job's parts."""
+    model = replace(model, worth=min(float(f"{parts['train'].worth:.2g}"), 1.0))
+    if (test := parts.get("test")) is None:
         return model
-    return replace(model, held_out=estimates_of(held_out.scores, held_out.intervals, held_out.rows))
+    return replace(model, held_out=estimates_of(test.scores, test.intervals, test.rows))
 
 
 def _how_to_read(

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from cleartree.data.names import name_key, quoted
 from cleartree.data.raw import Raw, raw_column
 from cleartree.errors import InputError
 from cleartree.learn.profiling import sampled_rows
+from cleartree.metrics.drift.shares import effective
 from cleartree.tree.model import Model
 from cleartree.tree.nodes import STOP
 from cleartree.tree.profile import ByColumn, ColumnProfile
@@ -60,7 +61,22 @@ Tallies = dict[int, ColumnTally]
 def profiles_of(model: Model) -> ByColumn:
     """The profile of each tested column or, where the model has none, what its schema tells."""
     kept = model.profile.columns if model.profile else {}
-    return {at: kept.get(at) or _implied(model.tree, at) for at in sorted(model.tree.features_used)}
+    tree = model.tree
+    profiles = {at: kept.get(at) or _implied(tree, at) for at in sorted(tree.features_used)}
+    if model.worth == 1:
+        return profiles
+    groups = effective(tree.nodes["rows"][0], model.worth)
+    # Where a category comes with a whole group of rows, none of those is alone in it.
+    columns, rare = tree.schema.columns, (1 - model.worth) / groups
+    return {
+        at: replace(
+            own,
+            rows=min(own.rows, round(groups)),
+            unseen=max(own.unseen, min(len(columns[at].categories) * rare, 0.5)),
+            worth=model.worth,
+        )
+        for at, own in profiles.items()
+    }
 
 
 def _implied(tree: Tree, at: int) -> ColumnProfile:

@@ -17,6 +17,7 @@ from cleartree.metrics.drift.shares import (
     LARGE_SHIFT,
     SOME_SHIFT,
     Shift,
+    effective,
     psi_terms,
     share_z,
     shift_of,
@@ -141,7 +142,8 @@ def _changed_shares(
     ):
         more = odd - then * rows
         if (abs(more) if kind == "blank" else more) >= _FEWEST_ODD and (
-            kind == "respelled" or share_z(then, then_rows, odd / rows, rows) >= z
+            kind == "respelled"
+            or share_z(then, then_rows, odd / rows, effective(rows, profile.worth)) >= z
         ):
             yield Drift(kind, True, then, odd / rows, at, detail)
 
@@ -157,7 +159,12 @@ def _samples(
         tally.counts[:-1], tally.counts[-1] + min(tally.unseen, profile.unseen * tally.rows)
     ]
     then_rows = max(profile.rows * (1 - profile.blank), 1)
-    return np.array(profile.shares), then_rows, counts / counts.sum(), rows
+    return (
+        np.array(profile.shares),
+        then_rows,
+        counts / counts.sum(),
+        effective(rows, profile.worth),
+    )
 
 
 def _shift(profile: ColumnProfile, tally: ColumnTally) -> Shift:

@@ -29,6 +29,8 @@ class Comparison:
     """Empty if there is no honest expectation."""
     drifts: list[Drift]
     """Alarms first."""
+    moved_dates: list[Drift]
+    """These are to be expected of next month's rows, and so are no findings."""
     unchecked: list[str]
     """Why some tests could not be made: the keys of phrases, less the prefix."""
 
@@ -38,7 +40,7 @@ def compare(
 ) -> Comparison:
     """`scores` and the reader's `notes` are of the new rows, which may be `weighted`."""
     tree, profiles, has_target = model.tree, profiles_of(model), tally.scored is not None
-    segments = Segments(tree, tally, weighted)
+    segments = Segments(model, tally, weighted)
     periods = None if tally.times is None else by_period(tally.times)
     weighed = tree.observed.weighted
     # Format 1 has no rates without the class weights in them.
@@ -57,7 +59,9 @@ def compare(
         "scores": has_target and not expected and not lacks_weights,
     }
 
-    drifts = column_drifts(tree, profiles, tally.columns)
+    changes = column_drifts(tree, profiles, tally.columns)
+    dates = [drift for drift in changes if drift.kind == "dates"]
+    drifts = [drift for drift in changes if drift.kind != "dates"]
     explained = any(drift.alarm for drift in drifts)
     drifts += spelling_drifts(tree, notes, tally.rows, {drift.column for drift in drifts})
     if tree.counted and (comparable or not (weighted or weighed is Weighted.EVERYTHING)):
@@ -69,13 +73,13 @@ def compare(
         rates = segments.rate_drifts(model.positive_class) if comparable else []
         # A broken column upsets the nodes below its tests, whose conditions would blame others.
         drifts += [drift for drift in rates if not (explained and drift.kind == "node rate")]
-        drifts += score_drifts(expected, scores)
+        drifts += score_drifts(expected, scores, segments.worth / tally.worth)
         if periods is not None:
             by_rate = comparable and has_one_figure(model)
-            drifts += period_drifts(model, periods, tally.worth, by_rate)
+            drifts += period_drifts(model, periods, segments.worth, by_rate)
     drifts.sort(key=lambda drift: not drift.alarm)
     unchecked = [reason for reason, holds in reasons.items() if holds]
-    return Comparison(model, tally, profiles, segments, periods, expected, drifts, unchecked)
+    return Comparison(model, tally, profiles, segments, periods, expected, drifts, dates, unchecked)
 
 
 def has_one_figure(model: Model) -> bool:

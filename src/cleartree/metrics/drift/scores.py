@@ -52,21 +52,25 @@ def expected_scores(model: Model) -> Estimates:
     return {"r2": r2, "rmse": Estimate(*errors)}
 
 
-def score_drifts(expected: Estimates, actual: Estimates) -> list[Drift]:
-    """A fall in accuracy or AUC; or in all the scores of a regression, as outliers sway each."""
+def score_drifts(expected: Estimates, actual: Estimates, worth: float) -> list[Drift]:
+    """A fall in accuracy or AUC; or in all the scores of a regression, as outliers sway each.
+
+    `worth` is what a new row counts for, beyond what the `actual` intervals allow for.
+    """
     names = [name for name in expected if name in actual]
-    worse = [name for name in names if _is_worse(name, expected[name], actual[name])]
+    worse = [name for name in names if _is_worse(name, expected[name], actual[name], worth)]
     if not worse or ("r2" in expected and (worse != names or "r2" not in names)):
         return []
     return [Drift("score", True, expected[worse[0]].value, actual[worse[0]].value, None, worse[0])]
 
 
-def _is_worse(name: str, then: Estimate, now: Estimate) -> bool:
+def _is_worse(name: str, then: Estimate, now: Estimate, worth: float) -> bool:
+    below, above = (abs(end - now.value) / math.sqrt(worth) for end in (now.low, now.high))
     if name in _ERRORS:
-        gap, reach = now.value - then.value, math.hypot(then.high - then.value, now.value - now.low)
+        gap, reach = now.value - then.value, math.hypot(then.high - then.value, below)
         matters = gap >= 0.2 * then.value
     else:
-        gap, reach = then.value - now.value, math.hypot(then.value - then.low, now.high - now.value)
+        gap, reach = then.value - now.value, math.hypot(then.value - then.low, above)
         # Near a perfect score, a small fall doubles the mistakes.
         matters = gap >= min(0.05, max(1 - then.value, 0.02))
     return matters and 1.96 * gap >= z_needed(2) * reach

@@ -13,6 +13,7 @@ from cleartree.metrics.drift.shares import (
     FEWEST_ROWS,
     LARGE_SHIFT,
     SOME_SHIFT,
+    effective,
     psi_terms,
     share_z,
     shift_of,
@@ -20,6 +21,7 @@ from cleartree.metrics.drift.shares import (
 )
 from cleartree.metrics.drift.table_tally import ROWS, SUMS, WEIGHT, TableTally, centre_of
 from cleartree.metrics.node_counts import NodeCounts
+from cleartree.tree.model import Model
 from cleartree.tree.observed import Weighted
 from cleartree.tree.tree import Flags, Floats, Tree
 
@@ -32,16 +34,19 @@ SOME_GAP, LARGE_GAP = 0.25, 0.4
 class Segments:
     """The rows that end at each node, then and now. `weighted` is whether the new have weights."""
 
-    def __init__(self, tree: Tree, tally: TableTally, weighted: bool) -> None:
-        real = tree.observed
+    def __init__(self, model: Model, tally: TableTally, weighted: bool) -> None:
+        tree, real = model.tree, model.tree.observed
         self.tree, self.tally = tree, tally
+        self.worth = min(tally.worth, effective(tally.rows, model.worth) / tally.rows)
+        """What a new row counts for, if they come in groups as the training rows did."""
         # The model doesn't keep how uneven its weights were; those of the new rows stand in.
-        self._worth = tally.worth if real.weighted is not Weighted.NOTHING else 1.0
+        uneven = tally.worth if real.weighted is not Weighted.NOTHING else 1.0
+        self._worth = min(uneven, model.worth)
         self._sizes = real.weight if weighted else real.rows
         ending = NodeCounts(self._sizes, real.value * self._sizes[:, None]).ending_at(tree).rows
         self.then, self.now = ending / ending.sum(), tally.arrivals[:, WEIGHT]
         self.now = self.now / self.now.sum()
-        self._rows = real.rows[0] * self._worth, tally.rows * tally.worth
+        self._rows = real.rows[0] * self._worth, tally.rows * self.worth
 
     @cached_property
     def psi_terms(self) -> Floats:
@@ -86,7 +91,7 @@ class Segments:
     def new_class_drifts(self) -> list[Drift]:
         if not self.tree.schema.classes:
             return []
-        share, rows = float(self._means[0, -1]), self._outcomes[0, ROWS] * self.tally.worth
+        share, rows = float(self._means[0, -1]), self._outcomes[0, ROWS] * self.worth
         # Had each class been seen just once, about this share of new rows would have another.
         then = min(len(self.tree.schema.classes) / self._rows[0], 1.0)
         if share - then < 0.01 or share_z(then, self._rows[0], share, rows) < z_needed():
@@ -96,7 +101,7 @@ class Segments:
     def rate_drifts(self, positive: int | None) -> list[Drift]:
         """The clearest change of a rate or a mean: among all the rows, or else at a large node."""
         tree, real, totals = self.tree, self.tree.observed, self._outcomes
-        then_rows, rows = real.rows * self._worth, totals[:, ROWS] * self.tally.worth
+        then_rows, rows = real.rows * self._worth, totals[:, ROWS] * self.worth
         large = (then_rows >= FEWEST_ROWS) & (rows >= max(FEWEST_ROWS, rows[0] / 20))
         if not len(nodes := np.flatnonzero(self._reached & large)):
             return []

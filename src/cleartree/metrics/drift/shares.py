@@ -25,6 +25,11 @@ class Shift(NamedTuple):
         return self.psi >= psi and self.z >= z
 
 
+def effective(rows: float, worth: float) -> float:
+    """What rows that come in groups count for. A few groups can still show a gross change."""
+    return max(rows * worth, min(rows, FEWEST_ROWS))
+
+
 def z_needed(tests: int = 1) -> float:
     """The z score that chance reaches in any of so many tests once in 500 times."""
     return NormalDist().inv_cdf(1 - _FALSE_ALARMS / max(tests, 1))
