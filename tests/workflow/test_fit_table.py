@@ -51,7 +51,8 @@ def test_it_does_what_the_command_does(run):
         "tree.png",
         "summary.json",
     ]
-    assert str(fit) in printed
+    assert set(str(fit).splitlines()) <= set(printed.splitlines())
+    assert "held out at random" in str(fit)
     assert Path("a/report.html").read_text() in unescape(fit._repr_html_())
     assert isinstance(fit.model, ct.CARTClassifier)
     assert ct.export_text(fit) == ct.export_text(fit.model)

@@ -139,10 +139,10 @@ def test_under_drift_the_latest_rows_are_held_out(kind, shuffled):
     make = partial(dated, kind=kind, shuffled=shuffled)
     (fit, new), table = fit_and_try(make), make(np.random.default_rng(0))[0]
     scores, name = fit.summary["scores"], next(iter(new.scores))
-    assert max(scores["test"][name], new[name]) < 0.4 < 0.8 < scores["random"][name]
+    assert max(scores["test"][name], new[name]) < 0.4 < 0.8 < scores["earlier"][name]
     assert fit.summary["division"]["test_from"] == "2023-03-12"
     assert table["day"][fit.training_rows.positions].max() == pd.Timestamp("2023-03-11")
-    cause = "the tree tested day" if shuffled else "the table is sorted by day"
+    cause = "the tree would test day" if shuffled else "the table is sorted by day"
     assert cause in content_of(fit.findings, "en").warnings[0]
 
 
@@ -156,6 +156,15 @@ def test_a_steady_table_keeps_its_random_rows():
     fit = assert_scores_hold(partial(dated, kind="steady"), within=0.03)
     assert fit.summary["division"]["time"] is None
     assert fit.summary["scores"]["latest"]["accuracy"] == pytest.approx(0.8, abs=0.05)
+
+
+def test_a_steady_table_is_seldom_taken_to_drift():
+    tables = [dated(np.random.default_rng(seed), "steady", rows=1200)[0] for seed in range(20)]
+    skewed = [one.assign(y=np.exp(one["a"] + one["b"]) + one["c"]) for one in tables]
+    assert (
+        sum(bool(ct.fit_table(one, "y").summary["division"]["time"]) for one in tables + skewed)
+        <= 2
+    )
 
 
 def test_a_date_of_birth_is_not_the_time_of_a_row():

@@ -22,7 +22,7 @@ class Findings:
     """For each column, the share of the table's rows that are blank, if that is known."""
     others: dict[str, Evaluation] = field(default_factory=dict)
     """Scores of trees that were learned in the same way on other divisions of the rows:
-    "cross_validated", and "latest" or "random"."""
+    "cross_validated", and "latest" or "earlier"."""
 
     @property
     def scores(self) -> dict[str, Evaluation]:

@@ -120,11 +120,8 @@ class Dataset:
     def copies(self) -> Grouping:
         return Grouping.of_copies(self.repeats, lambda: (self.sample.X.values, self.sample.hashes))
 
-    def sampled(self) -> "Dataset":
-        """`sample` as a table of its own, unless it is this very table."""
-        rows = self.sample
-        if len(rows.y) == self.summary.rows and not self.large:
-            return self
+    def subset(self, rows: LabelledRows) -> "Dataset":
+        """Some of its rows as a table of their own, in memory."""
         summary, repeats = (
             self.summary._replace(sizes=[len(rows.y)]),
             Repeats.of(rows.hashes, False),
@@ -203,7 +200,9 @@ def _encode(
 def _hashed(raw: Raw) -> Any:
     """Whole numbers hash alike whether or not a blank in their partition has made them floats."""
     if raw.labels is not None:
-        labels = pd.Series(raw.labels).map(as_label).astype(str).to_numpy(object)
+        labels = raw.labels
+        if pd.api.types.infer_dtype(labels) != "string":
+            labels = np.array([str(as_label(label)) for label in labels], object)
         return np.append(hash_array(labels, categorize=False), BLANK_CODE)[raw.values]
     values, blank = raw.values, pd.isna(raw.values)
     if values.dtype.kind == "f":

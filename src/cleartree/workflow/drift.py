@@ -2,101 +2,129 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from cleartree.data.division import FEWEST_ROWS
 from cleartree.errors import InputError
 from cleartree.reporting.evaluation import Evaluation
 from cleartree.tree.schema import Column, Kind
 from cleartree.tree.tree import Floats, Tree
 from cleartree.workflow.dataset import Dataset, LabelledRows
+from cleartree.workflow.evaluating import evaluation_of, tallied
+from cleartree.workflow.holdout import Division, Part, divide
 from cleartree.workflow.identifiers import is_birth_date, is_named_as_time
 from cleartree.workflow.learning import Learned, Learner
 
 _FILLED, _IN_ORDER = 0.9, 0.99
 _FEWEST_PERIODS = 3
-_SCORES = ("accuracy", "auc", "f1", "r2", "rmse")
+_SCORES = ("accuracy", "auc", "f1", "mae")
+"""Not R² or RMSE, which a few extreme rows move far more often than their intervals say."""
 _LEAST_FALL = 0.02
 _MARGIN = 1.2
 """Times the reach of a 95% interval: chance goes so far one way about once in a hundred."""
 
 
 class Drift(NamedTuple):
-    """What came of holding out the latest rows."""
+    """How one tree did on the latest rows, and on earlier ones that it had not seen either."""
 
-    column: str
+    column: Column
     is_sorted: bool
-    """Whether the table is sorted by the column; if not, the tree tests it."""
-    learned: Learned
-    """What to go on with: divided by time if a score has `fallen`, and else as before."""
-    fallen: str | None
-    usual: Evaluation
+    """Whether the table is sorted by the column; if not, a tree tests it."""
+    earlier: Evaluation
     latest: Evaluation
-    """The two that were compared. For a big table, both come from a sample of it."""
+
+    @property
+    def fallen(self) -> str | None:
+        """The first score that is clearly worse on the latest rows, if any is."""
+        for name in _SCORES:
+            if name not in self.earlier.intervals or name not in self.latest.intervals:
+                continue
+            before, after = self.earlier.scores[name], self.latest.scores[name]
+            # For an error, worse is higher, and the size of a change is relative.
+            sign, unit = (-1, before) if name == "mae" else (1, 1)
+            low, high = (
+                self.earlier.intervals[name][::sign][0],
+                self.latest.intervals[name][::sign][1],
+            )
+            chance = _MARGIN * math.hypot(before - low, high - after)
+            if sign * (before - after) > max(chance, _LEAST_FALL * unit):
+                return name
+        return None
 
     @property
     def scores(self) -> dict[str, Evaluation]:
-        """Those of the division that was not kept."""
-        return {"random": self.usual} if self.fallen else {"latest": self.latest}
+        """Those of the kind of rows that were not held out in the end."""
+        return {"earlier": self.earlier} if self.fallen else {"latest": self.latest}
 
 
-def tried_on_latest(
-    learner: Learner, dataset: Dataset, learned: Learned, progress: Callable[[float], None] | None
-) -> Drift | None:
-    """Learn again without the latest rows, if a date gives cause to, and score on those."""
-    if not learned.holds_out_at_random or not (
-        found := _suspect(learned.model.tree, dataset.sample)
-    ):
-        return None
-    (column, is_sorted), sample, alike = found, dataset.sampled(), learner.like(learned.model)
-    by_time = replace(learned.division, time=column)
-    try:
-        at_random = learned if sample is dataset else alike.learn(sample, learned.division)
-        in_order = alike.learn(sample.timed_by(column), by_time)
-        usual, latest = at_random.test_scores(), in_order.test_scores()
-    except InputError:  # The earlier rows lack the class of interest, or all the later classes.
-        return None
-    if fallen := _fallen_score(usual, latest):
-        whole = dataset.timed_by(column)
-        learned = in_order if sample is dataset else alike.learn(whole, by_time, progress)
-    return Drift(column.name, is_sorted, learned, fallen, usual, latest)
+def learn_minding_drift(
+    learner: Learner, dataset: Dataset, division: Division, progress: Callable[[float], None] | None
+) -> tuple[Learned, Drift | None]:
+    """Hold out the latest rows instead of random ones, if they prove clearly harder.
+
+    A big table is tried on its sample, so that it is learned from only once.
+    """
+    learned = drift = None
+    open_choice = "test" in division.shares and division.time is None
+    if open_choice and dataset.summary.rows >= FEWEST_ROWS and (dates := _dates(dataset.sample)):
+        sample = dataset.subset(dataset.sample)
+        if len(dataset.sample.y) == dataset.summary.rows and not dataset.large:
+            learned = learner.learn(dataset, division, progress)
+        # So few rows may lack the class of interest, or the earlier ones all the later classes.
+        with suppress(InputError):
+            if not (suspect := next((date for date in dates if dates[date]), None)):
+                tree = (learned or learner.learn(sample, division)).model.tree
+                suspect = _most_tested(tree, list(dates))
+            if suspect:
+                drift = Drift(suspect, dates[suspect], *_try(learner, sample, division, suspect))
+    if drift and drift.fallen:
+        by_time = replace(division, time=drift.column)
+        return learner.learn(dataset.timed_by(drift.column), by_time, progress), drift
+    return learned or learner.learn(dataset, division, progress), drift
 
 
-def _suspect(tree: Tree, sample: LabelledRows) -> tuple[Column, bool] | None:
-    """The date that the table is sorted by (True), or else the one that the tree leans on most."""
-    importances, found = tree.importances(), []
-    for at, (column, cells) in enumerate(zip(sample.X.columns, sample.X.values.T, strict=True)):
+def _dates(sample: LabelledRows) -> dict[Column, bool]:
+    """The features that may say when a row was, and whether the table is sorted by each."""
+    found = {}
+    for column, cells in zip(sample.X.columns, sample.X.values.T, strict=True):
         is_date = column.kind in (Kind.DATE, Kind.DATETIME) and not is_birth_date(column.name)
         if not (is_date or (column.kind is Kind.NUMBER and is_named_as_time(column.name))):
             continue
         times = cells[~np.isnan(cells)]
-        if len(times) < _FILLED * len(cells) or len(np.unique(times)) < _FEWEST_PERIODS:
-            continue
-        if (in_order := _is_sorted(times)) or (is_date and at in tree.features_used):
-            kind = Kind.DATETIME if is_date else Kind.NUMBER
-            found.append(((in_order, importances[at]), (Column(column.name, kind), in_order)))
-    return max(found, key=lambda one: one[0])[1] if found else None
+        usable = len(times) >= _FILLED * len(cells) and len(np.unique(times)) >= _FEWEST_PERIODS
+        if usable and ((is_sorted := _is_sorted(times)) or is_date):
+            found[Column(column.name, Kind.DATETIME if is_date else Kind.NUMBER)] = is_sorted
+    return found
 
 
 def _is_sorted(times: Floats) -> bool:
-    """Either way, but for a few strays. Runs that start again, as one a customer, don't count."""
+    """Either way, and but for a few strays."""
     steps = np.diff(times[:: max(len(times) // 200, 1)])
     rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
     return bool(min(rises, falls) <= (1 - _IN_ORDER) * (rises + falls))
 
 
-def _fallen_score(usual: Evaluation, latest: Evaluation) -> str | None:
-    """The first score that is clearly worse on the latest rows, if any is."""
-    for name in _SCORES:
-        if name not in usual.intervals or name not in latest.intervals:
-            continue
-        before, after = usual.scores[name], latest.scores[name]
-        # For an error, worse is higher, and the size of a change is relative.
-        sign, unit = (-1, before) if name == "rmse" else (1, 1)
-        low, high = usual.intervals[name][::sign][0], latest.intervals[name][::sign][1]
-        chance = _MARGIN * math.hypot(before - low, high - after)
-        if sign * (before - after) > max(chance, _LEAST_FALL * unit):
-            return name
-    return None
+def _most_tested(tree: Tree, dates: list[Column]) -> Column | None:
+    shares = dict(zip(tree.schema.names, tree.importances(), strict=True))
+    return best if shares[(best := max(dates, key=lambda date: shares[date.name])).name] else None
+
+
+def _try(
+    learner: Learner, sample: Dataset, division: Division, date: Column
+) -> tuple[Evaluation, Evaluation]:
+    """One tree scores both kinds of rows: two would differ by their own luck as well."""
+    by_time = replace(division, shares={"test": division.shares["test"]}, time=date)
+    parts = divide(sample.timed_by(date), by_time).parts
+    [earlier], [rows] = parts["train"].rows.compute(), sample.partitions.compute()
+    model, _, divided = learner.learn(sample.subset(rows.take(earlier.positions)), division)
+
+    def scores(among: dict[str, Part]) -> Evaluation:
+        if "test" not in among:
+            raise InputError("There are too few rows to hold any out.")
+        return evaluation_of(model, tallied(model, among["test"])[0])
+
+    return scores(divided.parts), scores(parts)

@@ -20,7 +20,7 @@ from cleartree.text.names import class_choices
 from cleartree.tree.schema import Column, Kind
 from cleartree.workflow import notes
 from cleartree.workflow.dataset import Dataset, encoded
-from cleartree.workflow.drift import tried_on_latest
+from cleartree.workflow.drift import learn_minding_drift
 from cleartree.workflow.evaluating import scored
 from cleartree.workflow.fit import Fit
 from cleartree.workflow.holdout import Division, as_one_part, target_casts
@@ -169,9 +169,8 @@ def _fit(
         tests["test"] = as_one_part(test, regression)
         noted += notes.on_test_file(test_file, test, dataset)
 
-    learned, others = learner.learn(dataset, division, progress), {}
-    if drift := tried_on_latest(learner, dataset, learned, progress):
-        learned, others = drift.learned, drift.scores
+    learned, drift = learn_minding_drift(learner, dataset, division, progress)
+    others = drift.scores if drift else {}
     if learned.wants_cross_validation:
         others = {"cross_validated": learner.cross_validated(dataset, learned), **others}
     model, parts = learned.model, tests | learned.divided.parts

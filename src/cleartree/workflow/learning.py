@@ -28,19 +28,12 @@ class Learned(NamedTuple):
     division: Division
     divided: Divided
 
-    def test_scores(self) -> Evaluation:
-        return evaluation_of(self.model, tallied(self.model, self.divided.parts["test"])[0])
-
-    @property
-    def holds_out_at_random(self) -> bool:
-        return "test" in self.divided.parts and self.division.time is None
-
     @property
     def wants_cross_validation(self) -> bool:
         """Whether so few rows, or groups, are held out that luck has much say in their score."""
         groups = self.divided.groups
         few = groups.rows - groups.copies < FEW_ROWS and groups.rows <= _MOST_ROWS_IN_FEW_GROUPS
-        return few and self.holds_out_at_random
+        return few and "test" in self.divided.parts and self.division.time is None
 
     @property
     def dividing_columns(self) -> list[str]:
@@ -83,16 +76,11 @@ class Learner:
         model = _train(divided.parts, self.settings.algorithm, options)
         return Learned(self._with_choices(model), division, divided)
 
-    def like(self, model: Model) -> "Learner":
-        """With this model's positive class, so that other trees are scored for the same one."""
-        if (positive := model.positive_class) is None:
-            return self
-        label = (model.tree.schema.classes or ())[positive]
-        return replace(self, positive=codes_among(self.classes or (), [label])[0])
-
     def cross_validated(self, dataset: Dataset, first: Learned) -> Evaluation:
         """The scores of all the rows, each by a tree that was learned without its fifth of them."""
-        shares, learner, tallies = first.division.shares, self.like(first.model), []
+        # Every class keeps a training row, so all the trees have the same classes.
+        learner, shares = replace(self, positive=first.model.positive_class), first.division.shares
+        tallies = []
         shares = {**shares, "test": min(1 / N_FOLDS, 1 - shares.get("validation", 0) - 1e-9)}
         for fold in range(N_FOLDS):
             division = replace(first.division, shares=shares, turn=fold / N_FOLDS)

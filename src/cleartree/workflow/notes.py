@@ -76,10 +76,12 @@ def on_division(
 
 
 def _on_drift(drift: Drift) -> DataNote:
-    name = drift.fallen or next(iter(drift.usual.scores))
-    scores = {"usual": drift.usual, "latest": drift.latest}
+    name = drift.fallen or next(iter(drift.earlier.scores))
+    scores = {"earlier": drift.earlier, "latest": drift.latest}
     facts: dict[str, Any] = {key: score_text(name, one.scores[name]) for key, one in scores.items()}
-    cause = DataNote("sorted by" if drift.is_sorted else "tests date", {"column": drift.column})
+    cause = DataNote(
+        "sorted by" if drift.is_sorted else "tests date", {"column": drift.column.name}
+    )
     facts |= {"score": DataNote(name), "cause": cause}
     return DataNote("drift" if drift.fallen else "no drift", facts)
 

@@ -14,7 +14,7 @@ _SCORES = {
     "validation": ("validation", "验证集"),
     "cross_validated": ("cross-validated", "交叉验证"),
     "latest": ("latest rows", "最新数据"),
-    "random": ("random rows", "随机留出"),
+    "earlier": ("earlier rows", "较早数据"),
     "train": ("training", "训练集"),
     "given": ("given rows", "所给数据"),
     "score": ("score", "得分"),
@@ -107,19 +107,20 @@ _NOTES = {
         "同一 {column} 可能既有较早的行，也有留出的行；在用于选定树大小的各折中，它只出现在一侧。",
     ),
     "drift": (
-        "Later rows are harder to predict, so the latest are held out. Because {cause}, both ways "
-        "were tried: {score} was {usual} on random rows, but {latest} on the latest.",
-        "较晚的数据更难预测，因此留出最新的数据。由于{cause}，两种划分都已尝试："
-        "随机留出时{score}为 {usual}，留出最新数据时仅为 {latest}。",
+        "Later rows are harder to predict, so the latest are held out. Because {cause}, a trial "
+        "tree was scored on both: its {score} was {earlier} on earlier rows, but {latest} on the "
+        "latest.",
+        "较晚的数据更难预测，因此留出最新的数据。由于{cause}，先试建了一棵树："
+        "它的{score}在较早的数据上为 {earlier}，在最新的数据上却为 {latest}。",
     ),
     "no drift": (
-        "Because {cause}, holding out the latest rows was tried too. That was not clearly worse: "
-        "{score} was {latest}, against {usual}.",
-        "由于{cause}，也尝试了留出最新的数据，结果并未明显变差：{score}为 {latest}，随机留出时为 "
-        "{usual}。",
+        "Because {cause}, a trial tree was scored on the latest rows too. Its {score} there, "
+        "{latest}, was not clearly worse than on earlier ones, {earlier}.",
+        "由于{cause}，另试建了一棵树并在最新的数据上评分：{score}为 {latest}，"
+        "与较早数据上的 {earlier} 相比并未明显变差。",
     ),
     "sorted by": ("the table is sorted by {column}", "表格按 {column} 排序"),
-    "tests date": ("the tree tested {column}", "决策树用到了 {column} 列"),
+    "tests date": ("the tree would test {column}", "决策树会用到 {column} 列"),
     "cross-validation": (
         "So few rows can be a lucky draw. The cross-validated {score}, {value}, is steadier: each "
         "of {folds} parts was scored by a tree learned from the others.",
