@@ -12,7 +12,7 @@ class Tuning:
     there. That changes its tree and scores, which most of these sizes never do."""
     sampled_hashes: int = 2**17
     """The repeats of a large table are counted among so many of its distinct rows."""
-    sampled_rows: int = 30_000
+    surveyed_rows: int = 30_000
     """The sample in which copies, keys and drift are looked for."""
     most_categories: int = 200_000
     """Of a column in partitions, since every task gets the list of them."""

@@ -94,7 +94,7 @@ def test_however_the_rows_are_divided(run, tune, kind, options, large):
     table = structured(kind)
     table["y"] = table["y"].mask(table.index % 5 == 0, "maybe") if kind == "dormant" else table["y"]
     save(table, suffix="parquet")
-    tune(large_cells=1000 if large else 10**6, sampled_rows=2000, task_cells=6000)
+    tune(large_cells=1000 if large else 10**6, surveyed_rows=2000, task_cells=6000)
     options = options | {"ccp_alpha": 0.001} if kind in ("drift", "dormant") else options
     fits = [ct.fit_table(table, "y", **options)]
     tune(large_bytes=1000, parquet_piece_bytes=30_000)
@@ -105,7 +105,7 @@ def test_however_the_rows_are_divided(run, tune, kind, options, large):
 
 @pytest.mark.parametrize("kind", ["dormant", "lookup"])
 def test_an_estimators_fold_keeps_the_same_rows_together(tune, kind):
-    tune(large_cells=1000, sampled_rows=1000, task_cells=6000)
+    tune(large_cells=1000, surveyed_rows=1000, task_cells=6000)
     table = structured(kind)
     in_memory, on_dask = (
         ct.CARTClassifier().fit(rows.drop(columns="y"), rows["y"])

@@ -12,7 +12,6 @@ from drifting_tables import FAULTS, FEATURES, broken, loans
 
 import cleartree as ct
 from cleartree.estimators.saving import as_estimator
-from cleartree.workflow.checking import with_scores
 
 SAVED = Path(__file__).parents[1] / "saved_models"
 LEARNERS = {
@@ -32,8 +31,7 @@ def fitted(learner, table, features=FEATURES, **options):
 
 
 def job(table, target, **options):
-    fit = ct.fit_table(table, target, **options)
-    return with_scores(fit.model_, fit.findings.parts)
+    return ct.fit_table(table, target, **options).model_
 
 
 def kinds(check):

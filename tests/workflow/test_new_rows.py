@@ -75,7 +75,7 @@ def test_the_folds_keep_a_key_together_too():
 
 
 def test_a_key_is_found_in_a_sample(tune):
-    tune(sampled_rows=1000)
+    tune(surveyed_rows=1000)
     assert fit_and_try(partial(customers, key="income"))[0].summary["division"]["group"] == "income"
 
 
@@ -147,7 +147,7 @@ def test_under_drift_the_latest_rows_are_held_out(kind, shuffled):
 
 
 def test_drift_is_found_in_a_sample(tune):
-    tune(sampled_rows=1000)
+    tune(surveyed_rows=1000)
     summary = fit_and_try(partial(dated, kind="turn"))[0].summary
     assert (summary["division"]["time"], summary["test_rows"]) == ("day", 600)
 

@@ -89,11 +89,11 @@ class EvenDraws:
         return np.where(cells == cells, draws[places], LAST_DRAW)
 
 
-def sampled_rows(first_row: int, n_rows: int, shape: tuple[int, ...]) -> Array:
+def surveyed_rows(first_row: int, n_rows: int, shape: tuple[int, ...]) -> Array:
     """Which of a partition's rows are in the sample of a table of this `shape`."""
     total, size = (
         shape[0],
-        min(max(_SAMPLED_CELLS // shape[1], _FEWEST_SAMPLED), TUNING.sampled_rows),
+        min(max(_SAMPLED_CELLS // shape[1], _FEWEST_SAMPLED), TUNING.surveyed_rows),
     )
     if total <= size:
         return np.arange(n_rows)

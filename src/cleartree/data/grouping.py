@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from pandas.util import hash_array
 
-from cleartree.data.division import sampled_rows
+from cleartree.data.division import surveyed_rows
 from cleartree.data.encoded import take_rows
 from cleartree.data.repeats import Repeats, row_hashes
 from cleartree.kernels.compile import Array
@@ -34,7 +34,7 @@ class Grouping(NamedTuple):
 
     @classmethod
     def of_copies(cls, repeats: Repeats, sample: Callable[[], tuple[Array, Array]]) -> "Grouping":
-        """`sample` gives the values and the hashes of the `sampled_rows`, if they are needed."""
+        """`sample` gives the values and the hashes of the `surveyed_rows`, if they are needed."""
         if repeats.copies <= _FEW_COPIES * repeats.rows:
             return cls()
         if repeats.copies >= _NEARLY_ALL * repeats.rows:
@@ -58,7 +58,7 @@ def copy_keys(values: Array, columns: Sequence[Column] = (), large: bool = False
     hashes = row_hashes(values, columns)
 
     def sample() -> tuple[Array, Array]:
-        rows = sampled_rows(0, len(values), values.shape)
+        rows = surveyed_rows(0, len(values), values.shape)
         return take_rows(values, rows), hashes[rows]
 
     return Grouping.of_copies(Repeats.of(hashes, large), sample).keys(hashes)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cleartree.data.division import sampled_rows
+from cleartree.data.division import surveyed_rows
 from cleartree.data.encoded import EncodedTable, first_places, joined_rows
 from cleartree.data.grouping import Grouping
 from cleartree.data.labels import codes_among
@@ -70,7 +70,7 @@ class Sampler:
         if rows is None:
             return None
         kept = self._read(rows)[2]
-        chosen = kept[sampled_rows(first_row, len(kept), (total, len(rows.X.columns)))]
+        chosen = kept[surveyed_rows(first_row, len(kept), (total, len(rows.X.columns)))]
         return Rows(rows.X.take(chosen)) if len(chosen) else None
 
     def _read(self, rows: Rows) -> tuple[Target, Array, Array]:

@@ -17,7 +17,7 @@ from cleartree.io import Note, ReadOptions, Source
 from cleartree.io.many.listing import protect
 from cleartree.io.notes import merged_notes
 from cleartree.metrics.drift.comparison import compare
-from cleartree.metrics.drift.periods import times_of
+from cleartree.metrics.drift.periods import periods_of
 from cleartree.metrics.drift.scores import estimates_of
 from cleartree.metrics.drift.table_tally import TableTally, merge_table_tallies, tally_table
 from cleartree.metrics.tally import Outcomes, Tally
@@ -156,7 +156,7 @@ def _tally(source: Source | None, model: Model, roles: _Roles) -> _Piece:
     with naming_lines(source):
         weights = read_weights(table[weight] if weight else 1.0, len(X), f"column {quoted(weight)}")
         rows = Rows(X, table[target] if target else None, weights)
-        times = times_of(table[time], f"column {quoted(time)}") if time else None
+        times = periods_of(table[time], f"column {quoted(time)}") if time else None
         return tally_table(model, rows, times), source.notes
 
 

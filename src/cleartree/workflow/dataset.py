@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from pandas.util import hash_array
 
-from cleartree.data.division import is_large, sampled_rows
+from cleartree.data.division import is_large, surveyed_rows
 from cleartree.data.encoded import EncodedTable, joined_rows, joined_series
 from cleartree.data.grouping import Grouping
 from cleartree.data.labels import as_label
@@ -214,7 +214,7 @@ def _hashed(raw: Raw) -> Any:
 
 
 def _sampled(rows: LabelledRows, shape: tuple[int, int], first_row: int) -> LabelledRows:
-    chosen = sampled_rows(first_row, len(rows.y), shape)
+    chosen = surveyed_rows(first_row, len(rows.y), shape)
     return rows if len(chosen) == len(rows.y) else rows.take(chosen)
 
 

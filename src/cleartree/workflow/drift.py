@@ -28,7 +28,7 @@ _MARGIN = 1.2
 """Times the reach of a 95% interval: chance goes so far one way about once in a hundred."""
 
 
-class Drift(NamedTuple):
+class LatestTrial(NamedTuple):
     """How one tree did on the latest rows, and on earlier ones that it had not seen either."""
 
     column: Column
@@ -63,7 +63,7 @@ class Drift(NamedTuple):
 
 def learn_minding_drift(
     learner: Learner, dataset: Dataset, division: Division, progress: Callable[[float], None] | None
-) -> tuple[Learned, Drift | None]:
+) -> tuple[Learned, LatestTrial | None]:
     """Hold out the latest rows instead of random ones, if they prove clearly harder.
 
     A big table is tried on its sample, so that it is learned from only once.
@@ -80,7 +80,9 @@ def learn_minding_drift(
                 tree = (learned or learner.learn(sample, division)).model.tree
                 suspect = _most_tested(tree, list(dates))
             if suspect:
-                drift = Drift(suspect, dates[suspect], *_try(learner, sample, division, suspect))
+                drift = LatestTrial(
+                    suspect, dates[suspect], *_try(learner, sample, division, suspect)
+                )
     if drift and drift.fallen:
         by_time = replace(division, time=drift.column)
         return learner.learn(dataset.timed_by(drift.column), by_time, progress), drift

@@ -4,7 +4,6 @@ import json
 import os
 from dataclasses import dataclass
 from functools import cached_property, partial
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -152,8 +151,6 @@ class Fit:
 
     def _repr_html_(self) -> str:
         from cleartree.reporting.files import report_file
+        from cleartree.reporting.html import framed
 
-        # In a frame, the page's styles and scripts can't reach the notebook's.
-        page = escape(report_file(self.findings, ".html", self.settings.lang).decode())
-        looks = 'title="cleartree" style="width: 100%; height: 900px; border: 0"'
-        return f'<iframe {looks} sandbox="allow-scripts" srcdoc="{page}"></iframe>'
+        return framed(report_file(self.findings, ".html", self.settings.lang).decode())

@@ -19,6 +19,7 @@ from cleartree.text import Names
 from cleartree.text.names import class_choices
 from cleartree.tree.schema import Column, Kind
 from cleartree.workflow import notes
+from cleartree.workflow.checking import with_scores
 from cleartree.workflow.dataset import Dataset, encoded
 from cleartree.workflow.drift import learn_minding_drift
 from cleartree.workflow.evaluating import scored
@@ -175,6 +176,7 @@ def _fit(
         others = {"cross_validated": learner.cross_validated(dataset, learned), **others}
     model, parts = learned.model, tests | learned.divided.parts
     scores, sample = scored(model, parts)
+    model = with_scores(model, scores)
     noted += notes.on_division(learned, scores, dataset, roles, others, drift)
     # What a key or a time seems to give away is no help on the held-out rows.
     leaks = leakage_notes(model, sample, but=learned.dividing_columns)

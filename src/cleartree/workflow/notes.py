@@ -9,7 +9,7 @@ from cleartree.reporting.notes import DataNote, file_notes
 from cleartree.reporting.score_tables import score_text
 from cleartree.tree.model import Model
 from cleartree.workflow.dataset import Dataset, DatasetSummary
-from cleartree.workflow.drift import Drift
+from cleartree.workflow.drift import LatestTrial
 from cleartree.workflow.learning import N_FOLDS, Learned
 from cleartree.workflow.roles import Roles
 
@@ -46,7 +46,7 @@ def on_division(
     dataset: Dataset,
     roles: Roles,
     others: dict[str, Evaluation],
-    drift: Drift | None,
+    drift: LatestTrial | None,
 ) -> list[DataNote]:
     """How the rows were divided, and why."""
     division, notes = learned.division, []
@@ -75,7 +75,7 @@ def on_division(
     return notes + on_new_classes(learned.model, next(iter(parts.values())))
 
 
-def _on_drift(drift: Drift) -> DataNote:
+def _on_drift(drift: LatestTrial) -> DataNote:
     name = drift.fallen or next(iter(drift.earlier.scores))
     scores = {"earlier": drift.earlier, "latest": drift.latest}
     facts: dict[str, Any] = {key: score_text(name, one.scores[name]) for key, one in scores.items()}

@@ -1,7 +1,7 @@
 """The options of `fit_table`, checked and grouped by the step that reads them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
@@ -55,8 +55,7 @@ class FitSettings:
             raise InputError(Keyword("progress"), " must be a function of one number.")
         orders = {str(name): list(values) for name, values in order.items()}
         drop, as_text = _names(given["drop"]), [*_names(given["categorical"]), *orders]
-        reading: dict[str, Any] = {one.name: given.get(one.name) for one in fields(ReadOptions)}
-        reading |= {"categorical": as_text, "unused": drop, "target": target}
+        reading = {"categorical": as_text, "unused": drop, "target": target}
         limited = given["max_depth"] is not None or given["max_leaves"] is not None
         return cls(
             target,
@@ -71,7 +70,7 @@ class FitSettings:
             orders,
             _shares(given["test"], given["validation"], given["test_file"] is not None),
             int(seed),
-            ReadOptions(**reading),
+            ReadOptions.among({**given, **reading}),
             given["lang"],
         )
 

@@ -16,7 +16,7 @@ from cleartree.tree.tree import Floats
 MOST_PERIODS = 36
 
 
-def times_of(cells: Any, what: str) -> "pd.Index[Any]":
+def periods_of(cells: Any, what: str) -> "pd.Index[Any]":
     """Each row's day, number or text."""
     raw = raw_column(cells, what)
     if (kind := natural_kind(raw)) is Kind.DATETIME:
