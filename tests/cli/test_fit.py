@@ -59,7 +59,7 @@ def test_regression_and_blank_targets(run, gym):
 def test_a_large_tree_shows_its_top_and_show_has_it_all(run, gym):
     out = run("fit", gym, "--target", "cancelled", "--no-prune", "--out", "out").out
     assert "The tree is large: this is the top" in out
-    assert len(out[out.index("CART tree") :].splitlines()) < 115
+    assert len(out[out.index("CART tree") : out.index("The tree is large")].splitlines()) < 100
     shown = run("show", "out/model.json").out
     assert shown.count(" -> ") == read_model("out/model.json").tree.n_leaves
     assert "个叶节点未显示" in run("show", "out/model.json", "--max-depth", 1, "--lang", "zh").out

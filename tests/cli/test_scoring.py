@@ -37,7 +37,9 @@ def test_validation_picks_the_size_on_a_third_part(run, gym, algorithm):
 def test_a_test_file_is_scored_and_teaches_nothing(run, halves):
     found = summary(run, "old.csv", "--test-file", "new.csv", "--out", "a")
     summary(run, "old.csv", "--test", 0, "--out", "b")
-    assert Path("a/model.json").read_bytes() == Path("b/model.json").read_bytes()
+    tested, untested = (json.loads(Path(name, "model.json").read_bytes()) for name in "ab")
+    assert tested.pop("held_out") != untested.pop("held_out")
+    assert tested == untested
     assert (found["train_rows"], found["test_rows"]) == (1000, 500)
     new = halves[1]
     expected = ct.evaluate(ct.load("a/model.json"), new, new["cancelled"])

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -39,7 +41,8 @@ def test_nothing_is_learned_from_held_out_rows(algorithm, tmp_path):
     table.loc[held, "c"] = "only here"
     ct.save(first.model, tmp_path / "a")
     ct.save(fit(table, algorithm=algorithm).model, tmp_path / "b")
-    assert (tmp_path / "a").read_text() == (tmp_path / "b").read_text()
+    before, after = (json.loads((tmp_path / name).read_text()) | {"held_out": {}} for name in "ab")
+    assert before == after
 
 
 @pytest.mark.parametrize(("rows", "test", "held"), [(49, 0.2, 0), (50, 0.2, 10), (100, 0, 0)])
