@@ -19,6 +19,20 @@ PHRASES = {
         "Skipped {rows} of titles, units or repeated headers ({lines}).",
         "跳过了 {rows}标题、单位或重复的表头（{lines}）。",
     ),
+    "file: joined_names": (
+        "Joined the column names from {rows} ({lines}).",
+        "列名由 {rows}表头合并而成（{lines}）。",
+    ),
+    "file: hidden_rows": (
+        "Read {rows} that the sheet hides or filters out ({lines}).",
+        "工作表中隐藏或被筛选掉的 {rows}也已读取（{lines}）。",
+    ),
+    "file: partly_labelled": (
+        "Kept {column} as numbers, since only some have labels: {values}. "
+        "If one stands for a blank, give it to --missing.",
+        "{column} 列只有部分数值带标签（{values}），按数值读取。"
+        "若其中有表示空值的，请用 --missing 指定。",
+    ),
     "file: totals": ("Skipped {rows} of totals ({lines}).", "跳过了 {rows}合计（{lines}）。"),
     "file: short_rows": (
         "Filled the end of {rows} with blanks ({lines}).",
