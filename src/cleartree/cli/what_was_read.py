@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from rich.cells import cell_len
 
+from cleartree.io import NoteKind
 from cleartree.reporting.notes import DataNote
 from cleartree.text import counted, plain, say
 from cleartree.tree.schema import Column, Kind
@@ -19,6 +20,7 @@ def what_was_read(fit: Fit, notes: list[DataNote], lang: str) -> Iterator[str]:
     yield say("read", lang, file=plain(str(fit.findings.file)), **size)
     yield from _column_lines(fit, lang)
     on_file = [note for note in notes if note.kind == "file"]
+    on_file.sort(key=lambda note: note.facts["note"].kind is not NoteKind.STRAY)
     yield from (note.text(lang) for note in on_file[:MOST_NOTES])
     if len(on_file) > MOST_NOTES:
         yield say("more notes", lang, count=len(on_file))

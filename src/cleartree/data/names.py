@@ -7,6 +7,9 @@ from difflib import get_close_matches
 
 from cleartree.errors import InputError
 
+_LONGEST_NAME = 1000
+"""Survey questions are long, and may differ only at the end."""
+
 
 def name_key(name: str) -> str:
     """A name without what people can't be expected to match: case, spaces, full-width forms."""
@@ -16,11 +19,16 @@ def name_key(name: str) -> str:
 
 
 def find_name(name: str, names: Sequence[str]) -> str | None:
-    """`name` itself, else the only one of `names` that differs just in case, spaces or width."""
+    """`name` itself, else the only one of `names` that differs just in case, spaces or width.
+
+    A name that a message has cut short with … is the one that starts so.
+    """
     if name in names:
         return name
     key = name_key(name)
     alike = [other for other in names if name_key(other) == key]
+    if not alike and name.endswith("…") and key != "...":
+        alike = [other for other in names if name_key(other).startswith(key.removesuffix("..."))]
     return alike[0] if len(alike) == 1 else None
 
 
@@ -62,7 +70,7 @@ def unknown_name(name: str, names: Sequence[str], what: str = "column") -> str:
     """A sentence or two saying that `name` isn't there, and what is."""
     nearest = nearest_names(name, names)
     if nearest:
-        advice = f"Did you mean {' or '.join(map(quoted, nearest))}?"
+        advice = f"Did you mean {' or '.join(quoted(one, _LONGEST_NAME) for one in nearest)}?"
     else:
         advice = f"The {what}s are {listed(names)}."
     return f"There is no {what} {quoted(name)}. {advice}"

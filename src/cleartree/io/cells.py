@@ -29,7 +29,22 @@ ERRORS = frozenset(
         *("#¡valor!", "#¡div/0!", "#¡ref!", "#valor!", "#valore!", "#rif!", "#waarde!", "#deel/0!"),
     }
 )
+_SKIPPED = (
+    "跳过",
+    "跳過",
+    "空",
+    "空白",
+    "未填",
+    "未填写",
+    "skip",
+    "skipped",
+    "blank",
+    "empty",
+    "null",
+)
+"""In brackets, what survey sites and pivot tables write for no answer."""
 ALWAYS_BLANK = ERRORS | {"", "?", "？"}
+ALWAYS_BLANK |= {f"{start}{word}{end}" for word in _SKIPPED for start, end in ("()", "（）", "[]")}
 BLANK_AMONG_VALUES = ALWAYS_BLANK | {
     *("na", "n/a", "n.a.", "k.a.", "nan", "nat", "<na>", "null", "none", "\\n"),
     *("-", "--", "---", "–", "—", "——", "－", "/", ".", "..", "...", "…"),
@@ -81,7 +96,7 @@ class Grid:
     originals: list[list[Any]] | None = None
     """A workbook's columns as Python values, just as it has them."""
     stored_numbers: dict[int, frozenset[str]] = field(default_factory=dict)
-    """In each column of mixed cells, the spellings of those that a workbook stores as numbers."""
+    """In each column of mixed cells, the spellings of a workbook's numbers and durations."""
     uncalculated: list[tuple[int, int, str]] = field(default_factory=list)
     """The line, column and name of each formula that a workbook holds no result for."""
 
@@ -116,8 +131,9 @@ def cell_text(value: object) -> str:
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     if isinstance(value, timedelta):
-        minutes, seconds = divmod(round(value.total_seconds()), 60)
-        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+        minutes, rest = divmod(abs(value), timedelta(minutes=1))
+        seconds = f"{rest.total_seconds():09.6f}".rstrip("0").removesuffix(".")
+        return f"{'-' * (value.days < 0)}{minutes // 60:02}:{minutes % 60:02}:{seconds}"
     return str(value)
 
 

@@ -11,18 +11,23 @@ import pyarrow.compute as pc
 
 from cleartree.data.labels import is_boolean
 from cleartree.io import cells
+from cleartree.io.bands import MOST_BANDS, band_order, non_answers
 from cleartree.io.categories import commonest_spellings, known_categories
 from cleartree.io.cells import Mask, among, cell_text, matches
-from cleartree.io.dates import iso_moments, parse_dates
+from cleartree.io.dates import are_seasons, iso_moments, may_lack_years, parse_dates
+from cleartree.io.durations import are_durations, parse_durations
 from cleartree.io.long_text import TEXT, as_keys, is_plain_text
 from cleartree.io.notes import Note, NoteKind
 from cleartree.io.numbers import CODE, narrowed, parse_numbers, plain_decimals, whole_numbers
 from cleartree.io.readings import (
+    DURATION,
     FALSE,
     TRUE,
     as_booleans,
     as_dates,
+    as_durations,
     as_numbers,
+    in_own_unit,
     numbers_and_units,
     refuse,
 )
@@ -102,21 +107,55 @@ def _guess(spellings: Spellings) -> Any:
     if (codes := _codes(spellings)).any():
         spellings.note(NoteKind.CODES, codes)
         return _as_text(spellings)
-    numbers = parse_numbers(spellings.lower)
-    numeric = ~(np.isnan(numbers.values["."]) & np.isnan(numbers.values[","])) & present
-    if numeric.any() and _mostly(spellings, numeric):
-        return spellings.spread(narrowed(as_numbers(spellings)))
+    numbers = in_own_unit(spellings)
+    present = ~spellings.no_value
+    numeric = numbers.valid & present
+    if _are_bands(spellings, numeric):
+        return _as_text(spellings)
+    if _mostly(spellings, numeric) and _are_quantities(spellings, numeric):
+        return spellings.spread(narrowed(as_numbers(spellings, numbers)))
     readings = parse_dates(spellings.lower)
     dated = np.any([~np.isnat(reading) for reading in readings.values()], axis=0) & present
-    if dated.any() and _mostly(spellings, dated):
+    if dated.any() and _are_dates(spellings) and _mostly(spellings, dated):
         return spellings.spread(as_dates(spellings))
+    timed = ~np.isnat(parse_durations(spellings.lower)) & present
+    if _mostly(spellings, timed):
+        stored = among(spellings.texts.filter(timed), spellings.column.stored_numbers)
+        if are_durations(spellings.lower.filter(timed), stored):
+            return spellings.spread(as_durations(spellings))
     if spellings.count(numeric) * 2 > spellings.count(present):
         spellings.note(NoteKind.MIXED, present & ~numeric)
     return _as_text(spellings)
 
 
+def _are_bands(spellings: Spellings, numeric: Mask) -> bool:
+    """Whether a few numbers stand among bands, as in `< 1 year`, `2 years` and `10+ years`."""
+    texts = spellings.lower.filter(~spellings.no_value)
+    few = 0 < numeric.sum() <= 2 * _FEW and len(texts) <= MOST_BANDS
+    return bool(few and band_order(texts.to_pylist()))
+
+
+def _are_quantities(spellings: Spellings, numeric: Mask) -> bool:
+    """A few numbers with an unusual unit are names, if they are classes or stand beside others."""
+    if numeric.sum() > 2 * _FEW or parse_numbers(spellings.lower.filter(numeric)).valid.all():
+        return True
+    others = ~(numeric | spellings.no_value | among(spellings.lower, cells.UNKNOWN_WORDS))
+    return bool(numeric.sum() > 1 and not others.any() and not spellings.column.is_target)
+
+
+def _are_dates(spellings: Spellings) -> bool:
+    """False for texts that only look like a month with its year."""
+    texts = spellings.lower.filter(~spellings.no_value)
+    if spellings.context.options.date_order != "ymd" and may_lack_years(texts):
+        spellings.note(NoteKind.NO_YEAR, ~spellings.no_value)
+        return False
+    return not are_seasons(texts)
+
+
 def _mostly(spellings: Spellings, values: Mask) -> bool:
     """Whether the `values` (numbers or dates) are so many that a word among them is an error."""
+    if not values.any():
+        return False
     words = ~values & ~spellings.no_value
     if not words.any() or among(spellings.lower.filter(words), cells.UNKNOWN_WORDS).all():
         return True
@@ -125,7 +164,7 @@ def _mostly(spellings: Spellings, values: Mask) -> bool:
         *map(spellings.count, (words, values)),
     )
     if values.sum() <= _FEW and matches(texts, r"[<>≤≥]=? ?\d+|\d+ ?[\pL+][\pL ]*").all():
-        return False  # 0, 1, 2, 3+
+        return False  # 1, 2, 2a, 3
     if len(texts) > 2 * _FEW and matches(texts, r"\pL.*\d.*").all():
         return False  # 536365, C536379
     rare = word_cells * 20 <= value_cells or (word_cells == 1 and value_cells > 2)
@@ -135,12 +174,16 @@ def _mostly(spellings: Spellings, values: Mask) -> bool:
 
 def _known_numbers(spellings: Spellings) -> Any:
     """A column that must hold numbers. 007 and TRUE pass only if it is a model that says so."""
-    if not spellings.column.model:
+    model, unit = spellings.column.model, (spellings.column.name, "unit")
+    timed = model and model.duration and matches(spellings.lower, ".*:.*").any()
+    if timed or spellings.context.settled.get(unit) == DURATION:
+        return spellings.spread(as_durations(spellings))
+    if not model:
         if (codes := _codes(spellings)).any():
             refuse(spellings, codes, "numbers")
     elif (booleans := as_booleans(spellings)) is not None:
         return booleans
-    return spellings.spread(narrowed(as_numbers(spellings)))
+    return spellings.spread(narrowed(as_numbers(spellings, in_own_unit(spellings))))
 
 
 def _as_categories(spellings: Spellings, labels: Sequence[Label]) -> Any:
@@ -148,6 +191,7 @@ def _as_categories(spellings: Spellings, labels: Sequence[Label]) -> Any:
     found = known_categories(spellings.texts, labels)
     worded = any(isinstance(label, str) and cells.is_word(label) for label in labels)
     values = np.array(spellings.texts.to_pylist(), dtype=object)
+    blank = among(spellings.texts, frozenset(non_answers(spellings.column.model, values)))
     _note_new_spellings(spellings, values, found, labels)
     if labels and not any(isinstance(label, str) for label in labels):
         # Categories that are numbers or booleans match by value: 1, 1.0 and TRUE.
@@ -157,7 +201,7 @@ def _as_categories(spellings: Spellings, labels: Sequence[Label]) -> Any:
         found = np.where(found < 0, [by_value.get(n, -1) for n in numbers.tolist()], found)
         values = np.where(np.isnan(numbers), values, numbers)
     values[found >= 0] = [labels[place] for place in found[found >= 0]]
-    values[(spellings.blank if worded else spellings.no_value) & (found < 0)] = None
+    values[(blank | (spellings.blank if worded else spellings.no_value)) & (found < 0)] = None
     if all(isinstance(label, str) for label in labels):
         return pd.array(pa.array(values, pa.large_string()).take(spellings.codes), dtype=TEXT)
     return pd.Series(values[spellings.codes]).infer_objects().array

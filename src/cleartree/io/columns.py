@@ -13,6 +13,7 @@ from cleartree.io.column_types import type_column
 from cleartree.io.notes import Note
 from cleartree.io.readings import AmbiguityError
 from cleartree.io.spellings import Context, Untyped
+from cleartree.io.targets import stray_notes
 
 _ROWS_WORTH_THREADS = 20_000
 
@@ -20,10 +21,13 @@ _ROWS_WORTH_THREADS = 20_000
 def with_roles(columns: list[Untyped], wanted: Wanted) -> list[Untyped]:
     """Mark the columns that the options or the model speak of; the latter take its spelling."""
     options, model = wanted.options, wanted.model
-    by_name = {column.name: replace(column, unused=bool(model)) for column in columns}
-    names = list(by_name)
+    names = [column.name for column in columns]
+    target = find_name(options.target or "", names)
+    by_name = {
+        column.name: replace(column, unused=bool(model), is_target=column.name == target)
+        for column in columns
+    }
     if not model:
-        target = find_name(options.target or "", names)
         if options.target and target is None:
             raise InputError(unknown_name(options.target, names))
         for categorical in find_names(options.categorical, names):
@@ -58,6 +62,8 @@ def type_columns(columns: list[Untyped], context: Context, notes: list[Note]) ->
             if not column.unused:
                 raise
             values, said = type_column(replace(column, model=None, categorical=True), context)
+        if column.is_target and not column.kind:
+            said += stray_notes(column.name, values, column.counts, context.places)
         return values, [] if column.unused else said
 
     threads = pa.cpu_count() if len(context.places.lines) > _ROWS_WORTH_THREADS else 1

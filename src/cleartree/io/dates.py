@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cleartree.io.cells import Arrow, Mask, Rows, as_mask, matches, may_hold, parts
+from cleartree.io.cells import Arrow, Mask, Rows, as_mask, matches, parts
 
 Moments = NDArray[np.datetime64]
 
@@ -36,6 +36,16 @@ _PARTS = (
     r"(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d{1,9}))?)? ?(?P<half>[ap]m)?"
     r" ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?)?$"
 )
+_YEAR, _GAP = r"(?:1[89]|2[01])\d\d", r"\.?[-/ ,'’]{0,2}"
+_MONTHS_ALONE = {
+    rf"({_YEAR})(?:[-/m]|年)(\d\d?)(?:月份?)?": r"\1年\2",
+    r"(\d\d)年(\d\d?)月份?": r"\1年\2",
+    rf"(\d\d?)[-/]({_YEAR})": r"\2年\1",
+    rf"({_MONTH}){_GAP}({_YEAR}|\d\d)": r"\2年\1",
+    rf"({_YEAR}|\d\d){_GAP}({_MONTH})": r"\1年\2",
+    rf"(\d)-({_MONTH})": r"0\1年\2",  # Excel, on saving Jan-01 again
+}
+"""Each spelling of a month with its year, and how to put the year first."""
 _NOT_A_TIME = np.datetime64("NaT", "us")
 
 
@@ -90,17 +100,52 @@ def has_month_names(texts: Arrow) -> bool:
     return bool(matches(_in_usual_words(texts), rf".*\b{_MONTH}\b.*").any())
 
 
+def are_seasons(texts: Arrow) -> bool:
+    """Whether each text is a year and the next, as 2011-12 is beside 2012-13."""
+    matched, part = parts(texts, rf"^(?P<year>{_YEAR})[-/](?P<next>\d\d)$")
+    return bool(
+        matched.all() and ((_number(part["year"]) + 1) % 100 == _number(part["next"])).all()
+    )
+
+
+def may_lack_years(texts: Arrow) -> bool:
+    """Whether all texts are a month's name and a number that may well be no year, as in 11-Apr."""
+    texts = _in_english(texts)
+    if not matches(texts, rf"{_MONTH}{_GAP}\d\d?|\d\d?{_GAP}{_MONTH}").all():
+        return False
+    if len(pc.unique(pc.replace_substring_regex(texts, r"\PL", ""))) == 1:
+        return True  # Codes such as SET-10 and SET-45.
+    numbers = _number(pc.replace_substring_regex(texts, r"\D", ""))
+    if numbers.min() == 0 or numbers.max() > 31:
+        return False
+    # Apr-11 is how Excel writes a month, but years don't run from 2010 to 2028 and stop by 2031.
+    like_excel = matches(texts, r"\pL+\.?([-/'’]| ['’])?\d\d").all()
+    return bool(not like_excel or (numbers.min() <= 10 and numbers.max() >= 28))
+
+
 def _in_usual_words(texts: Arrow) -> Arrow:
-    """Months get their English names, and 2024年3月 its first day."""
-    if may_hold(texts, "月"):
-        texts = pc.replace_substring_regex(texts, r"^(\d{4}年\d\d?月)份?$", r"\11日")
-    if (worded := matches(texts, r"\d\d?[-. ]+(de )?\pL{3}.*\d\d")).any():
-        some = texts.filter(worded)
-        for month, names in zip(_MONTHS, _OTHER_MONTHS, strict=True):
-            name = rf"([-. ])(?:de )?(?:{month}|{names})\.?([- ])(?:de )?"
-            some = pc.replace_substring_regex(some, name, rf"\1{month}\2")
-        texts = pc.replace_with_mask(texts, pa.array(worded), some)
-    return texts
+    """Months get their English names, and a month alone its first day."""
+    texts = _in_english(texts)
+    spellings = {f"^{spelling}$": f"{usual}月1" for spelling, usual in _MONTHS_ALONE.items()}
+    return _rewritten(texts, "|".join(_MONTHS_ALONE), spellings)
+
+
+def _in_english(texts: Arrow) -> Arrow:
+    names = {
+        rf"(^|[-. ])(?:de )?(?:{month}|{others})\.?([- /])(?:de )?": rf"\1{month}\2"
+        for month, others in zip(_MONTHS, _OTHER_MONTHS, strict=True)
+    }
+    return _rewritten(texts, r"\d\d?[-. ]+(de )?\pL{3}.*\d\d|\pL+\.?[- /](de )?\d{2,4}", names)
+
+
+def _rewritten(texts: Arrow, which: str, changes: dict[str, str]) -> Arrow:
+    """One search for `which` spares the other texts a search for each change."""
+    if not (chosen := matches(texts, which)).any():
+        return texts
+    some = texts.filter(chosen)
+    for pattern, replacement in changes.items():
+        some = pc.replace_substring_regex(some, pattern, replacement)
+    return pc.replace_with_mask(texts, pa.array(chosen), some)
 
 
 def _places(order: str) -> Rows:

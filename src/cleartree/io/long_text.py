@@ -8,9 +8,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cleartree.io.cells import Arrow, normalized, trimmed
+from cleartree.io.cells import Arrow, filled, normalized, trimmed
 from cleartree.io.dates import parse_dates
-from cleartree.io.numbers import either_way
+from cleartree.io.durations import parse_durations
+from cleartree.io.numbers import either_way, usual_unit
 
 TEXT = pd.StringDtype(na_value=np.nan)
 """What pandas 3 calls "str". To pandas 2 that name means a type that spells a blank as "None"."""
@@ -19,14 +20,17 @@ _SAMPLE = 1000
 
 
 def is_plain_text(texts: Arrow) -> bool:
-    """Whether a long column is surely neither numbers nor dates, going by cells all through it."""
+    """Whether a long column is surely no numbers, dates or durations, going by a sample."""
     if len(texts) < 10 * _SAMPLE:
         return False
-    sample = pc.utf8_lower(normalized(trimmed(_sample(texts))))
+    written = normalized(trimmed(_sample(texts)))
+    sample = pc.utf8_lower(written)
     if len(pc.unique(sample)) * 2 < len(sample):
         return False  # A few distinct texts are quickly judged in full.
-    dated = [~np.isnat(reading) for reading in parse_dates(sample).values()]
-    return bool(np.isnan(either_way(sample)).all() and not np.any(dated))
+    if usual_unit(written, filled(written).astype(np.int64)):
+        return False
+    times = [*parse_dates(sample).values(), parse_durations(sample)]
+    return all(np.isnan(reading).all() for reading in (either_way(sample), *times))
 
 
 def _sample(texts: Arrow) -> Arrow:

@@ -1,5 +1,6 @@
 """Numbers as people write them."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cleartree.io.cells import BLANK_AMONG_VALUES, Arrow, among, as_mask, matches, may_hold, parts
+from cleartree.io.cells import (
+    BLANK_AMONG_VALUES,
+    Arrow,
+    Mask,
+    Rows,
+    among,
+    as_mask,
+    matches,
+    may_hold,
+    parts,
+)
 
 Floats = NDArray[np.float64]
 
@@ -16,15 +27,22 @@ CODE = r"0\d+|\d{16,}"
 
 _RUN = 2**15
 _CURRENCY = r"[$€£¥₹]|us\$|r\$|usd|eur|gbp|cny|rmb|chf|pln|zł|czk|kč|huf|sek|dkk|nok|kr\.?"
+# These are units wherever they stand, so a column that mixes them is an error.
 # A lone letter counts only after a space: 5G and 3M are names.
 _UNIT = (
     rf"{_CURRENCY}|%|[km]g|lbs?|[kcm]m|ml|kwh?|min|ms|°[cf]?|km/h|mph|m2|years|months|days|hours"
     r"| [ghlmst]|万?元|岁|天|人|个|次|件|米|厘米|公里|千克|公斤|克|小时|分钟"
 )
+_ANY_UNIT = (
+    r"^[-+−(]?\p{Sc}?[\d.,]*\d[\d., ]*?"
+    r"(?P<unit>(?:\p{Han}| \pL|\pL\p{Ll}|[KMGT]B|[°/])[\pL/ .]{0,10}[23]?)$"
+)
+_NAMING = re.compile("[号號班组类型区路线队栋座]")
+"""After a number these make a name, such as 3号线."""
 _PARTS = (
     rf"^(?P<open>\(?)(?P<sign>[-+−–]?) ?(?P<before>(?:{_CURRENCY})?) ?(?P<late>[-−]?)"
     rf"(?P<digits>[.,]?\d(?:[\d.,'’ ]*[\d.])?)(?P<power>(?:e[-+]?\d+)?)"
-    rf" ?(?P<after>(?:{_UNIT})?)(?P<close>[-)]?)$"
+    rf" ?(?P<after>(?:{_UNIT}|OWN)?)(?P<close>[-)]?)$"
 )
 _PLAIN = r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?inf(inity)?"
 _SHORTHAND = {
@@ -44,8 +62,29 @@ class Numbers:
     units: Arrow
     """Each text's unit, or ""."""
 
+    @property
+    def valid(self) -> Mask:
+        return ~(np.isnan(self.values["."]) & np.isnan(self.values[","]))
 
-def parse_numbers(texts: Arrow) -> Numbers:
+
+def usual_unit(texts: Arrow, counts: Rows) -> str:
+    """The word that follows the number in most cells, as `Numbers` spells it; "" if there is none.
+
+    `counts` has the number of cells for each text. Capitals, as in 1001AB, make a code.
+    """
+    texts, counts = texts[:_RUN], counts[:_RUN]
+    matched, part = parts(texts, _ANY_UNIT)
+    units = _singular(pc.utf8_lower(pc.utf8_trim_whitespace(part["unit"]))).dictionary_encode()
+    sizes = np.bincount(units.indices, counts[matched], 1)
+    unit = units.dictionary[sizes.argmax()].as_py() if sizes.max() * 2 > counts.sum() else ""
+    return "" if _NAMING.match(unit) else str(unit)
+
+
+def _singular(units: Arrow) -> Arrow:
+    return pc.replace_substring_regex(units, r"([a-z]{2})s\b", r"\1")
+
+
+def parse_numbers(texts: Arrow, own_unit: str = "") -> Numbers:
     """Read trimmed, lower-case texts both ways: with a decimal point and with a decimal comma."""
     texts = _spelled_out(texts)
     plain = matches(texts, _PLAIN)
@@ -54,9 +93,11 @@ def parse_numbers(texts: Arrow) -> Numbers:
     comma = np.where(as_mask(pc.match_substring(texts, ".")), np.nan, point)
     values = {".": point, ",": comma}
     rest = ~plain | matches(texts, r"[-+]?[1-9]\d{0,2}\.\d{3}")
-    matched, part = parts(texts.filter(rest), _PARTS)
+    own = re.sub(r"(?<=[a-z])\b", "s?", re.escape(own_unit))
+    matched, part = parts(texts.filter(rest), _PARTS.replace("OWN", own))
     rest[rest.copy()] = matched
     unit = pc.utf8_trim_whitespace(pc.binary_join_element_wise(part["before"], part["after"], ""))
+    unit = _singular(unit) if may_hold(unit, "s") else unit
     signs = pc.binary_join_element_wise(*(part[n] for n in ("open", "sign", "late", "close")), "")
     factor = np.select([matches(signs, r"\+?"), matches(signs, r"[-−–]|\(\)")], [1, -1], np.nan)
     # An exponent keeps 12.3% exactly 0.123, which dividing would not.

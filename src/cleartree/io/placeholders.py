@@ -8,8 +8,10 @@ from cleartree.io.cells import cell_text
 from cleartree.io.notes import Note, NoteKind
 
 _SAMPLE = 10_000
-_HIGHEST = -9
+_HIGHEST = -2
 _FEWEST = 3
+_MOST = 2
+"""Surveys have one code for a skipped question and another for an unanswered one."""
 
 
 def placeholder_notes(table: dict[str, Any]) -> list[Note]:
@@ -17,8 +19,7 @@ def placeholder_notes(table: dict[str, Any]) -> list[Note]:
     columns: dict[float, list[str]] = {}
     for name, values in table.items():
         if isinstance(values, np.ndarray) and values.dtype.kind in "if":
-            number = _placeholder(values[:: 1 + len(values) // _SAMPLE].astype(float))
-            if number is not None:
+            for number in _placeholders(values[:: 1 + len(values) // _SAMPLE].astype(float)):
                 columns.setdefault(number, []).append(name)
     return [
         Note(NoteKind.PLACEHOLDER, values=(cell_text(number), *names))
@@ -26,12 +27,15 @@ def placeholder_notes(table: dict[str, Any]) -> list[Note]:
     ]
 
 
-def _placeholder(values: Any) -> float | None:
-    """A repeated whole number that is the only negative one, or lies far below all the others."""
+def _placeholders(values: Any) -> list[float]:
+    """Repeated whole numbers that are the only negative ones, or one far below all the others."""
     values = values[np.isfinite(values)]
-    lowest = float(values.min(initial=0))
-    others = values[values > lowest]
-    if lowest > _HIGHEST or not lowest.is_integer() or len(values) - len(others) < _FEWEST:
-        return None
+    lowest, counts = np.unique(values[values < 0], return_counts=True)
+    if len(lowest) > _MOST or (lowest > _HIGHEST).any() or (counts < _FEWEST).any():
+        lowest, counts = lowest[:1], counts[:1]
+    if not len(lowest) or lowest[-1] > _HIGHEST or (lowest % 1).any() or counts[0] < _FEWEST:
+        return []
+    others = values[values > lowest[-1]]
     low, high = others.min(initial=np.inf), others.max(initial=-np.inf)
-    return lowest if low < high and (low >= 0 or low - lowest > 2 * (high - low)) else None
+    apart = low < high and (low >= 0 or low - lowest[-1] > 2 * (high - low))
+    return lowest.tolist() if apart else []

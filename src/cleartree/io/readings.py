@@ -4,17 +4,29 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from cleartree.errors import Keyword
-from cleartree.io.cells import Arrow, Mask, among, cell_text, matches
+from cleartree.io.cells import (
+    BLANK_AMONG_VALUES,
+    Arrow,
+    Mask,
+    among,
+    cell_text,
+    matches,
+    normalized,
+)
 from cleartree.io.dates import has_month_names, parse_dates
+from cleartree.io.durations import parse_durations
 from cleartree.io.errors import ReadError
 from cleartree.io.notes import Note, NoteKind
-from cleartree.io.numbers import Floats, parse_numbers
+from cleartree.io.numbers import Floats, Numbers, parse_numbers, usual_unit
 from cleartree.io.spellings import Spellings
 
 # Excel saves its booleans in the language of Windows.
 TRUE, FALSE = r"(?i:true)|WAHR|VRAI|VERDADERO", r"(?i:false)|FALSCH|FAUX|FALSO"
+DURATION = "h:mm:ss"
+"""The "unit" that is settled for a column of durations."""
 
 
 class AmbiguityError(ReadError):
@@ -30,9 +42,21 @@ def as_booleans(spellings: Spellings) -> Any:
     return true[spellings.codes]
 
 
-def numbers_and_units(spellings: Spellings) -> tuple[Floats, Arrow]:
+def in_own_unit(spellings: Spellings) -> Numbers:
+    """The texts as numbers in any one unit. The unit without a number, as in `%`, is a blank."""
+    settled = spellings.context.settled.get((spellings.column.name, "unit"))
+    counts = spellings.counts * ~spellings.no_value
+    unit = settled or usual_unit(normalized(spellings.texts), counts)
+    numbers = parse_numbers(spellings.lower, unit)
+    for mark in {"%", unit, *pc.unique(numbers.units).to_pylist()} - {""}:
+        bare = pc.utf8_trim_whitespace(pc.replace_substring(spellings.lower, mark, ""))
+        spellings.no_value |= among(bare, BLANK_AMONG_VALUES) & ~numbers.valid
+    return numbers
+
+
+def numbers_and_units(spellings: Spellings, numbers: Numbers | None = None) -> tuple[Floats, Arrow]:
     """Each text's value under the column's decimal mark, and its unit."""
-    numbers, context = parse_numbers(spellings.lower), spellings.context
+    numbers, context = numbers or parse_numbers(spellings.lower), spellings.context
     stored = among(spellings.texts, spellings.column.stored_numbers)
     point = numbers.values["."]
     readings = {".": point, ",": np.where(stored, point, numbers.values[","])}
@@ -48,8 +72,8 @@ def numbers_and_units(spellings: Spellings) -> tuple[Floats, Arrow]:
     return readings[fitting[0]], numbers.units
 
 
-def as_numbers(spellings: Spellings) -> Floats:
-    values, units = numbers_and_units(spellings)
+def as_numbers(spellings: Spellings, numbers: Numbers) -> Floats:
+    values, units = numbers_and_units(spellings, numbers)
     context, name = spellings.context, spellings.column.name
     spellings.no_value |= np.isin(values, context.missing_numbers())
     values = np.where(spellings.no_value, np.nan, values)
@@ -65,6 +89,19 @@ def as_numbers(spellings: Spellings) -> Floats:
     wrong |= bare & (np.abs(values) > 1) & (unit == "%")  # Is 15 beside 12% 15%?
     refuse(spellings, wrong, "numbers")
     return values
+
+
+def as_durations(spellings: Spellings) -> Any:
+    durations, name = parse_durations(spellings.lower), spellings.column.name
+    durations[spellings.no_value] = np.timedelta64("NaT", "us")
+    refuse(spellings, np.isnat(durations) & ~spellings.no_value, "durations")
+    if not spellings.column.kind:
+        spellings.context.settled[name, "unit"] = DURATION
+        first = int(spellings.no_value.argmin())
+        seconds = cell_text(durations[first] / np.timedelta64(1, "s"))
+        example = (spellings.texts[first].as_py(), seconds)
+        spellings.notes.append(Note(NoteKind.DURATIONS, name, values=example))
+    return durations
 
 
 def as_dates(spellings: Spellings) -> Any:

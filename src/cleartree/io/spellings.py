@@ -14,6 +14,7 @@ from cleartree.io.errors import ReadError
 from cleartree.io.notes import Note, NoteKind
 from cleartree.io.numbers import Floats, either_way
 from cleartree.io.options import ReadOptions
+from cleartree.io.targets import blank_targets
 from cleartree.tree.schema import Column, Kind
 
 MOST_EXAMPLES = 10
@@ -55,6 +56,7 @@ class Untyped:
     """Numbers or dates, if a model, a header or a sample of the rows says so."""
     unused: bool = False
     """If so, its cells cause no error or note."""
+    is_target: bool = False
     stored_numbers: frozenset[str] = frozenset()
     counts: Rows | None = None
     """If the cells are the distinct ones of a longer column, how many each stands for."""
@@ -79,6 +81,10 @@ class Spellings:
         self.lower = pc.utf8_lower(cells.normalized(self.texts))
         declared = frozenset(word.lower() for word in context.options.missing)
         self.blank = among(pc.utf8_lower(self.texts), cells.ALWAYS_BLANK | declared)
+        if column.is_target and not column.categorical:
+            blank = self.blank | blank_targets(self.texts, self.lower)
+            if column.model or (~blank).sum() > 1:  # Beside one class, a dash is the other.
+                self.blank = blank
         self.no_value = self.blank | among(self.lower, cells.BLANK_AMONG_VALUES)
 
     def row(self, text: int) -> int:

@@ -30,4 +30,5 @@ def note_text(note: Note, lang: str = "en") -> str:
         rows=counted(note.count, "row", lang),
         cells=counted(note.count, "cell", lang),
         lines=lines,
+        line=numbers,
     )

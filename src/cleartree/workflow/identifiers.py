@@ -81,12 +81,17 @@ def is_birth_date(name: str) -> bool:
     return bool(_BIRTH.search(_words(name)))
 
 
-def identifier_reason(column: pd.Series, alone: bool = False) -> DataNote | None:
-    """Why the column is an identifier, or None. `alone` says that there is no other feature."""
+def identifier_reason(
+    column: pd.Series, alone: bool = False, unnamed: bool = False
+) -> DataNote | None:
+    """Why the column is an identifier, or None.
+
+    `alone` says that there is no other feature, and `unnamed` that the table has no header.
+    """
     values = column.dropna()
     if len(values) < max(3, len(column) / 2):
         return None  # In a sparse column, having a value at all can matter.
-    name = _words(str(column.name))
+    name = "" if unnamed else _words(str(column.name))
     if values.dtype.kind in "iuf":
         return _numbering(values.to_numpy(np.float64), name, alone)
     if values.dtype.kind != "O" or getattr(values.dtype, "ordered", False):
@@ -107,7 +112,7 @@ def _numbering(numbers: Floats, name: str, alone: bool) -> DataNote | None:
     rows, steps = len(numbers), np.diff(numbers)
     called_id, called_number = _ID.search(name), _NUMBERING.search(name)
     consecutive = bool((steps == 1).all() or (steps == -1).all())
-    if not (called_id or called_number or consecutive) or (numbers != np.floor(numbers)).any():
+    if (name and not (called_id or called_number or consecutive)) or (numbers % 1).any():
         return None
     least, most = numbers.min(), numbers.max()
     if consecutive:
@@ -120,6 +125,9 @@ def _numbering(numbers: Floats, name: str, alone: bool) -> DataNote | None:
         # A bare "id" that starts again in each group still numbers rows; a "store id" may not.
         enough = _TELLING_ROWS * 2 if _ROW_ID.fullmatch(name) else rows
         unique = distinct >= min(enough, 0.7 * rows if rows >= _TELLING_ROWS else rows)
+    elif not name:  # Row numbers, since shuffled or with a few rows deleted.
+        unique = distinct == rows >= 2 * _TELLING_ROWS and least >= 0 and most < 1.5 * rows
+        unique &= not alone
     else:
         like_serials = bool(most - least < 2 * rows or (least >= 10_000 and most < 10 * least))
         unique = like_serials and rows >= _TELLING_ROWS and distinct >= 0.95 * rows

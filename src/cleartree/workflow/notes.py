@@ -4,6 +4,7 @@ from typing import Any
 
 from cleartree.data.division import FEWEST_ROWS
 from cleartree.data.names import listed
+from cleartree.io import Note, NoteKind
 from cleartree.reporting.evaluation import Evaluation
 from cleartree.reporting.notes import DataNote, file_notes
 from cleartree.reporting.score_tables import score_text
@@ -11,6 +12,7 @@ from cleartree.tree.model import Model
 from cleartree.workflow.dataset import Dataset, DatasetSummary
 from cleartree.workflow.drift import LatestTrial
 from cleartree.workflow.learning import N_FOLDS, Learned
+from cleartree.workflow.orders import Bands
 from cleartree.workflow.roles import Roles
 
 _GUESSED = ("numbers the rows", "codes the rows", "names groups")
@@ -48,8 +50,8 @@ def on_division(
     others: dict[str, Evaluation],
     drift: LatestTrial | None,
 ) -> list[DataNote]:
-    """How the rows were divided, and why."""
-    division, notes = learned.division, []
+    """Which columns were put in order, and how the rows were divided and why."""
+    division, notes = learned.division, _on_bands(roles)
     if len(parts) == 1:
         few = dataset.summary.rows < FEWEST_ROWS
         notes.append(
@@ -73,6 +75,15 @@ def on_division(
         notes.append(DataNote("no validation"))
     notes += [DataNote("weights", {"column": roles.weight})] if roles.weight else []
     return notes + on_new_classes(learned.model, next(iter(parts.values())))
+
+
+def _on_bands(roles: Roles) -> list[DataNote]:
+    notes = []
+    for name, order in roles.orders.items():
+        if isinstance(order, Bands):
+            notes.append(Note(NoteKind.BANDS, name, values=(order[0], order[-1])))
+            notes += [Note(NoteKind.NO_BAND, name, values=(*order.blanks,))] * bool(order.blanks)
+    return file_notes(notes)
 
 
 def _on_drift(drift: LatestTrial) -> DataNote:

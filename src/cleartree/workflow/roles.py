@@ -16,7 +16,7 @@ from cleartree.io.many.listing import Listing
 from cleartree.reporting.notes import DataNote
 from cleartree.tree.schema import Column
 from cleartree.workflow.identifiers import Naming, identifier_reason, naming_of
-from cleartree.workflow.orders import in_order
+from cleartree.workflow.orders import find_bands, in_order
 from cleartree.workflow.settings import FitSettings
 from cleartree.workflow.timeline import time_column
 
@@ -63,7 +63,9 @@ def assign_roles(
         raise InputError(f"There are no rows in {file or 'the table'}.")
     head = pd.concat(heads, ignore_index=True)[: _head_size(heads[0])]
     target = _column_named(settings.target, head)
-    orders = {_column_named(name, head): order for name, order in settings.orders.items()}
+    orders: dict[str, Sequence[Any]] = {
+        _column_named(name, head): order for name, order in settings.orders.items()
+    }
     if target in orders:
         raise InputError(Keyword("order"), f" is for features, but {quoted(target)} is the target.")
     raw_column(head[target], f"the target {quoted(target)}")  # refuses lists and the like
@@ -73,6 +75,9 @@ def assign_roles(
     named = _named_columns(head, target, settings)
     kept = find_names([*settings.keep, *settings.reading.categorical], list(head.columns))
     features, left_out = _choose_features(head, target, kept, [*named.values()], settings)
+    if settings.algorithm == "cart":  # The others give each band a branch, and so skip none.
+        stated = find_names(settings.reading.categorical, list(head.columns))
+        orders |= find_bands(head[[name for name in features if name not in stated]], sources)
     group, time = named.get("group"), None
     codes = (group,) if group else _possible_keys(head, left_out)
     if name := named.get("time"):
@@ -195,10 +200,11 @@ def _choose_features(
             Keyword("drop"), f" names {listed(both)}, which another option asks to use."
         )
     offered = [name for name in names if name not in (target, *dropped, *taken)]
+    alone, unnamed = len(offered) == 1, names == [f"x{place}" for place in range(len(names))]
     identifiers = {
         name: reason
         for name in offered
-        if name not in kept and (reason := identifier_reason(table[name], len(offered) == 1))
+        if name not in kept and (reason := identifier_reason(table[name], alone, unnamed))
     }
     features = [name for name in offered if name not in identifiers]
     if not features:

@@ -18,10 +18,11 @@ from cleartree.data.raw import raw_column
 from cleartree.distributed.connecting import partitions_of
 from cleartree.errors import InputError, InputTypeError, Keyword, Row, RowError
 from cleartree.io import ReadOptions, Source
+from cleartree.io.bands import non_answers
 from cleartree.io.cells import cell_text
 from cleartree.io.many.listing import Listing, list_files
 from cleartree.io.many.opening import open_files
-from cleartree.tree.schema import Column
+from cleartree.tree.schema import Column, Kind
 from cleartree.tree.tree import Ints
 
 _FOR_FILES = ("sheet", "encoding", "delimiter", "decimal", "date_order", "header_row", "skip_rows")
@@ -46,9 +47,9 @@ def opened(
         with open_files(source, options, columns, runner) as sources:
             yield sources
     elif is_dask(source):
-        yield partitions_of(source).map(lambda rows: _from_frame(rows.X, options))
+        yield partitions_of(source).map(lambda rows: _from_frame(rows.X, options, columns))
     else:
-        yield runner.from_values([source]).map(_from_frame, options)
+        yield runner.from_values([source]).map(_from_frame, options, columns)
 
 
 def listing_of(source: Any, needed: Sequence[str] = ()) -> Listing | None:
@@ -72,7 +73,7 @@ def naming_lines(source: Source, positions: Ints | None = None) -> Iterator[None
         raise error.at(f"line {source.line(row)} of {file}" if file else Row(row)) from None
 
 
-def _from_frame(frame: Any, options: ReadOptions) -> Source:
+def _from_frame(frame: Any, options: ReadOptions, model: Sequence[Column]) -> Source:
     """Its columns keep their types, unless the options name them."""
     frame = frame.to_pandas(types_mapper=_EXACT.get) if hasattr(frame, "to_pandas") else frame
     if not isinstance(frame, pd.DataFrame):
@@ -94,4 +95,8 @@ def _from_frame(frame: Any, options: ReadOptions) -> Source:
             else:
                 texts = column.map(cell_text) if column.dtype.kind == "O" else column.astype(str)
                 table[name] = column.mask(texts.isin(options.missing))
+    for known in model:
+        if known.kind is Kind.ORDERED and known.name in table:
+            cells = table[known.name]
+            table[known.name] = cells.mask(cells.isin(non_answers(known, cells.unique())))
     return Source(table, "", int, list)

@@ -29,8 +29,9 @@ from cleartree.io.spellings import Context, Untyped
 from cleartree.tree.schema import Kind
 from cleartree.tuning import TUNING
 
-_KINDS = {"i": Kind.NUMBER, "f": Kind.NUMBER, "M": Kind.DATETIME}
+_KINDS = {"i": Kind.NUMBER, "f": Kind.NUMBER, "m": Kind.NUMBER, "M": Kind.DATETIME}
 _NOTED_BY_EACH_PIECE = (NoteKind.BLANKS, NoteKind.MERGED, NoteKind.RESPELLED, NoteKind.UNIT)
+_NOT_FROM_A_SAMPLE = (*_NOTED_BY_EACH_PIECE, NoteKind.STRAY)
 
 
 @dataclass
@@ -92,7 +93,7 @@ def _type_sample(
         types.columns[j] = replace(held, cells=None)
     recounted = {columns[j].name for j in types.to_count}
     notes = [
-        n for n in grid.notes if n.kind not in _NOTED_BY_EACH_PIECE and n.column not in recounted
+        n for n in grid.notes if n.kind not in _NOT_FROM_A_SAMPLE and n.column not in recounted
     ]
     return types, notes + ([] if wanted.model else placeholder_notes(table))
 

@@ -78,6 +78,31 @@ PHRASES = {
         "Kept {column} as text, since it holds {values} among its numbers.",
         "{column} 列的数字中夹有 {values}，按文本读取。",
     ),
+    "file: durations": (
+        "In {column}, read durations such as {first} as seconds ({rest}).",
+        "{column} 列按时长读取，以秒计，例如 {first} 读作 {rest}。",
+    ),
+    "file: no_year": (
+        "Kept {column} as text, since the number in {first} may be no year. "
+        "If it is one, use --date-order ymd.",
+        "{column} 列按文本读取，因为 {first} 中的数字未必是年份。若是年份，请用 --date-order ymd。",
+    ),
+    "file: bands": (
+        "Ordered the bands in {column}, from {first} to {rest}. "
+        "Name it in --categorical to leave them unordered.",
+        "{column} 列是数值区间，已按从 {first} 到 {rest} 的顺序排列。"
+        "若不想排序，请用 --categorical 指定该列。",
+    ),
+    "file: no_band": (
+        "In {column}, read {values} as blank, having no place among the bands.",
+        "{column} 列中的 {values} 不属于任何区间，按空值处理。",
+    ),
+    "file: stray": (
+        "Only one row has {first} in the target {column} ({lines}). "
+        "If that is a slip, correct it or use --skip-rows {line}.",
+        "目标列 {column} 中只有一行是 {first}（{lines}）。若是笔误，请更正，"
+        "或用 --skip-rows {line}。",
+    ),
     "file: placeholder": (
         "Read {first} as a number in {rest}, though it lies far below the others. "
         "If it stands for a blank, use --missing={bare}.",
