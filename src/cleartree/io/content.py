@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import BinaryIO
 
 import pyarrow as pa
 
@@ -21,22 +21,34 @@ from cleartree.io.errors import ReadError
 from cleartree.io.limits import GZIP_ALLOWANCE, GZIP_RATIO
 from cleartree.io.notes import Note, NoteKind
 
-Format = Literal["parquet", "workbook", "arff", "text"]
-
 GZIP = b"\x1f\x8b"
 """How a gzip file starts."""
-_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ARFF = re.compile(rb"(?:\xef\xbb\xbf|\s|%[^\r\n]*)*+@relation\b", re.IGNORECASE)
+_STARTS = {
+    "parquet": rb"PAR1(?=[^\0]*\0)",
+    "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "sav": rb"\$FL[23]@",
+    "dta": rb"<stata_dta>|[f-s][\x01\x02]\x01",
+    "sas7bdat": rb"\0{12}\xc2\xea\x81\x60",
+    "xport": rb"HEADER RECORD\*{7}LIB",
+    "arff": rb"(?i)(?:\xef\xbb\xbf|\s|%[^\r\n]*)*+@relation\b",
+    "json": rb'(?:\xef\xbb\xbf)?\s*+(?:\[\s*+(?:\{|\[|"|\]\s*+\Z)|\{\s*+["{\[])',
+}
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
 
 
-def format_of(data: bytes) -> Format:
+def format_of(data: bytes) -> str:
     """The format of a file that starts with these bytes, once it is unpacked."""
-    if data.startswith(b"PAR1") and b"\0" in data:
-        return "parquet"
-    if data.startswith(_WORKBOOK):
-        return "workbook"
-    return "arff" if _ARFF.match(data) else "text"
+    return next((name for name, start in _STARTS.items() if re.match(start, data)), "text")
+
+
+def refuse_url(path: Path) -> None:
+    """The message has only the scheme, since the rest may hold a password."""
+    scheme = re.match(r"(\w[\w+.:-]+):/", path.as_posix())
+    if scheme and not Path(path.parts[0]).exists():
+        raise InputError(
+            f"Can't read a URL ({scheme[1]}://...): only local files are read. Download the "
+            "table, and give its path."
+        )
 
 
 def first_bytes(path: Path, size: int) -> bytes:

@@ -1,7 +1,7 @@
-"""Tables from the formats that declare their own types: ARFF and Parquet."""
+"""Tables from the formats that declare their own types: ARFF, and any that Arrow holds."""
 
-from collections.abc import Container, Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Container
 from dataclasses import replace
 from typing import Any
 
@@ -23,16 +23,17 @@ from cleartree.io.notes import Note, NoteKind
 from cleartree.io.options import ReadOptions
 from cleartree.io.source import Source
 from cleartree.io.spellings import Context, Untyped
+from cleartree.io.writers import as_list
 from cleartree.tree.schema import Column, Kind
 
-_INDEXES = ("__index_level_", "__null_dask_index__")
-"""How the names start of the columns in which pandas and Dask save an unnamed index."""
+_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
+"""The columns in which pandas and Dask save an unnamed index."""
 
 
 def read_arff(text: str, wanted: Wanted) -> Source:
     options = wanted.options
     attributes, rows, lines = parse_arff(text, set(options.skip_rows))
-    _check_shape([attribute.name for attribute in attributes], len(rows))
+    check_shape([attribute.name for attribute in attributes], len(rows))
     own = [
         (attribute.name, pa.array(cells, pa.large_string()))
         for attribute, cells in zip(attributes, zip(*rows, strict=True), strict=True)
@@ -66,33 +67,8 @@ def _arff_column(attribute: Attribute, column: Untyped, context: Context) -> Any
     return _retyped(column, context)[0]
 
 
-def read_parquet(data: bytes, wanted: Wanted) -> Source:
-    from pyarrow import parquet
-
-    with refusing_damage():
-        file = parquet.ParquetFile(pa.BufferReader(data))
-        _check_shape(file.schema_arrow.names, file.metadata.num_rows)
-        stored, lines = rows_to_read(file.read(), wanted.options)
-    return from_arrow(stored, Places.in_file(lines), wanted)
-
-
-def row_group_bytes(group: Any) -> int:
-    """About how many bytes a Parquet row group takes once it is read."""
-    return int(max(group.total_byte_size, 4 * group.num_rows * group.num_columns))
-
-
 def is_index(name: str) -> bool:
-    return name.startswith(_INDEXES)
-
-
-@contextmanager
-def refusing_damage() -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except (pa.ArrowException, OSError, ValueError):
-        raise InputError("It is a Parquet file that is damaged or cut short.") from None
+    return bool(_INDEX.fullmatch(name))
 
 
 def rows_to_read(stored: Any, options: ReadOptions, rows_before: int = 0) -> tuple[Any, Rows]:
@@ -112,9 +88,8 @@ def from_arrow(
 
     The `nullable` columns get the type that they would have with a blank among these rows.
     """
-    with refusing_damage():
-        own = [(name, stored[name]) for name in stored.column_names if not is_index(name)]
-        kept = [_as_stored(column, name in nullable) for name, column in own]
+    own = [(name, stored[name]) for name in stored.column_names if not is_index(name)]
+    kept = [_as_stored(column, name in nullable) for name, column in own]
     options, context = wanted.options, Context(wanted.options, places, complete=True)
     columns = with_roles([Untyped(*column) for column in own], wanted)
     table, notes = {}, []
@@ -127,10 +102,14 @@ def from_arrow(
         elif options.missing:
             values = values.mask(values.map(cell_text).isin(options.missing))
         table[column.name] = values
-    return replace(Source.of(pd.DataFrame(table), places, own), notes=notes)
+    levels = [name for name in stored.column_names if is_index(name) and "dask" not in name]
+    index = {f"level_{at}" if levels[1:] else "index": stored[n] for at, n in enumerate(levels)}
+    return replace(Source.of(pd.DataFrame(table), places, own), notes=notes, index=index)
 
 
 def _as_stored(column: Arrow, nullable: bool) -> pd.Series:
+    if isinstance(column.type, pa.ExtensionType):  # A `types_mapper` would strip it.
+        return column.to_pandas()
     if pa.types.is_decimal(column.type) and column.type.precision <= 15:
         column = column.cast(pa.string()).cast(pa.float64())
     types = {pa.string(): TEXT, pa.large_string(): TEXT}
@@ -153,7 +132,7 @@ def _spelled(column: Untyped, stored: pd.Series) -> Arrow:
 
     known = set(column.model.categories if column.model else ())
     # A fit learns from `stored`, unless it was told to take the column as text.
-    pairs = zip(map(as_label, stored), column.cells.to_pylist(), strict=True)
+    pairs = zip(map(as_label, stored), as_list(column.cells), strict=True)
     texts = [cell_text(label if label in known else value) for label, value in pairs]
     return pa.array(texts, pa.large_string(), mask=stored.isna().to_numpy())
 
@@ -173,7 +152,7 @@ def check_names(names: list[str]) -> None:
         raise InputError(f"Two columns have the name {quoted(repeated)}. Rename one.")
 
 
-def _check_shape(names: list[str], rows: int) -> None:
+def check_shape(names: list[str], rows: int) -> None:
     check_names(names)
     if not rows:
         raise InputError("It has column names but no rows.")

@@ -10,6 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
@@ -19,16 +20,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from cleartree.data.names import name_key
-from cleartree.errors import InputError, NoRowsError
-from cleartree.io.cells import Arrow, Grid, Places, Rows, Wanted, is_text
+from cleartree.data.names import name_key, quoted
+from cleartree.errors import InputError, Keyword, NoRowsError
+from cleartree.io.cells import Arrow, Grid, Places, Rows, Wanted, is_text, looks_like_value
 from cleartree.io.errors import ReadError
 from cleartree.io.header import HEAD_ROWS, Header, find_header
 from cleartree.io.limits import LONGEST_CELL, check_columns, is_mostly_empty, long_cell
 from cleartree.io.notes import Note
 from cleartree.io.numbers import plain_decimals
+from cleartree.io.spaces import Ruler, find_ruler, respaced, spaced_rows
 
-_DELIMITERS = "\t;|,，"
+_DELIMITERS = "\t;|,，；"
+_ID = re.compile(r"(?i)(^|[\W_])(id|no|nr)\.?$|号$")
+_COME_APART = {",": r", |,-?\d+,\d+(,|$)", " ": r"\d \d\d?:\d\d"}
+"""What a cell with a bare delimiter in it looks like: "Lee, Ann", 2,5 or a date and its time."""
 _BATCH_CELLS = 500_000
 Record = tuple[int, list[str]]
 """The line that a row starts on, and its cells."""
@@ -44,19 +49,59 @@ class Dialect(NamedTuple):
 
 
 def find_dialect(data: bytes, wanted: Wanted) -> Dialect:
-    if re.match(rb'\s*(<[!?]|<html|<table|%PDF|[\[{]\s*["{\[])', data, re.IGNORECASE):
-        raise InputError("It holds HTML, XML, JSON or PDF. Save the table as CSV or xlsx.")
+    if re.match(rb"\s*(<[!?]|<html|<table|%PDF)", data, re.IGNORECASE):
+        raise InputError("It holds HTML, XML or PDF. Save the table as CSV or xlsx.")
     data = _without_empty_end(data)
     declared = re.match(rb'"?sep=([\t -~])"?(?=[\r\n])', data)
     delimiter = wanted.options.delimiter or (
-        declared[1].decode() if declared else _sniff(data, wanted)
+        declared[1].decode() if declared else _sniff(_first_lines(data), wanted)
     )
-    records = _records(data, delimiter, _is_padded(data, delimiter), int(bool(declared)))
+    ruler = find_ruler(_first_lines(data)) if delimiter == " " else None
+    records = _records(data, delimiter, ruler, _is_padded(data, delimiter), int(bool(declared)))
     head = list(islice(records, HEAD_ROWS + (wanted.options.header_row or 0) + 1))
     header = find_header([row for _, row in head], [line for line, _ in head], wanted)
     if header.body == len(head):
         raise NoRowsError("It has column names but no rows.")
-    return Dialect(header, delimiter, head[header.body][0] - 1)
+    _check_split(header, wanted)
+    rows = [
+        row for line, row in head[header.body :] if row and line not in wanted.options.skip_rows
+    ]
+    if header.line and _has_row_names(rows, header.headings, delimiter, b'"' in data[: 2**16]):
+        header = replace(header, headings=["", *header.headings])
+    return Dialect(replace(header, ruler=ruler), delimiter, head[header.body][0] - 1)
+
+
+def _check_split(header: Header, wanted: Wanted) -> None:
+    """Name the delimiter, if a wanted name is only a part of the one heading."""
+    keys = set(map(name_key, wanted.names))
+    if len(header.headings) == 1 and name_key(heading := header.headings[0]) not in keys:
+        for mark in dict.fromkeys(re.findall(r'[^\w"\r\n]', heading)):
+            if keys & {name_key(part.strip('"')) for part in heading.split(mark)}:
+                raise ReadError.on_line(
+                    header.line,
+                    f"reads as one name, {quoted(heading)}. If it is several, use ",
+                    Keyword("delimiter", {" ": "space", "\t": "tab"}.get(mark, mark)),
+                    ".",
+                )
+
+
+def _has_row_names(rows: list[list[str]], names: list[str], delimiter: str, quotes: bool) -> bool:
+    """Whether each row starts with a name of its own that has no heading, as R writes them."""
+    if len(rows) < 2 or any(len(row) != len(names) + 1 for row in rows):
+        return False
+    firsts = [row[0] for row in rows]
+    if len(set(firsts)) < len(rows) or not any(row[-1].strip() for row in rows):
+        return False
+    if quotes:
+        return True
+    # Or the first name is theirs: the last is then missing, or a cell has come apart.
+    if _ID.search(names[0]):
+        if len({row[1] for row in rows}) < len(rows):
+            return False
+    elif firsts == [str(number + 1) for number in range(len(rows))]:
+        return True
+    apart = _COME_APART.get(delimiter)
+    return not (apart and all(re.search(apart, delimiter.join(row)) for row in rows))
 
 
 def read_rows(data: bytes, dialect: Dialect, notes: list[Note], *, floats: bool = False) -> Grid:
@@ -64,7 +109,7 @@ def read_rows(data: bytes, dialect: Dialect, notes: list[Note], *, floats: bool 
     header, delimiter, above = dialect
     data, columns = _without_empty_end(data), None
     padded = _is_padded(data, delimiter)
-    head = list(islice(_records(data, delimiter, padded, above), HEAD_ROWS))
+    head = list(islice(_records(data, delimiter, header.ruler, padded, above), HEAD_ROWS))
     if len(head) == HEAD_ROWS and delimiter.isascii() and not padded:
         rows = [row for _, row in head if len(row) == len(head[-1][1])]
         texts = [pa.string()] * len(rows[0])
@@ -73,7 +118,7 @@ def read_rows(data: bytes, dialect: Dialect, notes: list[Note], *, floats: bool 
         if columns is None and types != texts:
             columns = _parse_regular(data, delimiter, above, texts)
     if columns is None:
-        columns, lines, widths = _parse_any(_records(data, delimiter, padded, above))
+        columns, lines, widths = _parse_any(_records(data, delimiter, header.ruler, padded, above))
     else:
         lines = np.arange(len(columns[0])) + above + 1
         widths = np.full(len(lines), len(columns))
@@ -95,14 +140,17 @@ def _is_padded(data: bytes, delimiter: str) -> bool:
     return delimiter == " " or (b'"' in data and f'{delimiter} "'.encode() in data)
 
 
-def _sniff(data: bytes, wanted: Wanted) -> str:
+def _first_lines(data: bytes) -> list[str]:
+    found = (line[0] for line in re.finditer(rb"[^\r\n]{1,1048576}[\r\n]?", data))
+    filled = (line.decode(errors="ignore") for line in found if line.strip(b" \t\r\n;|,"))
+    return list(islice(filter(str.strip, filled), HEAD_ROWS))
+
+
+def _sniff(lines: list[str], wanted: Wanted) -> str:
     """The delimiter under which the most rows have the same number of cells, two or more.
 
     CleverCSV picks the same ones, but importing it adds a third of a second to every command.
     """
-    found = (line[0] for line in re.finditer(rb"[^\r\n]{1,1048576}[\r\n]?", data))
-    filled = (line for line in found if line.strip(b" \t\r\n;|,"))
-    lines = [line.decode(errors="ignore") for line in islice(filled, HEAD_ROWS)]
 
     def agreement(delimiter: str) -> int:
         widths: Counter[int] = Counter()
@@ -114,16 +162,34 @@ def _sniff(data: bytes, wanted: Wanted) -> str:
         return max(widths.values(), default=0) + widths.total()
 
     best = max(_DELIMITERS, key=agreement)
-    keys = {name_key(column.name) for column in wanted.model}
+    keys = set(map(name_key, wanted.names))
     if lines and name_key(lines[0].replace('"', "")) in keys:
         # One column, whose cells may hold such marks: unless that line is a title over the names.
         below = {name_key(cell.replace('"', "")) for line in lines[1:] for cell in line.split(best)}
         if not keys & below:
             return min(",;\t|", key=agreement)
-    return best if agreement(best) * 2 > len(lines) else ","
+    fits = agreement(best) * 2 > len(lines)
+    if (not fits or _is_in_cells(best, lines)) and (rows := spaced_rows(lines)):
+        # One column of names or times has spaces too, so more must speak for several.
+        numbers = any(map(looks_like_value, rows[-1])) and len({row[-1] for row in rows[1:]}) > 1
+        named = keys & {name_key(cell) for row in rows[:5] for cell in row}
+        if named or len(rows[-1]) > 2 or (numbers and not re.search(r"\d:\d", rows[-1][-1])):
+            return " "
+    return best if fits else ","
 
 
-def _records(data: bytes, delimiter: str, padded: bool, above: int) -> Iterator[Record]:
+def _is_in_cells(mark: str, lines: list[str]) -> bool:
+    """Whether the mark could be a part of cells that spaces separate, or of their padding."""
+    if mark == "\t":
+        return all(re.search(r"\S  +\S", line) for line in lines)
+    loose = re.compile(rf"(?<!\d){re.escape(mark)}|{re.escape(mark)}(?!\d)")
+    bare = (re.sub(r'"[^"]*"', "", line) for line in lines)
+    return mark not in lines[0] and not any(map(loose.search, bare))
+
+
+def _records(
+    data: bytes, delimiter: str, ruler: Ruler | None, padded: bool, above: int
+) -> Iterator[Record]:
     """The rows below the first `above` lines. A run of empty rows gives only its first."""
     taken: list[str] = []
     start, empty = 1, f"{delimiter} \t\r\n"
@@ -137,8 +203,8 @@ def _records(data: bytes, delimiter: str, padded: bool, above: int) -> Iterator[
                 start, was_in_gap, in_gap = number, in_gap, not line.strip(empty)
                 if in_gap and was_in_gap:
                     continue
-            taken.append(line)
-            yield line
+            taken.append(respaced(line, ruler) if delimiter == " " else line)
+            yield taken[-1]
 
     parser = partial(csv.reader, delimiter=delimiter, skipinitialspace=padded)
     try:

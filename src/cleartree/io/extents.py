@@ -14,7 +14,7 @@ from cleartree.io.limits import EMPTY_RATIO, SPAN_ALLOWANCE, is_mostly_empty
 _FILLED = rb'\d+"[^<>]*+(?<!/)>(?!</)'
 _COLUMN = re.compile(rb' r="([A-Z]+)' + _FILLED)
 _ROW = rb' r="[A-Z]+(?=(\d+))' + _FILLED
-_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
 class Extent(NamedTuple):
@@ -50,23 +50,35 @@ def xlsx_extents(data: bytes, sheets: Sequence[str]) -> Iterator[Extent]:
             yield Extent(sheet, rows, max(columns) - min(columns) + 1, len(letters))
 
 
-def ods_extents(package: ZipFile) -> Iterator[Extent]:
-    """The extents of an ods file's sheets. It stores equal rows or cells once, with a count."""
-    row = rows = columns = filled = 0
+def ods_extents(package: ZipFile) -> list[Extent]:
+    """The extents of an ods file's sheets; none if the workbook is not ods."""
+    extents: dict[str, Extent] = {}
+    for sheet, numbers, row in ods_rows(package):
+        column = 0
+        for cell in row:
+            run = int(cell.get(f"{ODS_TABLE}number-columns-repeated", 1))
+            column += run
+            if any(key.endswith("}value-type") for key in cell.attrib):
+                _, _, columns, filled = extents.get(sheet, (sheet, 0, 0, 0))
+                filled += run * len(numbers)
+                extents[sheet] = Extent(sheet, numbers.stop - 1, max(columns, column), filled)
+    return list(extents.values())
+
+
+def ods_rows(package: ZipFile) -> Iterator[tuple[str, range, ElementTree.Element]]:
+    """Each row's sheet, numbers and XML. Equal rows or cells are stored once, with a count."""
+    if "content.xml" not in package.namelist():
+        return
+    sheet, numbers = "", range(1)
     with package.open("content.xml") as content:
-        for _, element in ElementTree.iterparse(content):
-            if element.tag == f"{_TABLE}table-row":
-                column, repeats = 0, int(element.get(f"{_TABLE}number-rows-repeated", 1))
-                row += repeats
-                for cell in element:
-                    run = int(cell.get(f"{_TABLE}number-columns-repeated", 1))
-                    column += run
-                    if any(key.endswith("}value-type") for key in cell.attrib):
-                        rows, columns, filled = row, max(columns, column), filled + run * repeats
+        for event, element in ElementTree.iterparse(content, ("start", "end")):
+            if event == "start" and element.tag == f"{ODS_TABLE}table":
+                sheet, numbers = element.get(f"{ODS_TABLE}name", ""), range(1)
+            elif event == "end" and element.tag == f"{ODS_TABLE}table-row":
+                repeats = int(element.get(f"{ODS_TABLE}number-rows-repeated", 1))
+                numbers = range(numbers.stop, numbers.stop + repeats)
+                yield sheet, numbers, element
                 element.clear()
-            elif element.tag == f"{_TABLE}table":
-                yield Extent(element.get(f"{_TABLE}name", ""), rows, columns, filled)
-                row = rows = columns = filled = 0
 
 
 def loaded_extent(sheet: Any) -> Extent:

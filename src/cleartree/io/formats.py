@@ -4,19 +4,23 @@ from dataclasses import replace
 from pathlib import Path
 
 from cleartree.io.cells import Wanted
-from cleartree.io.content import as_utf8, format_of, load_bytes
-from cleartree.io.declared import read_arff, read_parquet
+from cleartree.io.content import as_utf8, format_of, load_bytes, refuse_url
+from cleartree.io.declared import read_arff
 from cleartree.io.delimited import find_dialect, read_rows
 from cleartree.io.errors import reading
 from cleartree.io.grids import from_grid
 from cleartree.io.layout import table_in
 from cleartree.io.notes import Note, NoteKind
+from cleartree.io.parquet import read_parquet
+from cleartree.io.records import read_json
 from cleartree.io.source import Source
+from cleartree.io.stat_files import PROGRAMS, read_stat_file
 from cleartree.io.workbook import read_workbook
 
 
 def read_file(path: Path, given: str, wanted: Wanted) -> Source:
     """`given` is the path as the user wrote it, for errors; "-" is standard input."""
+    refuse_url(path)
     file = None if given == "-" else path.absolute()
     name = path.name if file else "standard input"
     with reading(given if file else name):
@@ -26,14 +30,18 @@ def read_file(path: Path, given: str, wanted: Wanted) -> Source:
 
 
 def _read(data: bytes, wanted: Wanted) -> Source:
-    notes, options = list[Note](), wanted.options
-    if format_of(data) == "parquet":
+    notes, options, kind = list[Note](), wanted.options, format_of(data)
+    if kind == "parquet":
         return read_parquet(data, wanted)
-    if format_of(data) == "workbook":
-        return from_grid(table_in(read_workbook(data, wanted, notes), wanted), wanted)
+    if kind == "workbook":
+        return from_grid(read_workbook(data, wanted, notes), wanted)
+    if kind in PROGRAMS:
+        return read_stat_file(data, kind, wanted)
     data = as_utf8(data, options.encoding, notes)
     if format_of(data) == "arff":
         return replace(read_arff(data.decode(), wanted), notes=notes)
+    if format_of(data) == "json":
+        return from_grid(read_json(data.decode(), wanted, notes), wanted)
     dialect = find_dialect(data, wanted)
 
     def typed(floats: bool) -> Source:

@@ -10,6 +10,7 @@ from cleartree.io.cells import Grid, Wanted, is_text
 from cleartree.io.columns import type_columns, with_roles
 from cleartree.io.errors import ReadError
 from cleartree.io.layout import column_names
+from cleartree.io.notes import NoteKind
 from cleartree.io.placeholders import placeholder_notes
 from cleartree.io.source import Source
 from cleartree.io.spellings import Context, Untyped
@@ -53,7 +54,9 @@ def grid_source(
 
 def _check_formulas(grid: Grid, columns: dict[int, Untyped], wanted: Wanted) -> None:
     """Refuse a formula with no result, unless its row or its column goes unused."""
-    skipped = {line for note in grid.notes for line in note.lines}.union(wanted.options.skip_rows)
+    used = NoteKind.HIDDEN_ROWS, NoteKind.JOINED_NAMES
+    skipped = {line for note in grid.notes if note.kind not in used for line in note.lines}
+    skipped.update(wanted.options.skip_rows)
     for line, j, cell in grid.uncalculated:
         if (
             j in columns

@@ -6,6 +6,8 @@ from typing import Any
 
 from cleartree.errors import InputError, Keyword
 
+_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " "}
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -34,13 +36,13 @@ class ReadOptions:
             given = getattr(self, name) or ()
             several = [given] if isinstance(given, str | int | float) else given
             object.__setattr__(self, name, tuple(str(one).strip() for one in several))
-        if self.delimiter in ("tab", "\\t"):
-            object.__setattr__(self, "delimiter", "\t")
+        if self.delimiter in _DELIMITERS:
+            object.__setattr__(self, "delimiter", _DELIMITERS[self.delimiter])
         _check("date_order", self.date_order in (None, "dmy", "mdy", "ymd"), "dmy, mdy or ymd")
         _check("decimal", self.decimal in (None, ".", ","), "'.' or ','")
         mark = "," if self.delimiter is None else self.delimiter
-        usable = len(mark) == 1 and mark.isascii() and mark not in '"\r\n\0'
-        _check("delimiter", usable, "one ASCII character, or tab")
+        usable = len(mark) == 1 and mark not in '"\r\n\0'
+        _check("delimiter", usable, "one character, tab or space")
         row = self.header_row or 0
         _check("header_row", isinstance(row, int) and row >= 0, "a row number, or 0 for none")
         rows = [self.skip_rows] if isinstance(self.skip_rows, int) else list(self.skip_rows or ())

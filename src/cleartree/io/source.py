@@ -28,6 +28,8 @@ class Source:
     decimal: str = "."
     file: Callable[[int], str] | None = None
     """The file of a row, if the table joins several."""
+    index: dict[str, Any] = field(default_factory=dict)
+    """The levels of pandas' unnamed index. They are no features, but tell written rows apart."""
 
     @classmethod
     def of(cls, table: pd.DataFrame, places: Places, cells: list[tuple[str, Any]]) -> Source:

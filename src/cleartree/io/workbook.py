@@ -1,6 +1,7 @@
 """Choosing a workbook's sheet and turning it into cells."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -8,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
 from cleartree.data.names import find_name, listed, name_key, unknown_name
 from cleartree.errors import InputError, Keyword
@@ -16,8 +17,18 @@ from cleartree.io.cells import Arrow, Grid, Places, Wanted, cell_text
 from cleartree.io.extents import check_extents, loaded_extent, ods_extents, xlsx_extents
 from cleartree.io.formulas import uncalculated_cells
 from cleartree.io.header import HEAD_ROWS, Header, find_header
+from cleartree.io.hidden_rows import hidden_rows
+from cleartree.io.layout import table_in
 from cleartree.io.limits import LARGEST_WORKBOOK, LONGEST_CELL, long_cell
 from cleartree.io.notes import Note, NoteKind
+
+_PASSWORD = "It has a password. Open it, and save a copy without one."
+_ENCRYPTED = re.compile(
+    "EncryptedPackage".encode("utf-16-le")
+    + rb"|\x09\x08\x10\0\0\x06\x05\0.{12}(\x86\0\0\0)?\x2f\0",
+    re.DOTALL,
+)
+"""The stream that holds an encrypted xlsx, or an xls whose first record is followed by FILEPASS."""
 
 
 def read_workbook(data: bytes, wanted: Wanted, notes: list[Note]) -> Grid:
@@ -40,11 +51,15 @@ def read_workbook(data: bytes, wanted: Wanted, notes: list[Note]) -> Grid:
     grid = Grid(header.headings, header.line, [], Places.in_file(lines), notes, originals=own)
     with _library_errors():
         formulas = uncalculated_cells(data, sheet.name)
+        hidden = hidden_rows(data, sheet.name, sheet.end[0] + 1)
     grid.uncalculated = [(line, j - sheet.start[1], cell) for line, j, cell in formulas]
     merged = sheet.merged_cell_ranges if mergeable else []
     corner = (sheet.start[0] + header.body, sheet.start[1])
     for j, cells in enumerate(_spread_merged(own, merged, corner, notes)):
         grid.columns.append(_column(cells, j, grid))
+    grid = table_in(grid, wanted)
+    if used := tuple(np.intersect1d(hidden, grid.lines).astype(int).tolist()):
+        notes.append(Note(NoteKind.HIDDEN_ROWS, count=len(used), lines=used))
     return grid
 
 
@@ -54,8 +69,6 @@ def _library_errors() -> Iterator[None]:
         yield
     except (InputError, KeyboardInterrupt, MemoryError):
         raise
-    except PasswordError:
-        raise InputError("It has a password. Save a copy without one.") from None
     except BaseException as error:  # A panic in the Rust library is not an Exception.
         if "Cell limit" in str(error):
             raise InputError(
@@ -68,8 +81,10 @@ def _library_errors() -> Iterator[None]:
 
 
 def _check_package(data: bytes) -> bool:
-    """Refuse an outsize workbook; say whether its format tells of merged cells (ods doesn't)."""
+    """Refuse a locked or outsize workbook; say whether it tells of merged cells (ods doesn't)."""
     if not data.startswith(b"PK"):
+        if _ENCRYPTED.search(data):
+            raise InputError(_PASSWORD)
         return True
     with zipfile.ZipFile(io.BytesIO(data)) as package:
         size = sum(part.file_size for part in package.infolist())
@@ -77,9 +92,11 @@ def _check_package(data: bytes) -> bool:
             raise InputError(
                 f"It unpacks to {size:,} bytes; the limit is {LARGEST_WORKBOOK:,}. Save it as CSV."
             )
-        if is_ods := "content.xml" in package.namelist():
-            check_extents(list(ods_extents(package)))  # The library loads all its sheets at once.
-        return not is_ods
+        names, manifest = package.namelist(), "META-INF/manifest.xml"
+        if manifest in names and b"encryption-data" in package.read(manifest):
+            raise InputError(_PASSWORD)
+        check_extents(ods_extents(package))  # The library loads all its sheets at once.
+        return "content.xml" not in names
 
 
 def _candidates(book: CalamineWorkbook, asked: str | int | None) -> list[str]:

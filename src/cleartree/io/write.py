@@ -79,7 +79,7 @@ def _encode(
         return None
     added, facts = add(source)
     own, notes = source.cells(), list(source.notes)
-    new = _new_columns(own, added, notes)
+    new = _new_columns(own, {**source.index, **added}, notes)
     if suffix == ".xlsx":
         content: Any = writers.with_numbers(own, source) + new
     elif suffix == ".parquet":

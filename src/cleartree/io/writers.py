@@ -50,7 +50,7 @@ def _texts(cells: Any) -> Arrow:
     if isinstance(cells, list):
         return as_text(cells)
     quick = is_text(cells) or pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
-    return cells.cast(pa.large_string()).fill_null("") if quick else as_text(cells)
+    return cells.cast(pa.large_string()).fill_null("") if quick else as_text(as_list(cells))
 
 
 def write_csv(
@@ -138,7 +138,12 @@ def check_sheet(rows: int, columns: int) -> None:
 
 
 def as_list(cells: Any) -> list[Any]:
-    return cells if isinstance(cells, list) else list(cells.to_pylist())
+    if isinstance(cells, list):
+        return cells
+    if getattr(cells.type, "extension_name", "").startswith("pandas."):  # Periods and intervals.
+        values = cells.to_pandas()
+        return list(values.astype(object).where(values.notna(), None))
+    return list(cells.to_pylist())
 
 
 def write_xlsx(columns: Columns, file: BinaryIO) -> None:

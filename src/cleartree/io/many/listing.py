@@ -15,12 +15,14 @@ from urllib.parse import unquote
 
 from cleartree.atomic import protect_inputs
 from cleartree.errors import InputError
-from cleartree.io.content import GZIP, first_bytes, format_of
+from cleartree.io.content import GZIP, first_bytes, format_of, refuse_url
 from cleartree.tuning import TUNING
 
 _PACKING = 5
 """About how many times smaller gzip makes a table."""
 _TABLE = re.compile(r"\.(csv|tsv|parquet|parq|pq)(\.gz)?$", re.IGNORECASE)
+_LOGS = {"a Delta": "_delta_log", "a Hudi": ".hoodie", "an Iceberg": "metadata/*.metadata.json*"}
+"""Where each kind of table records which of its files are current."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,7 @@ def is_packed(path: Path) -> bool:
 def _parquet_size(path: Path) -> int:
     from pyarrow import parquet
 
-    from cleartree.io.declared import refusing_damage, row_group_bytes  # Loads pandas.
+    from cleartree.io.parquet import refusing_damage, row_group_bytes  # Loads pandas.
 
     with suppress(InputError), refusing_damage():  # Reading it says what is wrong.
         facts = parquet.read_metadata(path)
@@ -105,6 +107,8 @@ def list_files(paths: Sequence[Path], needed: Sequence[str] = ()) -> Listing:
 
     A `key=value` folder counts if it lies below what was given, or its key is `needed`.
     """
+    for given in paths:
+        refuse_url(given)
     if len(paths) == 1 and not is_many(paths[0]):
         stdin = paths[0] == Path("-")
         path, name = (paths[0], "standard input") if stdin else (_absolute(paths[0]), paths[0].name)
@@ -131,6 +135,7 @@ def list_files(paths: Sequence[Path], needed: Sequence[str] = ()) -> Listing:
         above = {key: value for key, value in _keys(root.parts).items() if key in needed}
         member = Member(path, below.as_posix(), above | _keys(below.parts[:-1]))
         members.setdefault(path.resolve(), member)
+    _refuse_logged_tables([one.path for one in members.values() if one.format == "parquet"])
     if len(paths) == 1 and not _is_pattern(paths[0]):
         name = _absolute(paths[0]).name or name
     others = [str(one.relative_to(root)) for one in skipped]
@@ -188,12 +193,17 @@ def _matches(path: Path, alone: bool) -> list[Path]:
     return [one for one in matches if not any(map(_is_hidden, one.relative_to(root).parts))]
 
 
+def _refuse_logged_tables(files: list[Path]) -> None:
+    for folder in sorted({folder for file in files for folder in file.parents}):
+        for kind, log in _LOGS.items():
+            if any(folder.glob(log)):
+                raise InputError(
+                    f"{folder} is {kind} table, whose files may hold rows that were since changed "
+                    "or deleted. Export it as plain Parquet."
+                )
+
+
 def _walk(folder: Path) -> Iterator[Path]:
-    if (folder / "_delta_log").is_dir():
-        raise InputError(
-            f"{folder} is a Delta table, whose files may hold rows that were since changed or "
-            "deleted. Export it as plain Parquet."
-        )
     for path in folder.iterdir():
         if _is_hidden(path.name):
             continue

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any, NamedTuple
@@ -16,17 +17,17 @@ from cleartree.data.partitions import Partitions, batches, writing
 from cleartree.errors import InputError
 from cleartree.io.cells import Places, Wanted
 from cleartree.io.columns import type_columns
-from cleartree.io.declared import (
-    check_names,
-    from_arrow,
-    is_index,
-    refusing_damage,
-    row_group_bytes,
-    rows_to_read,
-)
+from cleartree.io.declared import check_names, from_arrow, is_index, rows_to_read
 from cleartree.io.errors import reading
 from cleartree.io.many.agreement import check_same_columns
 from cleartree.io.many.listing import Member
+from cleartree.io.parquet import (
+    named_ranges,
+    open_parquet,
+    refusing_damage,
+    row_group_bytes,
+    with_ranges,
+)
 from cleartree.io.source import Source
 from cleartree.io.spellings import Context, Untyped
 from cleartree.io.writers import as_arrow
@@ -42,6 +43,8 @@ class ParquetPiece:
     rows_before: int
     size: int
     """Its bytes once it is read, roughly."""
+    ranges: dict[str, range]
+    """The file's `named_ranges`."""
     schema: Any = None
     """The whole table's. A field is nullable if any file may have a blank there."""
 
@@ -64,9 +67,15 @@ def parquet_pieces(
     files = {one.pieces[0].member.name: one for one in found.compute() if one.pieces}
     if not files:
         return []
-    check_same_columns({name: list(file.types) for name, file in files.items()})
-    first = next(iter(files.values()))
-    schema = pa.schema([_joint_field(name, kind, files) for name, kind in first.types.items()])
+    check_same_columns({name: [*filterfalse(is_index, one.types)] for name, one in files.items()})
+    types = next(iter(files.values())).types
+    # An unnamed index is kept only if all the files have it alike.
+    fields = [
+        _joint_field(name, kind, files)
+        for name, kind in types.items()
+        if not is_index(name) or all(file.types.get(name) == kind for file in files.values())
+    ]
+    schema = pa.schema(fields)
     return [replace(piece, schema=schema) for file in files.values() for piece in file.pieces]
 
 
@@ -83,7 +92,7 @@ def read_parquet_pieces(
     nullable = {
         field.name for field in pieces[0].schema if field.nullable or wanted.options.missing
     }
-    with reading(name):
+    with reading(name), refusing_damage():
         source = from_arrow(table, Places.joined(places), wanted, () if whole else nullable)
     return replace(source, name=name)
 
@@ -105,14 +114,14 @@ def _with_typed_keys(members: list[Member], wanted: Wanted) -> list[Member]:
 
 
 def _footer(member: Member, size: int, folder: Path | None) -> _Footer:
-    with reading(member.name), refusing_damage(), parquet.ParquetFile(member.path) as file:
-        schema, facts = file.schema_arrow, file.metadata
+    with reading(member.name), refusing_damage(), open_parquet(member.path) as file:
+        schema, facts, ranges = file.schema_arrow, file.metadata, named_ranges(file)
         check_names(schema.names)
-    types = {field.name: field.type for field in schema if not is_index(field.name)}
+    types = {field.name: field.type for field in schema} | dict.fromkeys(ranges, pa.int64())
     keys = {key: value for key, value in member.keys.items() if not find_name(key, list(types))}
     groups = [facts.row_group(at) for at in range(facts.num_row_groups)]
     filled = [at for at, group in enumerate(groups) if group.num_rows]
-    blank, full = set(), {key for key, value in keys.items() if value.is_valid}
+    blank, full = set(), {key for key, value in keys.items() if value.is_valid} | {*ranges}
     for j in range(facts.num_columns):
         chunks = [groups[at].column(j) for at in filled]
         counts = [one.statistics.null_count if one.is_stats_set else None for one in chunks]
@@ -123,7 +132,9 @@ def _footer(member: Member, size: int, folder: Path | None) -> _Footer:
     pieces, before = [], 0
     for run in batches(filled, lambda at: row_group_bytes(groups[at]), size):
         rows = sum(groups[at].num_rows for at in run)
-        piece = ParquetPiece(member, run, before, sum(row_group_bytes(groups[at]) for at in run))
+        piece = ParquetPiece(
+            member, run, before, sum(row_group_bytes(groups[at]) for at in run), ranges
+        )
         if folder and piece.size > _OVERSIZE * size:
             pieces += _in_smaller_pieces(piece, max(rows * size // piece.size, 1), size, folder)
         else:
@@ -139,13 +150,12 @@ def _in_smaller_pieces(
     pieces, before = [], piece.rows_before
     plain = {"compression": None, "use_dictionary": False, "write_statistics": False}
     with reading(piece.member.name), refusing_damage():
-        file = parquet.ParquetFile(piece.member.path, buffer_size=2**18, pre_buffer=False)
+        file = open_parquet(piece.member.path, buffer_size=2**18, pre_buffer=False)
         for batch in file.iter_batches(rows, piece.groups):
             with writing(folder / "copy"), NamedTemporaryFile(dir=folder, delete=False) as copy:
                 parquet.write_table(pa.table(batch), copy, row_group_size=len(batch), **plain)
-            pieces.append(
-                ParquetPiece(replace(piece.member, path=Path(copy.name)), [0], before, size)
-            )
+            member = replace(piece.member, path=Path(copy.name))
+            pieces.append(ParquetPiece(member, [0], before, size, piece.ranges))
             before += len(batch)
     return pieces
 
@@ -183,8 +193,9 @@ def _holding_both(one: Any, other: Any) -> Any:
 def _read_piece(piece: ParquetPiece, wanted: Wanted, threads: bool) -> tuple[Any, Places]:
     member, columns = piece.member, {}
     with reading(member.name):
-        with refusing_damage(), parquet.ParquetFile(member.path) as file:
+        with refusing_damage(), open_parquet(member.path) as file:
             stored = file.read_row_groups(piece.groups, use_threads=threads)
+            stored = with_ranges(stored, piece.ranges, piece.rows_before)
             stored, lines = rows_to_read(stored, wanted.options, piece.rows_before)
         names = stored.column_names
         for field in piece.schema:
