@@ -1,6 +1,5 @@
 """Months, units, survey blanks, durations and targets, and the columns that only resemble them."""
 
-
 import pandas as pd
 import pytest
 

@@ -101,6 +101,15 @@ def test_a_file_cut_short_is_refused(tmp_path, kind):
         read_table(path)
 
 
+def test_damage_that_crashes_the_library_is_refused(tmp_path):
+    WRITERS["sav"](path := tmp_path / "table")
+    data = bytearray(path.read_bytes())
+    data[181] = 65  # The first variable's width.
+    path.write_bytes(data)
+    with pytest.raises(InputError, match="damaged"):
+        read_table(path)
+
+
 def sav(tmp_path, values, labels, **more):
     path, table = tmp_path / "t.sav", pd.DataFrame({"x": values})
     pyreadstat.write_sav(table, path, variable_value_labels={"x": labels}, **more)
@@ -258,7 +267,7 @@ def test_parquet_is_read_and_written_as_stored(run, given):
         read_table("p.parquet")[list(table)], table.reset_index(drop=True)
     )
     run(*command[:-1], "p.xlsx")
-    assert pd.read_excel("p.xlsx", engine="calamine")["month"][1] == "2024-02"
+    assert pd.read_excel("p.xlsx", engine="openpyxl")["month"][1] == "2024-02"
 
 
 @pytest.mark.parametrize("given", ["data/t.parquet", "data"])

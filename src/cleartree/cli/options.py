@@ -10,14 +10,13 @@ from typer import Argument, Option
 from cleartree.errors import InputError, Keyword
 
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model.json saved by `fit --out`.")]
-TableFile = Annotated[
-    Path, Argument(metavar="FILE", help="A CSV file, workbook, Parquet or ARFF file; - for stdin.")
-]
+_FORMATS = "A CSV, Excel, ods, Parquet, JSON, SPSS, Stata, SAS or ARFF file; - for stdin."
+TableFile = Annotated[Path, Argument(metavar="FILE", help=_FORMATS)]
 TableFiles = Annotated[
     list[Path],
     Argument(
         metavar="FILE...",
-        help="A CSV file, workbook, Parquet or ARFF file; - for stdin. Or CSV or Parquet files "
+        help=f"{_FORMATS} Or CSV or Parquet files "
         "that form one table: several, a folder, or a pattern such as 'data/*.csv'.",
     ),
 ]
@@ -69,7 +68,9 @@ Order = Annotated[
 
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook to read.")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="A text file's encoding, as gbk.")]
-Delimiter = Annotated[str | None, Option(metavar="MARK", help="What separates cells, as ; or tab.")]
+Delimiter = Annotated[
+    str | None, Option(metavar="MARK", help="What separates cells: a character, tab or space.")
+]
 Decimal = Annotated[Literal[".", ","] | None, Option(help="The decimal mark.")]
 DateOrder = Annotated[
     Literal["dmy", "mdy", "ymd"] | None, Option(help="How to read a date like 03/04/2024.")

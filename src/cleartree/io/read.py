@@ -31,8 +31,9 @@ def read_table(
     header_row: int | None = None,
     skip_rows: Sequence[int] = (),
 ) -> pd.DataFrame:
-    """Read CSV, TSV, xlsx, xls, ods, Parquet or ARFF, gzipped or not; "-" is standard input.
+    """Read a table from text, a workbook, Parquet, JSON, SPSS, Stata, SAS or ARFF.
 
+    The file may be gzipped, and "-" is standard input.
     Where a file is ambiguous, an `InputError` names the cell and the keyword that settles it.
 
     Args:
@@ -43,7 +44,7 @@ def read_table(
         decimal: The decimal mark, "." or ",".
         categorical: Columns to read as text, even if they hold numbers.
         target: A column that must be there; it picks the sheet.
-        delimiter: The character between the cells of a text file.
+        delimiter: The character between the cells of a text file, or "tab" or "space".
         header_row: The line or row with the column names, from 1; 0 if there is none.
         skip_rows: Lines or rows to leave out, from 1.
     """
