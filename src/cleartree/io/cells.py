@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
@@ -184,8 +185,14 @@ def matches(texts: Arrow, pattern: str) -> Mask:
 
 def may_hold(texts: Arrow, pattern: str) -> bool:
     """False if no cell holds the pattern. One search of all their bytes beats one for each cell."""
-    wholes = map(as_one_cell, _blocks(texts))
-    return any(pc.match_substring_regex(whole, pattern)[0].as_py() for whole in wholes)
+
+    def holds(block: Any) -> bool:
+        return bool(pc.match_substring_regex(as_one_cell(block), pattern)[0].as_py())
+
+    if len(blocks := _blocks(texts)) < 2:
+        return any(map(holds, blocks))
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return any(pool.map(holds, blocks))
 
 
 def as_one_cell(block: Any) -> Arrow:

@@ -104,6 +104,8 @@ def _guess(spellings: Spellings) -> Any:
         return spellings.spread(np.full(len(present), np.nan))
     if (booleans := as_booleans(spellings)) is not None:
         return booleans
+    if not cells.may_hold(spellings.lower, r"\d|inf"):
+        return _as_text(spellings)
     if (codes := _codes(spellings)).any():
         spellings.note(NoteKind.CODES, codes)
         return _as_text(spellings)

@@ -35,10 +35,10 @@ _UNIT = (
 )
 _ANY_UNIT = (
     r"^[-+−(]?\p{Sc}?[\d.,]*\d[\d., ]*?"
-    r"(?P<unit>(?:\p{Han}| \pL|\pL\p{Ll}|[KMGT]B|[°/])[\pL/ .]{0,10}[23]?)$"
+    r"(?P<unit>(?:\p{Han}| \pL|\pL\p{Ll}|[KMGT]B|[°/])[^\d,;:()]*[23]?)$"
 )
-_NAMING = re.compile("[号號班组类型区路线队栋座]")
-"""After a number these make a name, such as 3号线."""
+_UNIT_WORD = re.compile(r"(?![号號班组类型区路线队栋座])[\w/ .°]{1,12}")
+"""Some words make a name of a number, such as 3号线."""
 _PARTS = (
     rf"^(?P<open>\(?)(?P<sign>[-+−–]?) ?(?P<before>(?:{_CURRENCY})?) ?(?P<late>[-−]?)"
     rf"(?P<digits>[.,]?\d(?:[\d.,'’ ]*[\d.])?)(?P<power>(?:e[-+]?\d+)?)"
@@ -77,7 +77,7 @@ def usual_unit(texts: Arrow, counts: Rows) -> str:
     units = _singular(pc.utf8_lower(pc.utf8_trim_whitespace(part["unit"]))).dictionary_encode()
     sizes = np.bincount(units.indices, counts[matched], 1)
     unit = units.dictionary[sizes.argmax()].as_py() if sizes.max() * 2 > counts.sum() else ""
-    return "" if _NAMING.match(unit) else str(unit)
+    return str(unit) if _UNIT_WORD.fullmatch(unit) else ""
 
 
 def _singular(units: Arrow) -> Arrow:
