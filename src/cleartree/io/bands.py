@@ -16,17 +16,28 @@ _FEWEST = 3
 _NONE = re.compile(r"none|never|zero|nil|无|没有|从[不未]\w{,2}")
 _NO_ANSWER = re.compile(
     r".*(prefer|rather|decline|refuse|not (sure|applicable|\w+ed)|no answer|know|unsure"
-    r"|other|不[详清知确方便愿想适]|保密|拒|其[他它]|未[知填答]).*"
+    r"|other|不[详清知确方便愿想适]|保密|拒|其[他它]|未[知填答]|面议|不限).*"
 )
 _BELOW = re.compile(
-    r"[<≤]=?|\b(under|below|less|fewer|younger|up ?to|within|before|[lL][te](?=\d))(?![a-z])"
-    r"|及?以[下内前]|不[足到满]|不超过|未满|[小少低]于(等于)?"
+    r"[<≤]=?|\b(under|below|less|fewer|younger|upto|within|before|[lL][te](?=\d))(?![a-z])"
+    r"|及?以[下内前]|不[足满]|不超过|未满|[小少低]于(等于)?"
 )
 _ABOVE = re.compile(
     r"[>≥]=?|\+|(?<![a-z])(over|above|more|greater|older|plus|up|at least|after|g[te])(?![a-z])"
     r"|及?以[上后]|超过|至少|[大多高]于(等于)?"
 )
-_TO = re.compile(r"\.{2,}|[–—~〜至到]|\bto\b|(?<=\d)_|<=? ?[a-z]+ ?<=?|(?<=[\w%])-|(?<=[\d%]) -")
+_TO = re.compile(r"\.{2,}|[‐–—~〜至到]|\bto\b|(?<=\d)_|<=? ?[a-z]+ ?<=?|(?<=[\w%])-|(?<=[\d%]) -")
+_RESPELLED = {
+    r"^([a-z][.)、:]|\d\d?[.)、:] |\d\d?、) ?": "",  # an option's letter or number
+    r"^[^\d(]+\((.*\d.*)\)$": r"\1",  # Low (0-10)
+    r"^([\[(][^,]*),([^,]*[\])].*)": r"\1~\2",  # (0, 10]
+    r"^([1-9])0(s|多岁)$": r"\g<1>0~\g<1>9",
+    r"(?<=\d),(?=\d\d?(?!\d))": ".",
+    "up to|不到": "<",
+    "m2": "平米",
+    "−": "-",
+}
+"""What would be mistaken for a number or a range, or hide one."""
 _FILLER = re.compile(r"\b(than|or|and|from|between)\b|[含或及]|s\b|[\W_]")
 _SCALES = {"k": 1e3, "千": 1e3, "w": 1e4, "万": 1e4, "m": 1e6, "million": 1e6, "亿": 1e8}
 _MINUTES = {
@@ -99,10 +110,9 @@ def _is_no_answer(word: str) -> bool:
 
 
 def _band(text: str, scales: dict[str, float]) -> _Band | None:
-    if re.fullmatch(r"[\[(][^,]*,[^,]*[\])].*", text):
-        text = text.replace(",", "~")  # (0, 10]
-    text = re.sub(r"(?<=\d),(?=\d\d?(?!\d))", ".", re.sub(r"不到", "不足", text))
-    text = _TO.sub("~", text.replace("up to", "<"))
+    for odd, usual in _RESPELLED.items():
+        text = re.sub(odd, usual, text)
+    text = _TO.sub("~", text)
     found, rest = _NUMBER.findall(text), _NUMBER.sub(" ", text)
     numbers = [float(re.sub("[, ]", "", digits)) for digits, _ in found]
     factors = [scales.get(unit, 1) for _, unit in found]

@@ -38,7 +38,7 @@ _PARTS = (
 )
 _YEAR, _GAP = r"(?:1[89]|2[01])\d\d", r"\.?[-/ ,'’]{0,2}"
 _MONTHS_ALONE = {
-    rf"({_YEAR})(?:[-/m]|年)(\d\d?)(?:月份?)?": r"\1年\2",
+    rf"({_YEAR})(?:[-/m]| ?年 ?)(\d\d?)(?: ?月份?)?": r"\1年\2",
     r"(\d\d)年(\d\d?)月份?": r"\1年\2",
     rf"(\d\d?)[-/]({_YEAR})": r"\2年\1",
     rf"({_MONTH}){_GAP}({_YEAR}|\d\d)": r"\2年\1",
@@ -101,10 +101,13 @@ def has_month_names(texts: Arrow) -> bool:
 
 
 def are_seasons(texts: Arrow) -> bool:
-    """Whether each text is a year and the next, as 2011-12 is beside 2012-13."""
+    """Whether each text that starts with a digit is a year and the next, such as 2011-12."""
+    texts = texts.filter(matches(texts, r"\d.*"))
     matched, part = parts(texts, rf"^(?P<year>{_YEAR})[-/](?P<next>\d\d)$")
     return bool(
-        matched.all() and ((_number(part["year"]) + 1) % 100 == _number(part["next"])).all()
+        len(texts)
+        and matched.all()
+        and ((_number(part["year"]) + 1) % 100 == _number(part["next"])).all()
     )
 
 
