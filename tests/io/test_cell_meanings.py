@@ -1,5 +1,7 @@
 """Months, units, survey blanks, durations and targets, and the columns that only resemble them."""
 
+from datetime import time, timedelta
+
 import pandas as pd
 import pytest
 
@@ -185,3 +187,20 @@ def test_a_stray_target_is_kept_and_its_line_named(column, cells, strays):
 )
 def test_durations_in_text(column, cells, seconds):
     assert values(read_table(column(cells))["x"].dt.total_seconds()) == seconds
+
+
+def test_a_workbook_tells_durations_from_times_of_day(xlsx):
+    spans = [timedelta(hours=9, seconds=0.5), timedelta(hours=14), None]
+    rows = [[span, time(9 + at), "a"] for at, span in enumerate(spans)]
+    table = read_table(xlsx(data=[["span", "clock", "k"], *rows]))
+    assert values(table["span"]) == spans
+    assert table["clock"][0] == "09:00:00"
+
+
+@pytest.mark.parametrize(
+    ("late", "expected"),
+    [("Sales", "sales"), (" sales", "sales"), ("?", None), ("", None), ("it", "it")],
+)
+def test_a_late_cell_among_many_plain_words_is_seen(csv, late, expected):
+    path = csv("k,x|" + "1,sales|2,support|" * 6000 + f"3,{late}|4,sales")
+    assert values(read_table(path)["x"][-2:]) == [expected, "sales"]

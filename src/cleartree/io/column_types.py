@@ -49,7 +49,7 @@ def type_column(column: Untyped, context: Context) -> tuple[Any, list[Note]]:
         column = replace(column, cells=raw, stored_numbers=frozenset(raw.to_pylist()))
     elif dated and not missing and (moments := iso_moments(raw)) is not None:
         return moments, []
-    plain = not column.kind and is_plain_text(raw)
+    plain = not column.kind and not column.is_target and is_plain_text(raw)
     if plain and not missing and (keys := as_keys(raw)) is not None:
         return keys, []
     spellings = Spellings(column, context)

@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -178,5 +179,6 @@ def _column(cells: Sequence[Any], j: int, grid: Grid) -> Arrow:
     texts = cells if types == {str} and None not in cells else [*map(cell_text, cells)]
     if max(map(len, texts)) > LONGEST_CELL:
         raise long_cell(grid.lines[texts.index(max(texts, key=len))])
-    grid.stored_numbers[j] = frozenset(cell_text(cell) for cell in cells if type(cell) is float)
+    stored = (cell for cell in cells if type(cell) in (float, timedelta))
+    grid.stored_numbers[j] = frozenset(map(cell_text, stored))
     return pa.array(texts, pa.large_string())
