@@ -231,13 +231,14 @@ def test_json_cells_are_typed_as_those_of_csv(csv):
     ("text", "message"),
     [
         ('{"a": 1}|{"a": 2|{"a": 3}', "Line 3 isn't valid JSON"),
+        ('// exported|{"a": 1}|{"a": 2}', "Line 1 isn't valid JSON"),
         ("[[1, 2], [3, 4]]", "isn't a table"),
         ('{"a": [{"x": 1}], "b": [{"y": 1}]}', "isn't a table"),
         ("[" * 100_000, "isn't a table"),
         ("[]", "empty"),
         (json.dumps([{f"k{n}": 1} for n in range(3000)]), "share few"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_json_that_is_no_table(csv, text, message):
     with pytest.raises(InputError, match=message):

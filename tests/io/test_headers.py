@@ -137,6 +137,10 @@ def test_names_are_joined_from_header_rows(saved, header, rows, names, named):
     assert NoteKind.JOINED_NAMES in [note.kind for note in read_source(path).notes]
 
 
+def test_a_title_over_questions_is_no_part_of_their_names(csv):
+    assert list(read_table(csv("Made by,Ann|Q1,Q2|1,5|2,7|4,9"), target="Q2")) == ["Q1", "Q2"]
+
+
 def test_a_row_of_descriptions_is_skipped(saved):
     labels = ["Colour of the box", "Size of the box", "Verdict"]
     table = read_table(saved([["v1", "v2", "v3"], labels, *WORDS]))
@@ -248,6 +252,25 @@ def test_other_delimiters(csv, text, table):
     assert (list(read), cells(read)) == (list(table), cells(table))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        padded(SPACED),
+        TABLE.to_csv(sep="\t", index_label=False),
+        "Looks,,Weight,Keep it?\ncolour,size,Response,verdict\n"
+        + TABLE.to_csv(header=False, index=False),
+    ],
+    ids=["aligned", "row names", "survey"],
+)
+def test_a_folder_of_such_files_is_one_table(run, csv, tmp_path, text):
+    (tmp_path / "data").mkdir()
+    for name in "ab":
+        csv(text, name=f"data/{name}.csv")
+    run("fit", "data", "--target", "verdict", "--test", 0, "--out", "out")
+    written = pd.read_csv(io.StringIO(run("predict", "out/model.json", "data").out))
+    assert written["prediction"].tolist() == TABLE["verdict"].tolist() * 2
+
+
 def test_large_aligned_files_keep_their_columns(csv):
     table = pd.concat([SPACED] * 10)
     assert cells(read_table(csv(padded(table)))) == cells(table)
@@ -258,6 +281,7 @@ def test_large_aligned_files_keep_their_columns(csv):
     [
         ("full name|Ann Lee|Bob Ray|Cy Young", ["full name"]),
         ("start time|2024-01-01 10:00|2024-01-02 11:00", ["start time"]),
+        ("address|12 Elm Street|7 Oak Road|9 Mill Lane", ["address"]),
         ("net weight|12 kg|15 kg", ["net weight"]),
         ("Staff list|full name,age|Ann Lee,31|Bob Ray,42", ["full name", "age"]),
         ("Staff list|name,age|Ann,31|Bob,42", ["name", "age"]),
@@ -265,7 +289,7 @@ def test_large_aligned_files_keep_their_columns(csv):
         ("full name\tage|Ann Lee\t31|Bob Ray\t42", ["full name", "age"]),
     ],
 )
-def test_spaces_in_cells_part_nothing(csv, text, names):
+def test_lookalikes_keep_their_columns(csv, text, names):
     assert list(read_table(csv(text))) == names
 
 

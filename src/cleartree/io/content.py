@@ -31,7 +31,8 @@ _STARTS = {
     "sas7bdat": rb"\0{12}\xc2\xea\x81\x60",
     "xport": rb"HEADER RECORD\*{7}LIB",
     "arff": rb"(?i)(?:\xef\xbb\xbf|\s|%[^\r\n]*)*+@relation\b",
-    "json": rb'(?:\xef\xbb\xbf)?\s*+(?:\[\s*+(?:\{|\[|"|\]\s*+\Z)|\{\s*+["{\[])',
+    # Comments and fences are let through, so that the error says that they are not JSON.
+    "json": rb'(?:\xef\xbb\xbf|\s|(?:#|//|```)[^\r\n]*)*+(?:[\[{]\s*+["{\[]|\[\]\s*+\Z)',
 }
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
 

@@ -171,9 +171,13 @@ def _sniff(lines: list[str], wanted: Wanted) -> str:
     fits = agreement(best) * 2 > len(lines)
     if (not fits or _is_in_cells(best, lines)) and (rows := spaced_rows(lines)):
         # One column of names or times has spaces too, so more must speak for several.
-        numbers = any(map(looks_like_value, rows[-1])) and len({row[-1] for row in rows[1:]}) > 1
-        named = keys & {name_key(cell) for row in rows[:5] for cell in row}
-        if named or len(rows[-1]) > 2 or (numbers and not re.search(r"\d:\d", rows[-1][-1])):
+        last, top = rows[-1], rows[:5]
+        named = keys & {name_key(cell) for row in top if row[1:] for cell in row}
+        numbers = any(map(looks_like_value, last)) and not re.search(r"\d:\d", last[-1])
+        several = len(rows[0]) == len(last) > 2 or (numbers and len({r[-1] for r in rows[1:]}) > 1)
+        if (named or (several and all(row[1:] for row in top))) and not keys & {
+            *map(name_key, lines[:5])
+        }:
             return " "
     return best if fits else ","
 

@@ -202,7 +202,7 @@ def _opens(head: _Head, block: list[int], chosen: bool) -> bool:
         return True
     if chosen or len(upper) < 2 or head.values(block[0] - 1):
         return False
-    asks = len(upper) >= columns and is_survey([upper, *rows])
+    asks = len(upper) >= columns and (is_survey([upper]) or is_survey(rows[1:]))
     return adds or asks or any(map(FILLER.fullmatch, rows[0].values()))
 
 
@@ -222,7 +222,7 @@ def _continues(head: _Head, block: list[int], i: int) -> bool:
         return adds and min(named) in gaps and (filler or head.has_only_years(i))
     if head.usual(i):
         return False
-    if filler or (adds and (signs or gaps)):
+    if filler or (adds and (signs + bool(gaps) > 1 or min(named) in gaps)):
         return True
     worded = len(set(row.values())) == len(named) and any(map(_SENTENCE.search, row.values()))
     return worded and len(block) == 1 and signs > 1 and is_survey([*rows, row])
