@@ -57,7 +57,8 @@ def find_dialect(data: bytes, wanted: Wanted) -> Dialect:
         declared[1].decode() if declared else _sniff(_first_lines(data), wanted)
     )
     ruler = find_ruler(_first_lines(data)) if delimiter == " " else None
-    records = _records(data, delimiter, ruler, _is_padded(data, delimiter), int(bool(declared)))
+    padded = _is_padded(data[: 2**22], delimiter)
+    records = _records(data, delimiter, ruler, padded, int(bool(declared)))
     head = list(islice(records, HEAD_ROWS + (wanted.options.header_row or 0) + 1))
     header = find_header([row for _, row in head], [line for line, _ in head], wanted)
     if header.body == len(head):
@@ -108,15 +109,16 @@ def read_rows(data: bytes, dialect: Dialect, notes: list[Note], *, floats: bool 
     """With `floats`, Arrow parses the columns that start with plain fractions, which is quicker."""
     header, delimiter, above = dialect
     data, columns = _without_empty_end(data), None
-    padded = _is_padded(data, delimiter)
+    quotes = b'"' in data  # Not looking for them saves a tenth of the time.
+    padded = _is_padded(data if quotes else b"", delimiter)
     head = list(islice(_records(data, delimiter, header.ruler, padded, above), HEAD_ROWS))
     if len(head) == HEAD_ROWS and delimiter.isascii() and not padded:
         rows = [row for _, row in head if len(row) == len(head[-1][1])]
         texts = [pa.string()] * len(rows[0])
         types = [*map(_arrow_type, zip(*rows, strict=True))] if floats else texts
-        columns = _parse_regular(data, delimiter, above, types)
+        columns = _parse_regular(data, delimiter, above, types, quotes)
         if columns is None and types != texts:
-            columns = _parse_regular(data, delimiter, above, texts)
+            columns = _parse_regular(data, delimiter, above, texts, quotes)
     if columns is None:
         columns, lines, widths = _parse_any(_records(data, delimiter, header.ruler, padded, above))
     else:
@@ -249,16 +251,19 @@ def _arrow_type(first_cells: tuple[str, ...]) -> Any:
     return pa.float64() if found and not np.isnan(found[0]).any() else pa.string()
 
 
-def _parse_regular(data: bytes, delimiter: str, above: int, types: list[Any]) -> list[Arrow] | None:
+def _parse_regular(
+    data: bytes, delimiter: str, above: int, types: list[Any], quotes: bool
+) -> list[Arrow] | None:
     """The columns; None unless every line below the first `above` is a row of these `types`."""
-    quotes = b'"' in data  # Not looking for them saves a tenth of the time.
-    width, count = len(types), count_lines(data) - above
+    width, most = len(types), len(data) // max(len(types), 2)
+    count = count_lines(data) - above if quotes or _about_lines(data) > most / 2 else 0
     # A row has a byte for each cell at least. Arrow would give an empty line all its cells too.
-    if not width or count * max(width, 2) > len(data):
+    if not width or count > most:
         return None
     named = {str(j): kind for j, kind in enumerate(types)}
+    block = min(max(len(data) // 32, 2**20), 2**22)  # Every later step has a cost for each block.
     reading = arrow_csv.ReadOptions(
-        column_names=list(named), skip_rows=above, block_size=max(2**20, width * 2**12)
+        column_names=list(named), skip_rows=above, block_size=max(block, width * 2**12)
     )
     parsing = arrow_csv.ParseOptions(
         delimiter=delimiter, quote_char=quotes and '"', ignore_empty_lines=False
@@ -271,6 +276,12 @@ def _parse_regular(data: bytes, delimiter: str, above: int, types: list[Any]) ->
     # "nan" is a word for a blank, which gets a note.
     worded = any(pc.any(pc.is_nan(one)).as_py() for one in table.columns if not is_text(one))
     return None if worded or (quotes and len(table) != count) else list(table.columns)
+
+
+def _about_lines(data: bytes) -> int:
+    """The number of lines, going by a sixteenth of the bytes. Short data gives its most."""
+    runs = np.frombuffer(data, np.uint8, len(data) // 4093 * 4093).reshape(-1, 4093)
+    return 16 * count_lines(runs[:, :256].tobytes()) if len(runs) > 100 else len(data)
 
 
 def count_lines(data: bytes) -> int:
