@@ -9,6 +9,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -122,8 +123,8 @@ def read_rows(data: bytes, dialect: Dialect, notes: list[Note], *, floats: bool 
     if columns is None:
         columns, lines, widths = _parse_any(_records(data, delimiter, header.ruler, padded, above))
     else:
-        lines = np.arange(len(columns[0])) + above + 1
-        widths = np.full(len(lines), len(columns))
+        lines = np.arange(above + 1, above + 1 + len(columns[0]))
+        widths = np.broadcast_to(len(columns), len(lines))
     for column in filter(is_text, columns):
         if (pc.max(pc.binary_length(column)).as_py() or 0) > LONGEST_CELL:
             lengths = np.asarray(pc.utf8_length(column))
@@ -274,8 +275,13 @@ def _parse_regular(
     except pa.ArrowException:
         return None
     # "nan" is a word for a blank, which gets a note.
-    worded = any(pc.any(pc.is_nan(one)).as_py() for one in table.columns if not is_text(one))
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        worded = any(pool.map(_holds_nan, table.columns))
     return None if worded or (quotes and len(table) != count) else list(table.columns)
+
+
+def _holds_nan(column: Arrow) -> bool:
+    return not is_text(column) and bool(pc.any(pc.is_nan(column)).as_py())
 
 
 def _about_lines(data: bytes) -> int:

@@ -15,6 +15,7 @@ from cleartree.io.cells import (
     Rows,
     among,
     as_mask,
+    bytes_within,
     matches,
     may_hold,
     parts,
@@ -134,10 +135,12 @@ def whole_numbers(column: Arrow) -> Floats | NDArray[np.int64] | None:
     """A column of only plain whole numbers and empty cells, parsed quickly; else None."""
     if not matches(column[:100], r"(-?\d{1,15})?").all():
         return None
-    lengths = np.asarray(pc.binary_length(column))
-    if (present := lengths > 0).all():
-        return _integers(column, int(lengths.sum()))
-    known = _integers(column.filter(present), int(lengths.sum())) if present.any() else None
+    lengths = pc.binary_length(column)
+    characters = pc.sum(lengths).as_py()
+    if pc.min(lengths).as_py():
+        return _integers(column, characters)
+    present = np.asarray(lengths) > 0
+    known = _integers(column.filter(present), characters) if characters else None
     if known is None:
         return None
     values = np.full(len(column), np.nan)
@@ -146,13 +149,15 @@ def whole_numbers(column: Arrow) -> Floats | NDArray[np.int64] | None:
 
 
 def _integers(column: Arrow, characters: int) -> NDArray[np.int64] | None:
+    kind = pa.uint64() if bytes_within(column, "0", "9") else pa.int64()  # The quicker, if it can.
     try:
-        values = np.array(pc.cast(column, pa.int64()))
+        values = np.array(pc.cast(column, kind))
     except pa.ArrowInvalid:
         return None
-    least, most = values.min(), values.max()
-    if max(-int(least), most) >= 10**15:
+    least, most = int(values.min()), int(values.max())
+    if max(-least, most) >= 10**15:
         return None
+    values = values.view(np.int64)
     # Arrow also takes 007 and 0x1F, which are longer than the numbers that they stand for.
     sizes = np.abs(values) if least < 0 else values
     tens = (10**power for power in range(1, len(str(max(-least, most)))))
