@@ -10,6 +10,8 @@ class Tuning:
     large_cells: int = 50_000_000
     """A table of more rows x columns may be in partitions, so it gets only the methods that work
     there. That changes its tree and scores, which most of these sizes never do."""
+    held_out_rows: int = 60_000
+    """Of a bigger table's five folds, only enough to hold out so many rows choose the size."""
     sampled_hashes: int = 2**17
     """The repeats of a large table are counted among so many of its distinct rows."""
     surveyed_rows: int = 30_000

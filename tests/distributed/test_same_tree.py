@@ -7,7 +7,7 @@ from awkward_tables import assert_same_tree, awkward_table, cut_up
 from sklearn.base import clone
 
 import cleartree as ct
-from cleartree.distributed import growing
+from cleartree.distributed import cluster_rows
 
 
 @pytest.fixture(autouse=True)
@@ -81,13 +81,14 @@ def test_noise_is_counted_more_finely(estimator, small_tasks, monkeypatch):
     table = pd.DataFrame(rng.normal(size=(100_000, 3))).add_prefix("x")
     table = table.mask(rng.random(table.shape) < 0.05).assign(y=rng.integers(0, 2, len(table)))
     narrowed = []
-    narrow = growing.narrow
+    narrow = cluster_rows.narrow
 
-    def watch(splitter, histogram, bounds, wanted, fine):
-        narrow(splitter, histogram, bounds, wanted, fine)
-        narrowed.append((bounds[wanted] >= splitter.state["floor"]).mean())
+    def watch(training, level, *others):
+        before = level.opened["n_cells"].sum()
+        narrow(training, level, *others)
+        narrowed.append(level.opened["n_cells"].sum() / before)
 
-    monkeypatch.setattr(growing, "narrow", watch)
+    monkeypatch.setattr(cluster_rows, "narrow", watch)
     check(estimator(max_depth=2), table, [0, 30_000, 100_000])
     assert narrowed[0] < 0.25
 

@@ -7,7 +7,7 @@ from awkward_tables import assert_same_tree, awkward_table
 import cleartree as ct
 from cleartree.kernels.bins import BINS
 from cleartree.kernels.matrix import Matrix
-from cleartree.learn.grow import histogram_node
+from cleartree.learn.grow import local_rows
 from cleartree.learn.grow.binning import find_bins
 from cleartree.learn.workers import ALONE
 
@@ -32,15 +32,12 @@ def test_histograms_and_sorting_give_the_same_tree(seed, monkeypatch, tune):
     weights = [None, rng.integers(0, 4, len(y)), rng.lognormal(0, 2, len(y))][seed % 3]
 
     by_sorting = model.fit(X, y, weights).tree_
-    decided = []
-    decide = histogram_node.HistogramNode.decide
-    monkeypatch.setattr(
-        histogram_node.HistogramNode, "decide", lambda f: decided.append(decide(f)) or decided[-1]
-    )
+    searched, search = [], local_rows.search
+    monkeypatch.setattr(local_rows, "search", lambda *of: searched.append(of[1]) or search(*of))
     tune(binned_cells=0, histogram_rows=30, most_candidate_share=1.0, block_rows=700)
     by_histograms = model.fit(X, y, weights).tree_
 
-    assert decided[0]
+    assert searched[0].nodes["feature"][0] == by_sorting.feature[0]
     assert_same_tree(by_histograms, by_sorting)
 
 

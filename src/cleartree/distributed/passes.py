@@ -1,5 +1,6 @@
 """What a worker does with one chunk in each pass. Nothing here decides anything."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,14 +8,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cleartree.distributed.chunks import Chunk, training_on
+from cleartree.distributed.chunks import Chunk
 from cleartree.distributed.partial_tree import NodeRows, PartialTree
+from cleartree.kernels.bins import WANTED
 from cleartree.kernels.compile import Array
-from cleartree.kernels.compressed_samples import CompressedSamples, read_cells
+from cleartree.kernels.compressed_samples import CompressedSamples
 from cleartree.kernels.histograms import Binned, count_finely
-from cleartree.learn.grow.binning import Bins
-from cleartree.learn.grow.blocks import Blocks
-from cleartree.learn.grow.histogram_splitter import empty_samples
+from cleartree.learn.grow.blocks import Blocks, CellRequest, empty_histograms, histogram_shape
 from cleartree.learn.training_data import TrainingData
 
 SPREAD_ROW = 2.0**-32
@@ -29,63 +29,50 @@ class Counts(NamedTuple):
     """Rows, whether whole or spread."""
 
 
-class CellRequest(NamedTuple):
-    """The bins whose values one node asks for, and how it reads their targets."""
-
-    wanted: Array
-    columns: Array
-    slots: Array
-    centre: float
-
-
 @dataclass(frozen=True)
 class Pass:
     """One pass over the chunks for some open nodes. Each public method is a kind of pass."""
 
     training: TrainingData
     edges: Array
-    single: Array
     tree: PartialTree
     asked: list[int]
     """The nodes that this pass is for. Requests and results go by a node's place here."""
 
-    def count(self, chunk: Chunk, centres: list[float], totals_only: list[bool]) -> Counts:
-        """Each node's histogram; with `totals_only`, just its first column."""
+    def count(self, chunk: Chunk, centres: Array, shape: tuple[int, ...]) -> Counts:
+        """Each node's histogram, of this shape."""
         parts = []
         for (place, _, shares), data, rows in self._rows(chunk):
-            blocks = self._blocks(data)
-            histogram = blocks.count(rows, centres[place], totals_only=totals_only[place])
-            parts.append(_counts(place, histogram, len(rows), shares))
+            histograms = empty_histograms(1, shape)
+            self._blocks(data, rows, math.prod(shape[2:])).count(centres[[place]], histograms)
+            parts.append(_counts(place, histograms[0], len(rows), shares))
         return add_counts(parts)
 
-    def count_finely(
-        self, chunk: Chunk, requests: list[CellRequest], sub_bins: list[int]
-    ) -> Counts:
+    def count_finely(self, chunk: Chunk, request: CellRequest, sub_bins: list[int]) -> Counts:
         """For each node, a histogram of so many `sub_bins` for each wanted bin."""
-        parts = []
+        parts, lanes = [], histogram_shape(self.training)[2:]
         for (place, _, shares), data, rows in self._rows(chunk):
-            wanted, centre = requests[place].wanted, requests[place].centre
+            wanted, centre = request.marks[place] == WANTED, request.centres[place]
             places = np.where(wanted, wanted.cumsum().reshape(wanted.shape) - 1, -1)
-            histograms = np.zeros((wanted.sum(), sub_bins[place], *self._blocks(data).shape[2:]))
+            histograms = np.zeros((wanted.sum(), sub_bins[place], *lanes))
             count_finely(data, rows, places, self.edges.copy(), centre, histograms)
             parts.append(_counts(place, histograms, len(rows), shares))
         return add_counts(parts)
 
-    def collect(self, chunk: Chunk, requests: list[CellRequest]) -> list[list[CompressedSamples]]:
+    def collect(self, chunk: Chunk, request: CellRequest) -> list[list[CompressedSamples]]:
         """For each node, the real values in its wanted bins."""
-        cells: list[list[CompressedSamples]] = [[] for _ in requests]
-        nominal = self.training.columns["nominal"]
+        cells: list[list[CompressedSamples]] = [[] for _ in self.asked]
+        nominal, columns = self.training.columns["nominal"], np.arange(len(self.edges))
         for (place, _, shares), data, rows in self._rows(chunk):
-            wanted, listed, slots, centre = requests[place]
-            blocks, is_nominal = self._blocks(data), nominal[listed]
-            for columns in (listed[~is_nominal], *listed[is_nominal, None]):
-                most = len(rows) * len(columns)
-                if found := blocks.collect(rows, columns.copy(), wanted.copy(), most):
-                    listing = np.concatenate(found)
-                    samples = empty_samples(self.training, len(listing))
-                    read_cells(data, listing, slots.copy(), centre, samples, 0)
+            marks, slots, centres = (own[[place]] for own in request)
+            wanted = (marks[0] == WANTED).any(axis=1)
+            for some in (wanted & ~nominal, *(columns == at for at in columns[wanted & nominal])):
+                if some.any():
+                    own = CellRequest(marks * some[:, None], slots, centres)
+                    most, room = np.array([len(rows) * some.sum()]), np.zeros(1, np.int64)
+                    samples, _ = self._blocks(data, rows).collect(own, most, room)
                     samples.targets["rows"] = shares is None
-                    cells[place].append(_by_category(samples) if nominal[columns[0]] else samples)
+                    cells[place].append(_by_category(samples) if nominal[some][0] else samples)
         return cells
 
     def gather(self, chunk: Chunk) -> list[list[tuple[Chunk, bool]]]:
@@ -106,8 +93,8 @@ class Pass:
                 data = chunk.take(rows, shares).binned()
                 yield node_rows, data, np.arange(len(rows), dtype=np.int32)
 
-    def _blocks(self, data: Binned) -> Blocks:
-        return Blocks(training_on(self.training, data), Bins(data, self.edges, self.single))
+    def _blocks(self, data: Binned, rows: Array, lanes: int = 0) -> Blocks:
+        return Blocks(self.training, data, rows, [(0, 0, len(rows))], lanes)
 
 
 def add_counts(parts: list[Counts]) -> Counts:

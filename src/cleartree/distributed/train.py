@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any, cast
 
 import numpy as np
@@ -14,7 +13,7 @@ from cleartree.data.labels import codes_among
 from cleartree.data.partitions import Partitions, Rows, batches, starts_of
 from cleartree.data.target import class_weights, encode_target
 from cleartree.distributed.chunks import Chunk, Encoder, joined, training_on
-from cleartree.distributed.growing import ClusterGrower
+from cleartree.distributed.cluster_rows import ClusterRows
 from cleartree.distributed.held_out import size_on
 from cleartree.distributed.partitions import DaskPartitions
 from cleartree.distributed.schema_sample import Sampler, encoded_rows
@@ -29,7 +28,7 @@ from cleartree.learn.prune.cost_complexity import pruned_unless_zero
 from cleartree.learn.prune.sizing import Path, least_alpha
 from cleartree.learn.recipes import growth_params
 from cleartree.learn.recount import RowCounter, with_counts
-from cleartree.learn.train import needs_held_out_rows, train
+from cleartree.learn.train import needs_held_out_rows, progress_by_rows, train
 from cleartree.learn.training_data import TrainingData
 from cleartree.learn.workers import ALONE
 from cleartree.tree.model import Model
@@ -95,17 +94,17 @@ def train_on_partitions(
         schema, y_unit = training.schema, training.y_unit
         # As in memory, the fold's tree obeys the limits that were worked out for all the rows.
         params = growth_params(algorithm, parameters, schema, n_rows, weights[0], y_unit)
-        grower = partial(ClusterGrower, replace(training, params=params), chunks, edges, single)
-        alpha, curve, tell = fixed_alpha(parameters), None, progress or (lambda done: None)
+        limited, alpha, curve = replace(training, params=params), fixed_alpha(parameters), None
+        on_rows_done = progress_by_rows(progress or float, int(counts[0] + counts[1] * by_fold))
         if by_fold or validation:
-            alpha = least_alpha(grower(False).impurity(n_rows) * y_unit * y_unit)
+            stump = replace(limited.with_params(max_depth=0), max_leaves=None)
+            root = ClusterRows(stump, chunks, edges, single, False).grow(n_rows, float)
+            alpha = least_alpha(root.impurity[0])
 
         def grow(in_fold: bool) -> Tree:
-            rows, least_gain = counts[int(in_fold)], weights[int(in_fold)] * alpha / y_unit / y_unit
-            tree = grower(in_fold).grow(
-                int(rows), least_gain, lambda done: tell((in_fold + done) / (1 + by_fold))
-            )
-            return pruned_unless_zero(tree, alpha)
+            own = limited.stopping_at(alpha, weights[int(in_fold)])
+            rows = ClusterRows(own, chunks, edges, single, in_fold)
+            return pruned_unless_zero(rows.grow(int(counts[int(in_fold)]), on_rows_done), alpha)
 
         tree = grow(False)
         if by_fold:

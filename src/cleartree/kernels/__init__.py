@@ -19,6 +19,7 @@ Finding one node's split (scikit-learn's criterion and splitter):
 Growing (its tree builder):
     growth, partition             a whole subtree from sorted columns
     bins, histograms              a large node: binning the table, and the passes over rows
+    levels                        ... the steps that split many such nodes at once
     screening                     ... bounds on the gain inside each bin
     compressed_samples            ... the few cells that `search` then needs
     plans, refit, subtrees        lookahead: growing along a plan, improving it, cutting it back

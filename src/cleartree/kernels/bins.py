@@ -13,11 +13,13 @@ from cleartree.kernels.matrix import Matrix, value_at
 
 BINS = 256
 BLANK_BIN = BINS - 1
+SKIPPED, CANDIDATE, WANTED = range(3)
+"""A bin's *mark* at a node: it can't hold the best cut; it may; its values are needed too."""
 
 _REACH = 2047
 _BLANK_POSITION = 2 * _REACH + 1
 _SEVERAL_EDGES = BINS
-"""Added to a position's `first_bin` if more than one edge has that position."""
+"""Added to a position's `first_bin` if more than two edges have that position."""
 LOOKUP = np.dtype(
     [
         ("centre", np.float64),
@@ -75,7 +77,7 @@ def _make_lookup(edges: Array, lookup: Record) -> None:
             if _position(edges[code], centre, scale, lookup.floor, lookup.shift) > position:
                 break
             code += 1
-        lookup.first_bin[position] = first + _SEVERAL_EDGES * (code > first + 1)
+        lookup.first_bin[position] = first + _SEVERAL_EDGES * (code > first + 2)
     lookup.first_bin[_BLANK_POSITION] = BLANK_BIN
 
 
@@ -88,13 +90,20 @@ def make_lookups(edges: Array, lookups: Array) -> None:
 
 @kernel
 def assign_bins(
-    matrix: Matrix, start: int, edges: Array, lookups: Array, codes: Array, values: Array
+    matrix: Matrix,
+    start: int,
+    edges: Array,
+    lookups: Array,
+    codes: Array,
+    by_column: Array,
+    values: Array,
 ) -> None:
     """Fill `codes`, uint8 (rows, columns), with the bins of the matrix's rows from `start` on.
 
-    `edges` and `lookups` are as in `make_lookups`. `values`, float64 (2 x TILE,), is scratch.
+    `by_column`, uint8 (columns, all rows or none), gets them too. `edges` and `lookups` are as in
+    `make_lookups`. `values`, float64 (2 x TILE,), is scratch.
     """
-    positions = values[TILE:].view(np.uint32)
+    positions, own_codes = values[TILE:].view(np.uint32), values[-TILE // 8 :].view(np.uint8)
     for first in range(0, len(codes), TILE):
         tile = codes[first : first + TILE]
         for column in range(matrix.n_columns):
@@ -108,7 +117,13 @@ def assign_bins(
             for place in range(len(tile)):
                 value, entry = values[place], first_bin[positions[place]]
                 code = unsigned(entry % _SEVERAL_EDGES)
-                code += unsigned(value > own[code])  # the usual step, without a branch
+                # Without a branch: past one edge, or the two around a value with its own bin.
+                code += unsigned(value > own[code]) + unsigned(
+                    value > own[(code + unsigned(1)) & unsigned(BLANK_BIN)]
+                )
                 while entry >= _SEVERAL_EDGES and value > own[code]:
                     code += unsigned(1)
-                found[place] = code
+                found[place] = own_codes[place] = code
+            copy = by_column[column, start + first : start + first + len(tile)]
+            for place in range(len(copy)):
+                copy[place] = own_codes[place]

@@ -9,31 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cleartree.kernels.bins import BINS, BLANK_BIN
+from cleartree.kernels.bins import BINS, BLANK_BIN, SKIPPED, WANTED
 from cleartree.kernels.cells import FIRST_BLANK, ROW, ROW_BITS
-from cleartree.kernels.compile import Array, Record, brief_kernel, inlined, kernel
+from cleartree.kernels.compile import Array, inlined, kernel, subroutine
 from cleartree.kernels.criteria import clear
 from cleartree.kernels.histograms import REGRESSION_LANES, Binned
 from cleartree.kernels.intrinsics import prefetch
 from cleartree.kernels.matrix import prefetch_value, value_at
-from cleartree.kernels.routing import route
 
-
-class CandidateBins(NamedTuple):
-    """A node's histogram after screening, and the bins whose real values are needed."""
-
-    histogram: Array
-    """float64 (columns, PADDED_BINS, classes, lanes)."""
-    classes: Array
-    """int64 (slots,): those present in the node."""
-    edges: Array
-    """float64 (columns, BINS): each bin's upper edge."""
-    bounds: Array
-    """float64 (columns, BINS): the most that a cut in each bin can gain."""
-    floor: float
-    """A bin whose bound reaches this is a candidate."""
-    wanted: Array
-    """bool (columns, BINS): the candidates that hold rows and may hold several values."""
+_AHEAD = 32
 
 
 class CompressedSamples(NamedTuple):
@@ -46,9 +30,6 @@ class CompressedSamples(NamedTuple):
     targets: Array
     """TARGET (cells,)."""
 
-    def first(self, count: int) -> "CompressedSamples":
-        return CompressedSamples(self.values[:count], self.features[:count], self.targets[:count])
-
 
 @inlined
 def _count(lanes: Array) -> int:
@@ -59,75 +40,92 @@ def _count(lanes: Array) -> int:
     return int(np.ceil(rows))
 
 
-@brief_kernel
+@kernel
 def choose_bins(
-    histogram: Array, bounds: Array, floor: float, single: Array, wanted: Array, columns: Array
-) -> tuple[int, int, int]:
-    """Choose the bins whose real values are needed. Arrays are as in `CandidateBins`.
+    histogram: Array, bounds: Array, floor: float, single: Array, marks: Array
+) -> tuple[int, int]:
+    """Mark the bins whose `bounds`, float64 (columns, BINS), reach the floor.
 
     - single: bool (columns, BINS), the bins that can hold only one value.
-    - wanted: bool (columns, BINS). Filled.
-    - columns: uint32 (columns,). Filled with those that have a wanted bin.
+    - marks: uint8 (columns, BINS). Filled.
 
-    Returns how many such columns there are, how many values the wanted bins hold, and at most how
-    many runs of other bins lie between them.
+    Returns how many values the wanted bins hold, and at most how many runs of other bins lie
+    between them.
     """
-    n_columns = n_cells = n_runs = 0
-    for column in range(len(wanted)):
-        before = n_cells
+    n_cells = n_runs = 0
+    for column in range(len(marks)):
+        own, limits, n_candidates = marks[column], bounds[column], 0
         for code in range(BINS):
-            wanted[column, code] = False
-            rows = _count(histogram[column, code]) if bounds[column, code] >= floor else 0
+            own[code] = limits[code] >= floor
+            n_candidates += limits[code] >= floor
+        if n_candidates == 1:  # that of the blanks, which alone makes no split
+            own[BLANK_BIN] = SKIPPED
+        for code in range(BINS if n_candidates > 1 else 0):
+            rows = _count(histogram[column, code]) if own[code] else 0
             n_runs += 2 * (rows > 0)
             if rows and not single[column, code]:
-                wanted[column, code] = True
+                own[code] = WANTED
                 n_cells += rows
-        columns[n_columns] = column
-        n_columns += n_cells > before
-    return n_columns, n_cells, n_runs + len(wanted)
+    return n_cells, n_runs + 2 * len(marks)
 
 
 @kernel
 def read_cells(
-    data: Binned, found: Array, slots: Array, centre: float, samples: CompressedSamples, start: int
+    data: Binned,
+    found: Array,
+    pieces: Array,
+    slots: Array,
+    centres: Array,
+    samples: CompressedSamples,
 ) -> None:
-    """Fill `samples`, from `start` on, with the values that `collect_cells` has listed.
+    """Fill `samples` with the values that `collect_cells` has listed in `found`.
 
-    `found` is that list, int64 (cells,). `slots` is int64 (classes,), each class's place among
-    those in the node; it is empty for regression.
+    - pieces: int64 (pieces, 3), for each run of `found` in turn: its node, its length, and where
+      it goes in `samples`.
+    - slots: int64 (nodes, classes), each class's place among those in the node.
+    - centres: float64 (nodes,).
     """
-    for place in range(len(found)):
-        later = found[min(place + 16, len(found) - 1)]
-        prefetch_value(data.matrix, later >> 32, later & ROW)
-        prefetch(data.y, later >> 32)
-        row, column = found[place] >> 32, found[place] & ROW
-        samples.values[start + place] = value_at(data.matrix, row, column)
-        samples.features[start + place] = column
-        target, y = samples.targets[start + place], data.y[row]
-        target.rows, target.weight = 1, data.weights[row] if len(data.weights) else 1.0
-        target.slot = slots[int(y)] if len(slots) else 0
-        target.amount = target.weight * (target.slot if len(slots) else y - centre)
+    place = 0
+    for piece in pieces:
+        own, centre = slots[piece[0]], centres[piece[0]]
+        for at in range(piece[2], piece[2] + piece[1]):
+            later = found[min(place + _AHEAD, len(found) - 1)]
+            prefetch_value(data.matrix, later >> 32, later & ROW)
+            prefetch(data.y, later >> 32)
+            prefetch(data.weights, later >> 32)
+            row, column, place = found[place] >> 32, found[place] & ROW, place + 1
+            samples.values[at], samples.features[at] = value_at(data.matrix, row, column), column
+            target, y = samples.targets[at], data.y[row]
+            target.rows, target.weight = 1, data.weights[row] if len(data.weights) else 1.0
+            target.slot = own[int(y)] if len(own) else 0
+            target.amount = target.weight * (target.slot if len(own) else y - centre)
 
 
-@brief_kernel
+@subroutine
 def add_aggregates(
-    candidates: CandidateBins, run_sums: Array, samples: CompressedSamples, count: int
+    histogram: Array,
+    classes: Array,
+    edges: Array,
+    marks: Array,
+    run_sums: Array,
+    samples: CompressedSamples,
+    count: int,
 ) -> int:
     """Fill `samples`, from `count` on, with the aggregates of the bins that are not wanted.
 
-    Returns the new count. `run_sums`, float64 (classes, lanes), is scratch.
+    A column with no candidate gets none. Returns the new count. `classes`, int64 (slots,), are
+    those present. `run_sums`, float64 (classes, lanes), is scratch.
     """
-    histogram, classes, edges, bounds, floor, wanted = candidates
     n_lanes, sums = histogram.shape[3], run_sums.reshape(-1)
     clear(sums)
-    for column in range(len(wanted)):
-        bins, limits = histogram[column].reshape(-1, len(sums)), bounds[column]
-        for code in range(BINS):
-            if wanted[column, code]:
+    for column in range(len(marks)):
+        bins, own = histogram[column].reshape(-1, len(sums)), marks[column]
+        for code in range(BINS if own[BLANK_BIN] else 0):
+            if own[code] == WANTED:
                 continue
             for lane in range(len(sums)):
                 sums[lane] += bins[code, lane]
-            if limits[code] < floor and limits[code + 1] < floor:
+            if not own[code] and not own[code + 1]:
                 continue
             for slot in range(len(classes)):
                 lanes, target = run_sums[classes[slot]], samples.targets[count]
@@ -143,50 +141,20 @@ def add_aggregates(
     return count
 
 
-@kernel
-def sum_branches(
-    candidates: CandidateBins, samples: CompressedSamples, node: Record, table: Array, totals: Array
-) -> None:
-    """Sum up both branches of a NODE's two-way test, without reading a row of the table.
-
-    `samples` holds the real values only, and `table` is the test's ENTRY (entries,). `totals`,
-    float64 (2, classes, lanes), is added to.
-    """
-    bins, classes = candidates.histogram[node.feature], candidates.classes
-    edges, wanted = candidates.edges[node.feature], candidates.wanted[node.feature]
-    n_lanes = bins.shape[2]
-    for code in range(BINS):
-        if not wanted[code] and _count(bins[code]):
-            own = totals[route(node, table, np.nan if code == BLANK_BIN else edges[code])]
-            for label in classes:
-                for lane in range(n_lanes if bins[code, label, 0] else 0):
-                    own[label, lane] += bins[code, label, lane]
-    for place in range(len(samples.values)):
-        if samples.features[place] == node.feature:
-            target, value = samples.targets[place], np.float64(samples.values[place])
-            lanes = totals[route(node, table, value), classes[target.slot]]
-            lanes[0] += 1.0
-            if n_lanes > 1:
-                lanes[1] += target.weight
-            if n_lanes == REGRESSION_LANES:
-                lanes[2] += target.amount
-                lanes[3] += target.amount / target.weight * target.amount
-
-
-@kernel
+@subroutine
 def group_by_column(
-    mixed: Array, samples: CompressedSamples, columns: Array, cells: Array, spans: Array
+    mixed: Array, first: int, samples: CompressedSamples, columns: Array, cells: Array, spans: Array
 ) -> None:
     """Group by column the cells of `samples`, which were all sorted together.
 
-    - mixed: int64 (cells,), the sorted cells.
+    - mixed: int64 (cells,), the sorted cells of the samples from `first` on.
     - columns: COLUMN (columns,).
     - cells: int64 (cells,). Filled, each column still sorted.
     - spans: int64 (columns, 2). Filled with where each column starts and stops in `cells`.
     """
     clear(spans.reshape(-1))
-    for place in range(len(mixed)):
-        spans[samples.features[place], 1] += 1
+    for column in samples.features[first : first + len(mixed)]:
+        spans[column, 1] += 1
     start = 0
     for span in spans:
         span[0], span[1], start = start, start, start + span[1]

@@ -1,5 +1,6 @@
 """The passes over the rows of a large node. Each works on any block of them, and the results of
-the blocks add up or join.
+the blocks add up or join. `blocks`, int64 (blocks, 4), gives each one's `NODE`, and where it
+`START`s and `STOP`s in `rows`, int32 (any,). What `RESULT` holds depends on the pass.
 
 A histogram is indexed by column, bin, class and lane. The lanes hold the count of rows and, if
 rows have weights, their weight. Regression has one class and four lanes: count, weight, and the
@@ -10,12 +11,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cleartree.kernels.bins import BINS, BLANK_BIN
-from cleartree.kernels.compile import Array, Record, inlined, kernel, signed, unsigned
+from cleartree.kernels.bins import BINS, BLANK_BIN, WANTED
+from cleartree.kernels.compile import Array, inlined, kernel, signed, unsigned
+from cleartree.kernels.criteria import clear
 from cleartree.kernels.intrinsics import add_lanes, lowest_bit, prefetch
 from cleartree.kernels.matrix import Matrix, value_at
+from cleartree.kernels.partition import copy_items
 from cleartree.kernels.routing import route
 
+NODE, START, STOP, RESULT = range(4)
 REGRESSION_LANES = 4
 PADDED_BINS = BINS + 13
 """Unpadded, the same bin of every column would compete for the same few places in the cache."""
@@ -35,6 +39,19 @@ class Binned(NamedTuple):
     """float64 (rows,): the number, or the position of the class."""
     weights: Array
     """float64 (rows,), or empty if they are all one."""
+    scanned: Array
+    """uint8 (rows x columns,): the bins again, for passes that read few columns, which are quicker
+    in column order. A bin is at `row * row_step + column * column_step`."""
+    row_step: int
+    column_step: int
+
+    @classmethod
+    def of(
+        cls, matrix: Matrix, codes: Array, y: Array, weights: Array, by_column: Array | None = None
+    ) -> "Binned":
+        if by_column is None:
+            return cls(matrix, codes, y, weights, codes.reshape(-1), codes.shape[1], 1)
+        return cls(matrix, codes, y, weights, by_column.reshape(-1), 1, len(codes))
 
 
 @inlined
@@ -60,12 +77,9 @@ def _add_row(histogram: Array, codes: Array, at: int, step: int, lanes: tuple[fl
         at += PADDED_BINS * step
 
 
-@kernel
-def count_rows(data: Binned, rows: Array, centre: float, histogram: Array) -> None:
-    """Add `rows`, int32 (rows,), to `histogram`: float64 (columns, PADDED_BINS, classes, lanes).
-
-    A histogram with fewer columns than the table counts the first ones.
-    """
+@inlined
+def _count_block(data: Binned, rows: Array, centre: float, histogram: Array) -> None:
+    clear(histogram.reshape(-1))
     n_lanes, first, last = histogram.shape[3], signed(0), len(histogram) - 1
     step = histogram.shape[2] * n_lanes
     for place in range(len(rows)):
@@ -83,6 +97,20 @@ def count_rows(data: Binned, rows: Array, centre: float, histogram: Array) -> No
             amount = weight * (y - centre)
             lanes = (1.0, weight, amount, amount * (y - centre))
             _add_row(histogram, codes, signed(0), signed(REGRESSION_LANES), lanes)
+
+
+@kernel
+def count_rows(
+    data: Binned, rows: Array, blocks: Array, centres: Array, histograms: Array, spares: Array
+) -> None:
+    """Fill a histogram for each block: its node's, or that of the `spares` which `RESULT` names.
+
+    Both are float64 (some, columns, PADDED_BINS, classes, lanes). With fewer columns than the
+    table, they count the first ones. `centres` is float64 (nodes,).
+    """
+    for block in blocks:
+        histogram = histograms[block[NODE]] if block[RESULT] < 0 else spares[block[RESULT]]
+        _count_block(data, rows[block[START] : block[STOP]], centres[block[NODE]], histogram)
 
 
 @kernel
@@ -116,55 +144,98 @@ def count_finely(
 
 
 @kernel
-def collect_cells(data: Binned, rows: Array, columns: Array, wanted: Array, found: Array) -> int:
-    """List the values of `rows`, int32 (rows,), that lie in wanted bins. Returns how many.
+def collect_cells(data: Binned, rows: Array, blocks: Array, marks: Array, found: Array) -> None:
+    """List the values of the `blocks` that lie in wanted bins, and set each block's `RESULT` to
+    how many it has.
 
-    - columns: uint32 (some,), rising: the columns to look at.
-    - wanted: bool (all columns, BINS).
-    - found: int64 (enough,). Filled with `row << 32 | column` for each value.
+    - marks: uint8 (nodes, columns, BINS).
+    - found: int64 (columns + enough,). Filled with `row << 32 | column` for each value; its end
+      is scratch.
     """
-    count, first, last = unsigned(0), signed(columns[0]), signed(columns[-1])
-    for start in range(0, len(rows), 64):
-        tile = rows[start : start + 64]
-        for place in range(len(tile)):
-            _prefetch_codes(data, rows, start + place + 64, first, last)
-        for column in columns:
-            flags, codes, hits = wanted[column], data.codes[:, column], unsigned(0)
-            for place in range(len(tile)):  # one bit a row, so that the loop has no branch
-                hits |= unsigned(flags[codes[unsigned(tile[place])]]) << unsigned(place)
-            while hits:
-                found[count] = unsigned(tile[lowest_bit(hits)]) << unsigned(32) | unsigned(column)
-                count, hits = count + unsigned(1), hits & hits - unsigned(1)
-    return signed(count)
+    count, n_columns = unsigned(0), data.matrix.n_columns
+    columns = found[len(found) - n_columns :]
+    for block in blocks:
+        own, own_marks, before, n_wanted = (
+            rows[block[START] : block[STOP]],
+            marks[block[NODE]],
+            count,
+            0,
+        )
+        for column in range(n_columns):
+            columns[n_wanted], most = column, 0
+            for code in range(BINS):
+                most |= own_marks[column, code]
+            n_wanted += most >= WANTED
+        for start in range(0, len(own) if n_wanted else 0, 64):
+            tile = own[start : start + 64]
+            for place in range(len(tile) if data.row_step > 1 else 0):
+                _prefetch_codes(data, own, start + place + 64, columns[0], columns[n_wanted - 1])
+            for column in columns[:n_wanted]:
+                flags, hits = own_marks[column], unsigned(0)
+                codes = data.scanned[column * data.column_step :]
+                for place in range(len(tile)):  # one bit a row, so that the loop has no branch
+                    mark = flags[codes[unsigned(tile[place]) * unsigned(data.row_step)]]
+                    hits |= unsigned(mark) >> unsigned(1) << unsigned(place)
+                while hits:
+                    found[count] = signed(tile[lowest_bit(hits)]) << 32 | column
+                    count, hits = count + unsigned(1), hits & hits - unsigned(1)
+        block[RESULT] = count - before
 
 
 @kernel
 def route_rows(
-    data: Binned, rows: Array, node: Record, table: Array, edges: Array, parted: Array, spare: Array
-) -> int:
-    """Partition `rows`, int32 (rows,), by a NODE's two-way test. Returns the first branch's size.
+    data: Binned,
+    rows: Array,
+    blocks: Array,
+    tests: tuple[Array, Array, Array],
+    spare: Array,
+    sides: Array,
+) -> None:
+    """Part each block's rows by its node's two-way test, and set its `RESULT` to the size of the
+    first branch. Those rows move to the front of the block, and the others to the same in `spare`.
 
-    - table: ENTRY (entries,), the test's categories.
-    - edges: float64 (BINS,), those of the tested column.
-    - parted: int32 (rows,). Filled with the rows of the first branch.
-    - spare: int32 (rows + BINS,). Filled with those of the second; its end is scratch.
+    `tests` has each node's NODE, the edges of all bins, and the ENTRY table. `sides`, uint8
+    (BINS,), is scratch.
     """
-    column, sides = signed(node.feature), spare[len(rows) :]
-    for code in range(BLANK_BIN):
-        sides[code] = route(node, table, edges[code])
-        straddles = (code == 0 or edges[code - 1] < node.threshold) and node.threshold < edges[code]
-        if straddles or edges[0] == np.inf:
-            sides[code] = _MIXED
-    sides[BLANK_BIN] = node.missing
-    codes, n_columns = data.codes[:, column], data.matrix.n_columns
-    n_right = unsigned(0)
-    for place in range(len(rows)):
-        row = rows[place]
-        later = rows[unsigned(min(place + 2 * _AHEAD, len(rows) - 1))]
-        prefetch(data.codes, later * n_columns + column)
-        right = unsigned(sides[codes[unsigned(row)]])
-        if right == _MIXED:
-            right = unsigned(route(node, table, value_at(data.matrix, row, column)))
-        parted[unsigned(place) - n_right] = spare[n_right] = row
-        n_right += right
-    return len(rows) - signed(n_right)
+    nodes, all_edges, table = tests
+    for block in blocks:
+        node, own, others = (
+            nodes[block[NODE]],
+            rows[block[START] : block[STOP]],
+            spare[block[START] :],
+        )
+        column = signed(node.feature)
+        edges, codes = all_edges[column], data.scanned[column * data.column_step :]
+        for code in range(BLANK_BIN):
+            sides[code] = route(node, table, edges[code])
+            above_last = code == 0 or edges[code - 1] < node.threshold
+            if (above_last and node.threshold < edges[code]) or edges[0] == np.inf:
+                sides[code] = _MIXED
+        sides[BLANK_BIN] = node.missing
+        n_right = unsigned(0)
+        for place in range(len(own)):
+            row = own[place]
+            right = unsigned(sides[codes[unsigned(row) * unsigned(data.row_step)]])
+            if right == _MIXED:
+                right = unsigned(route(node, table, value_at(data.matrix, row, column)))
+            own[unsigned(place) - n_right] = others[n_right] = row
+            n_right += right
+        block[RESULT] = len(own) - signed(n_right)
+
+
+@kernel
+def join_blocks(rows: Array, blocks: Array, spare: Array) -> None:
+    """After `route_rows`, put each node's rows of the first branch before those of the second."""
+    first = 0
+    while first < len(blocks):
+        stop, end = first, blocks[first, START]
+        while stop < len(blocks) and blocks[stop, NODE] == blocks[first, NODE]:
+            stop += 1
+        for block in blocks[first:stop]:
+            if end < block[START]:
+                copy_items(rows[block[START] : block[START] + block[RESULT]], rows[end:])
+            end += block[RESULT]
+        for block in blocks[first:stop]:
+            copy_items(spare[block[START] : block[STOP] - block[RESULT]], rows[end:])
+            end += block[STOP] - block[START] - block[RESULT]
+        first = stop

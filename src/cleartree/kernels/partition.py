@@ -55,7 +55,8 @@ def mark_branches(
 
 
 @inlined
-def _copy(source: Array, destination: Array) -> None:
+def copy_items(source: Array, destination: Array) -> None:
+    """The two may overlap if `destination` starts first."""
     for at in range(len(source)):
         destination[at] = source[at]
 
@@ -77,12 +78,12 @@ def partition_in_two(cells: Array, marks: Array, spare: Array) -> int:
 @subroutine
 def partition_in_many(cells: Array, marks: Array, spare: Array, starts: Array, ends: Array) -> None:
     """Group the cells by mark, keeping the order. Group g begins at `starts[g]`."""
-    _copy(starts, ends)
+    copy_items(starts, ends)
     for cell in cells:
         group = unsigned(marks[cell & ROW])
         spare[unsigned(ends[group])] = cell
         ends[group] += 1
-    _copy(spare[: len(cells)], cells)
+    copy_items(spare[: len(cells)], cells)
 
 
 @subroutine
@@ -117,4 +118,4 @@ def merge_columns(samples: SortedSamples, state: Record) -> None:
             else:
                 cell, blank = cells[blank], blank + 1
             merged[at] = cell & ~ROW | samples.marks[cell & ROW]
-        _copy(merged, cells[state.merged_start :])
+        copy_items(merged, cells[state.merged_start :])

@@ -32,6 +32,7 @@ GROWTH_PARAMS = _record(
     min_rows=np.int64,  # `min_samples_leaf`; 0 in C4.5
     min_weight=np.float64,  # the least weight of a branch
     min_gain=np.float64,  # `min_impurity_decrease` x the weight of all rows
+    least_impurity=np.float64,  # x weight; a node with no more would be pruned to a leaf anyway
     declared_classes=np.int64,  # those with no rows too; C4.5's least branch depends on it
 )
 """The estimator's parameters, as the kernels read them."""
@@ -76,6 +77,24 @@ NODE_STATE = _record(
     high=np.int64,
 )
 """What a node needs while it grows, and a fitted tree doesn't keep."""
+
+OPEN_NODE = _record(
+    id=np.int64,  # its number in the tree that is growing
+    parent=np.int64,  # the parent's place in its `Level`
+    start=np.int64,  # where its rows begin in the list of all, if they are in memory
+    size=np.int64,  # its rows, whole or spread; until a cluster has counted them, at most so many
+    path_gain=np.float64,  # the least gain of any split above it
+    undone=np.float64,  # the share of the work on its rows that is left, for showing progress
+    counted_weight=np.float64,  # the most weight, and sum of squares, in the histograms that its
+    counted_squares=np.float64,  # ... own was subtracted from; they set its rounding error
+    recounts=np.int64,
+    is_small=np.bool_,  # sorting would split it sooner than a histogram
+    status=np.int64,  # see `levels`
+    n_present=np.int64,  # classes, or 1 for regression
+    n_cells=np.int64,  # the values in its wanted bins
+    n_aggregates=np.int64,  # at most so many stand for the other bins
+)
+"""What the grower keeps of a node that has rows, but is not yet split."""
 
 CANDIDATE = _record(
     gain=np.float64,  # -inf if the column offers no split

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from cleartree.kernels.bins import BINS, BLANK_BIN
-from cleartree.kernels.compile import Array, Record, inlined, kernel, subroutine, unsigned
+from cleartree.kernels.compile import Array, Record, inlined, kernel, signed, subroutine, unsigned
 from cleartree.kernels.criteria import (
     ROWS,
     SLOTS,
@@ -19,11 +19,13 @@ from cleartree.kernels.criteria import (
     both_enough,
     clear,
     purity,
+    purity_of,
     split_gain,
     term,
 )
+from cleartree.kernels.cuts import gain_per_deviation
 from cleartree.kernels.histograms import REGRESSION_LANES
-from cleartree.kernels.records import ENTROPY, SplitWorkspace
+from cleartree.kernels.records import ENTROPY, Multiway, SplitWorkspace
 from cleartree.kernels.search import set_goal
 
 _SLACK = 16
@@ -104,6 +106,45 @@ def _bound_by_corners(left: Array, own: Array, total: Array, goal: Record) -> fl
     return np.float64(bound)
 
 
+@inlined
+def _next_promising(
+    bins: Array, code: int, classes: Array, left: Array, total: Array, needed: float
+) -> int:
+    """With one or two slots: add bins to `left` until one may reach the floor, and return it.
+
+    Like its namesake in `cuts` it calls nothing, and rules out most bins by a loose estimate.
+    """
+    flat, n_lanes = bins.reshape(-1), bins.shape[2]
+    step, heavy = unsigned(bins.shape[1] * n_lanes), unsigned(min(n_lanes - 1, 1))
+    first, last = unsigned(classes[0] * n_lanes), unsigned(classes[-1] * n_lanes)
+    rows, weight, amount, start = left[ROWS], left[WEIGHT], left[-1], code
+    mean, whole = total[-1] / total[WEIGHT], total[WEIGHT]
+    while code < BLANK_BIN:
+        at = unsigned(code) * step
+        own_rows = flat[at + last]
+        own_amount = own_weight = max(flat[at + last + heavy], 0.0) if own_rows else 0.0
+        if n_lanes == REGRESSION_LANES:
+            own_amount = flat[at + unsigned(2)]
+            sway = math.sqrt(abs(flat[at + unsigned(3)]) * own_weight) + abs(mean) * own_weight
+        else:
+            others = flat[at + first]
+            own_rows += others
+            sway = own_weight = own_weight + (max(flat[at + first + heavy], 0.0) if others else 0.0)
+        most = abs(amount - mean * weight) + sway
+        if (own_rows > 0) & ~(most * most < needed * weight * (whole - weight - own_weight)):
+            break
+        rows, weight, amount, code = (
+            rows + own_rows,
+            weight + own_weight,
+            amount + own_amount,
+            code + 1,
+        )
+    if code > start:
+        left[ROWS], left[WEIGHT], left[SLOTS] = rows, weight, max(weight - amount, 0.0)
+        left[-1] = amount
+    return code
+
+
 @kernel
 def screen_bins(
     histogram: Array,
@@ -113,6 +154,8 @@ def screen_bins(
     state: Record,
     workspace: SplitWorkspace,
     bounds: Array,
+    raises_floor: bool,
+    multiway: Multiway,
 ) -> float:
     """Bound the gain of any cut in each bin, and return the floor.
 
@@ -121,6 +164,7 @@ def screen_bins(
     - total: float64 (2 + slots,), the node's sums.
     - bounds: float64 (columns, BINS). Filled; inf for blanks and categories, and -inf for a bin
       that is empty or surely under the floor.
+    - raises_floor: if false the floor stays -inf, and so no bin is ruled out.
     """
     columns, goal, floor = workspace.columns, workspace.goal[0], -np.inf
     left, own = workspace.sums[0, : len(total)], workspace.sums[1, : len(total)]
@@ -131,23 +175,38 @@ def screen_bins(
             bounds[column, code] = np.inf if columns[column].nominal else -np.inf
         bounds[column, BLANK_BIN] = np.inf
         read_bin(bins[BLANK_BIN], classes, left)
-        for blanks_left in range(0 if columns[column].nominal else 1 + (left[ROWS] > 0)):
+        has_blanks, sums = left[ROWS] > 0, total
+        if multiway is not None and has_blanks:  # ID3 scores only the rows that are known.
+            has_blanks, sums = False, workspace.sums[2, : len(total)]
+            clear(sums)
+            for code in range(BLANK_BIN):
+                read_bin(bins[code], classes, own)
+                add_sums(sums, own, 1.0)
+        goal.base = purity_of(sums, goal.criterion)
+        scale = 1.0 / gain_per_deviation(sums, goal.criterion)
+        for blanks_left in range(0 if columns[column].nominal else 1 + has_blanks):
             clear(left)
             if blanks_left:
                 read_bin(bins[BLANK_BIN], classes, left)
-            for code in range(BLANK_BIN):
+            code = signed(-1)
+            while True:
+                code += 1
+                if len(total) <= SLOTS + 2:
+                    code = _next_promising(bins, code, classes, left, sums, max(floor, 0.0) * scale)
+                if code == BLANK_BIN:
+                    break
                 read_bin(bins[code], classes, own)
                 if own[ROWS] == 0:
                     continue
                 squares = bins[code, 0, -1]
-                bound = _bound_by_deviation(left, own, squares, total, goal.criterion)
+                bound = _bound_by_deviation(left, own, squares, sums, goal.criterion)
                 if not bound < floor:
                     if len(total) == SLOTS + 2:
-                        bound = _bound_by_corners(left, own, total, goal)
+                        bound = _bound_by_corners(left, own, sums, goal)
                     else:
-                        bound = min(_bound_by_purity(left, own, squares, total, goal), bound)
+                        bound = min(_bound_by_purity(left, own, squares, sums, goal), bound)
                     bounds[column, code] = max(bounds[column, code], bound)
                 add_sums(left, own, 1.0)
-                if bound >= floor and both_enough(left, total, goal):
-                    floor = max(floor, split_gain(left, total, goal) - _SLACK * goal.margin)
+                if raises_floor and bound >= floor and both_enough(left, sums, goal):
+                    floor = max(floor, split_gain(left, sums, goal) - _SLACK * goal.margin)
     return floor

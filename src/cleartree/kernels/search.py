@@ -157,7 +157,7 @@ def find_split(
         best.gain, best.missing, best.cuts = -np.inf, -1, 0
         span = workspace.spans[column]
         own = cells[span[0] + state.start : span[1] + state.stop]
-        if not differ(own[0], own[-1]):
+        if len(own) == 0 or not differ(own[0], own[-1]):
             continue
         known, sums = count_known(own), total
         goal.base, goal.to_beat = base, to_beat

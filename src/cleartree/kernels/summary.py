@@ -1,6 +1,6 @@
 """A node's weight, value and impurity, and whether it may be split."""
 
-from cleartree.kernels.compile import Array, Record, brief_kernel, inlined, kernel, subroutine
+from cleartree.kernels.compile import Array, Record, inlined, kernel, subroutine
 from cleartree.kernels.criteria import ROWS, SLOTS, WEIGHT, clear, n_log_n
 from cleartree.kernels.histograms import REGRESSION_LANES
 from cleartree.kernels.records import ENTROPY
@@ -124,13 +124,14 @@ def may_split(node: Record, state: Record, params: Record) -> bool:
     slack = C45_SLACK if params.gain_ratio else 0.0
     return bool(
         (node.impurity > 0.0)
+        & (node.impurity * node.weight >= params.least_impurity)
         & (state.depth < params.max_depth)
         & (node.rows >= params.min_split_rows)
         & (node.weight + slack >= 2 * params.min_weight)
     )
 
 
-@brief_kernel
+@subroutine
 def describe_histogram(
     bins: Array,
     total: Array,

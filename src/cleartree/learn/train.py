@@ -25,8 +25,8 @@ from cleartree.learn.preparing import prepare
 from cleartree.learn.profiling import profile_of, sample_of
 from cleartree.learn.prune.c45 import prune_c45
 from cleartree.learn.prune.cost_complexity import pruned_at
-from cleartree.learn.prune.folds import by_draws, lone_fold, make_folds
-from cleartree.learn.prune.sizing import HeldOut, size_by_folds, size_by_validation
+from cleartree.learn.prune.folds import by_draws, folds_needed, hashed_folds, make_folds
+from cleartree.learn.prune.sizing import HeldOut, least_share, size_by_folds, size_by_validation
 from cleartree.learn.recount import with_counts
 from cleartree.learn.workers import Workers
 from cleartree.tree.model import Model
@@ -65,20 +65,22 @@ def train(
         cv, deal = parameters.get("cv"), partial(make_folds, training, X, y, groups, table.n_rows)
         large = is_large(*training.matrix.values.shape)
         large &= cv is None and (groups is None or draws is not None)
+        few = None if cv is not None or not by_folds else 1 if large else folds_needed(training)
+        folds = []
         if draws is not None and by_draws(training, draws, 1):
             deal = partial(by_draws, training, draws)
-            folds = deal(1 if large else cv) if by_folds else []
-        else:
-            folds = [] if not by_folds else [lone_fold(training)] if large else deal(cv)
+            folds = deal(few or cv) if by_folds else []
+        elif by_folds:
+            folds = (few and hashed_folds(training, groups, few)) or deal(cv)
         comparisons = []  # the folds on which a searched tree must beat the greedy one
         if searching and validation is None:
             comparisons = comparison_folds(deal(N_FOLDS)) if cv is None else folds or deal(cv)
         if progress is not None:
             rows = training.matrix.n_rows * (1 + searching)
             rows += sum(len(fold[0]) for fold in folds + 2 * comparisons)
-            grower.on_rows_done = _tally(progress, rows)
+            grower.on_rows_done = progress_by_rows(progress, rows)
         if by_folds:
-            tree, curve = size_by_folds(grower, folds, large)
+            tree, curve = size_by_folds(grower, folds, least_share(large, few))
         else:
             tree = grower.grow(training.all_rows())
         if algorithm == "c45":
@@ -100,14 +102,15 @@ def train(
     return Model(tree, algorithm, given, curve, searched=searched is not None, profile=profile)
 
 
-def _tally(progress: Callable[[float], None], total: int) -> Callable[[float], None]:
+def progress_by_rows(progress: Callable[[float], object], total: int) -> Callable[[float], None]:
+    """Takes each new number of rows that are done, and tells `progress` their share so far."""
     done, lock = 0.0, Lock()
 
     def add(rows: float) -> None:
         nonlocal done
         with lock:
             done += rows
-            progress(done / total)
+            progress(min(done / total, 1.0))
 
     return add
 

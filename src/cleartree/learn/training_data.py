@@ -10,6 +10,7 @@ from cleartree.kernels.matrix import Matrix
 from cleartree.kernels.records import NODE_STATE, Multiway, SplitWorkspace, new_workspace
 from cleartree.learn.workers import Workers
 from cleartree.tree.schema import Schema
+from cleartree.tree.tree import Tree
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,21 @@ class TrainingData:
         for name, value in changes.items():
             params[name] = value
         return replace(self, params=params)
+
+    def stopping_at(self, alpha: float, weight: float) -> Self:
+        """Not to split what pruning at `alpha` would make a leaf, in rows of this total weight."""
+        if self.max_leaves is not None:
+            return self
+        return self.with_params(least_impurity=alpha * weight / self.y_unit / self.y_unit * 0.999)
+
+    def in_users_units(self, tree: Tree) -> Tree:
+        """Undo the scaling of weights and targets."""
+        if self.weight_unit == self.y_unit == 1:
+            return tree
+        nodes = tree.nodes.copy()
+        nodes["weight"] *= self.weight_unit
+        nodes["impurity"] *= self.y_unit * self.y_unit
+        return replace(tree, nodes=nodes, value=tree.value * self.y_unit)
 
     def root_state(self) -> Array:
         state = np.zeros(1, NODE_STATE)

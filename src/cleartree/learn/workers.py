@@ -73,10 +73,10 @@ class Workers:
                 helper.result()
         return results
 
-    def drain(self, function: Callable[[Item], Iterable[Item]], first: Item) -> None:
-        """Call `function` on an item, and on every item that any of those calls returns."""
+    def drain(self, function: Callable[[Item], Iterable[Item]], *first: Item) -> None:
+        """Call `function` on the first items, and on every item that any of those calls returns."""
         # The newest item goes first, so that few wait at a time.
-        pool, waiting = self._pool, [first]
+        pool, waiting = self._pool, [*first]
         if not pool or threading.get_ident() != self._owner:
             while waiting:
                 self.checkpoint()
@@ -89,7 +89,8 @@ class Workers:
                 waiting.append(later)
                 started.put(pool.submit(work))
 
-        started.put(pool.submit(work))
+        for _ in first:
+            started.put(pool.submit(work))
         while not started.empty():
             started.get().result()
 

@@ -33,19 +33,25 @@ def bin_table(training: TrainingData) -> Bins:
     size = min(SAMPLE, matrix.n_rows // 8 + 1)
     picked = np.random.default_rng(0).integers(matrix.n_rows, size=size)
     edges, single = choose_edges(training, matrix.values[picked])
-    codes = find_bins(matrix, edges, training.workers)
-    return Bins(Binned(matrix, codes, training.y, training.weights), edges, single)
+    by_column = np.empty((matrix.n_columns, matrix.n_rows), np.uint8)
+    codes = find_bins(matrix, edges, training.workers, by_column)
+    return Bins(Binned.of(matrix, codes, training.y, training.weights, by_column), edges, single)
 
 
-def find_bins(matrix: Matrix, edges: Array, workers: Workers) -> Array:
-    """The bin of every value, as uint8 (rows, columns)."""
+def find_bins(
+    matrix: Matrix, edges: Array, workers: Workers, by_column: Array | None = None
+) -> Array:
+    """The bin of every value, as uint8 (rows, columns). `by_column` gets its transpose."""
+    copy = np.empty((matrix.n_columns, 0), np.uint8) if by_column is None else by_column
     lookups = np.empty(matrix.n_columns, LOOKUP)
     make_lookups(edges, lookups)
     codes = np.empty((matrix.n_rows, matrix.n_columns), np.uint8)
     size = max(_CELLS_PER_JOB // matrix.n_columns, TILE)
 
     def assign(start: int) -> None:
-        assign_bins(matrix, start, edges, lookups, codes[start : start + size], np.empty(2 * TILE))
+        assign_bins(
+            matrix, start, edges, lookups, codes[start : start + size], copy, np.empty(2 * TILE)
+        )
 
     workers.map(assign, range(0, matrix.n_rows, size))
     return codes

@@ -1,21 +1,26 @@
-"""The one grower: it splits large nodes from histograms and small ones from sorted rows."""
+"""Growing trees from a table in memory: by a plan, then by histograms, then by sorting."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import replace
+from functools import partial
+from itertools import count
 from threading import Lock
 
+import numpy as np
+
 from cleartree.errors import InputError
+from cleartree.kernels.arrange import Fragment
 from cleartree.kernels.compile import Array
-from cleartree.learn.grow.assembly import assemble, in_users_units
-from cleartree.learn.grow.best_first import split_best_first
+from cleartree.learn.grow.best_first import LeafBudget, split_best_first
 from cleartree.learn.grow.binning import Bins, bin_table
-from cleartree.learn.grow.blocks import Blocks
-from cleartree.learn.grow.histogram_node import HistogramNode, OpenNode, is_large
+from cleartree.learn.grow.level_grower import LevelGrower, new_frontier
+from cleartree.learn.grow.local_rows import LocalRows, fewest_large_rows
 from cleartree.learn.grow.sorted_builder import SortedBuilder
 from cleartree.learn.grow.sorting import Sorter
-from cleartree.learn.lookahead.planned import PlannedNode, PlannedSplit
-from cleartree.learn.subtrees import Subtree, make_subtree
+from cleartree.learn.lookahead.planned import OpenNode, PlannedNode, PlannedSplit
+from cleartree.learn.subtrees import joined_tree, make_fragment
 from cleartree.learn.training_data import TrainingData
+from cleartree.learn.workers import ALONE
 from cleartree.tree.nodes import LEAF
 from cleartree.tree.tree import Tree
 from cleartree.tuning import TUNING
@@ -25,36 +30,6 @@ _MOST_SHARES_A_ROW = 100
 """Every node stores a share for each class. A tree is refused if it has more shares in all than
 both of these limits allow.
 """
-
-
-@dataclass
-class _Fragment:
-    """What one builder makes: a whole subtree, or one node whose children are fragments too."""
-
-    open_node: OpenNode | None
-    """Its rows, until a builder has taken them."""
-    on_new_nodes: Callable[[int], None]
-    """Told of new nodes, so that a tree too large to hold is refused."""
-    builder: HistogramNode | PlannedSplit | SortedBuilder = field(init=False)
-    children: list["_Fragment"] = field(default_factory=list)
-    subtree: Subtree = field(init=False)
-
-    def divide(self) -> bool:
-        """Give a fragment of one node its children, if it has a split. False for a sorted one."""
-        if isinstance(self.builder, SortedBuilder):
-            return False
-        if self.builder.node(0)[0]["feature"] != LEAF:
-            self.children = [_Fragment(child, self.on_new_nodes) for child in self.builder.divide()]
-        return True
-
-    def finish(self) -> None:
-        builder = self.builder
-        builder.finish()
-        self.subtree = make_subtree(builder.nodes, builder.values, builder.table)
-
-
-_Place = tuple[_Fragment, int]
-"""A fragment, and a node's number in its builder."""
 
 
 class Grower:
@@ -67,81 +42,143 @@ class Grower:
         params, matrix = training.params, training.matrix
         # Spread rows, and columns drawn at random, need the sorted path throughout.
         additive = not training.multiway and params["max_features"] >= matrix.n_columns
-        large = is_large(matrix.n_rows, training)
+        large = matrix.n_rows >= fewest_large_rows(training)
         large &= matrix.n_rows * max(matrix.n_columns, 20) >= TUNING.binned_cells
         self.bins: Bins | None = bin_table(training) if additive and large else None
         self._sorter = Sorter(training, often=several and self.bins is None)
 
-    def grow(self, rows: Array) -> Tree:
-        """The unpruned tree of these rows, in the user's units."""
-        tree = self.grow_from(OpenNode(rows, self.training.root_state()))
-        return in_users_units(tree, self.training)
+    def grow(self, rows: Array, least_alpha: float = 0.0) -> Tree:
+        """The unpruned tree of these rows, in the user's units.
+
+        It may lack splits that pruning at `least_alpha` would remove.
+        """
+        training = self.training
+        if least_alpha:
+            weight = training.weights[rows].sum() if len(training.weights) else len(rows)
+            training = training.stopping_at(least_alpha, weight)
+        tree = self._grow(training, OpenNode(rows, training.root_state()), self.on_rows_done)
+        return training.in_users_units(tree)
 
     def grow_from(self, open_node: OpenNode) -> Tree:
         """The subtree at any place in a tree, in the units of `training`."""
-        root = _Fragment(open_node, _node_limit(self.training))
-        if self.training.max_leaves is not None:
-            self._grow_best_first(root, self.training.max_leaves)
-            self.on_rows_done(len(open_node.rows))
-        elif self.bins is None and not isinstance(open_node, PlannedNode):
-            self._grow_fully(root)
-        else:
-            self.training.workers.drain(self._grow_fully, root)
-        return assemble(self.training, root)
+        return self._grow(self.training, open_node, self.on_rows_done)
 
-    def _open(self, fragment: _Fragment) -> None:
-        """Give a fragment its builder: the first of plan, histogram and sorting that can do it."""
-        training, open_node = self.training, fragment.open_node
-        assert open_node is not None
-        fragment.open_node = None
-        if isinstance(open_node, PlannedNode):
-            fragment.builder = PlannedSplit(training, open_node)
-            if fragment.builder.decide():
-                return
-        if self.bins and is_large(len(open_node.rows), training):
-            fragment.builder = HistogramNode(Blocks(training, self.bins), open_node)
-            if fragment.builder.decide():
-                return
-        fragment.builder = SortedBuilder(training, self._sorter, open_node.rows, open_node.state)
-        if open_node.spread is not None:
-            fragment.builder.mark_spread(open_node.spread)
-        fragment.builder.open(0, fragment.on_new_nodes)
+    def impurity(self) -> float:
+        """That of all the rows, in the user's units."""
+        training = replace(self.training.with_params(max_depth=0), max_leaves=None)
+        root = self._grow(training, OpenNode(training.all_rows(), training.root_state()), float)
+        return float(training.in_users_units(root).impurity[0])
 
-    def _grow_fully(self, fragment: _Fragment) -> list[_Fragment]:
-        """Build one fragment, and return those under it."""
-        rows = len(fragment.open_node.rows) if fragment.open_node else 0
-        self._open(fragment)
-        fragment.divide()
-        fragment.finish()
-        if not fragment.children:
-            self.on_rows_done(rows)
-        return fragment.children
+    def _grow(
+        self, training: TrainingData, root: OpenNode, on_rows_done: Callable[[float], object]
+    ) -> Tree:
+        planned, unplanned = _follow_plan(training, root, on_rows_done)
+        n_planned, ids = len(planned) + len(unplanned), list(unplanned)
+        budget = LeafBudget(
+            training.max_leaves, [one.roots[0] for one in planned if one.nodes["n_children"][0]]
+        )
+        grow_subtree = partial(self._grow_sorted, training, _node_limit(training))
+        fragments = []
+        if nodes := list(unplanned.values()):
+            states, sizes = (
+                np.concatenate([one.state for one in nodes]),
+                [len(one.rows) for one in nodes],
+            )
+            roots = new_frontier(states, sizes, ids)
+            if self.bins is None:
+                fragments = training.workers.map(
+                    lambda at: grow_subtree(
+                        nodes[at].rows,
+                        roots.opened[at],
+                        nodes[at].state,
+                        budget,
+                        on_rows_done,
+                        nodes[at].spread,
+                    ),
+                    range(len(nodes)),
+                )
+            else:
+                rows = LocalRows(
+                    training, self.bins, np.concatenate([one.rows for one in nodes]), grow_subtree
+                )
+                fragments = LevelGrower(training, rows, budget, on_rows_done).grow(roots, n_planned)
+                del rows
+        tree, order = joined_tree(training.schema, planned + fragments, workers=training.workers)
+        return tree if len(planned + fragments) == 1 else budget.spent_on(tree, order)
 
-    def _grow_best_first(self, root: _Fragment, max_leaves: int) -> None:
-        fragments = [root]
+    def _grow_sorted(
+        self,
+        training: TrainingData,
+        on_new_nodes: Callable[[int], None],
+        rows: Array,
+        opened: Array,
+        state: Array,
+        budget: LeafBudget,
+        on_rows_done: Callable[[float], object],
+        spread: Array | None = None,
+    ) -> Fragment:
+        builder = SortedBuilder(training, self._sorter, rows, state)
+        if spread is not None:
+            builder.mark_spread(spread)
+        builder.open(0, on_new_nodes)
+        if training.max_leaves is not None:
+            _split_best_first(builder, float(opened["path_gain"]), budget, on_new_nodes)
+        builder.finish()
+        on_rows_done(len(rows) * opened["undone"])
+        return make_fragment(builder.nodes, builder.values, builder.table, [int(opened["id"])])
 
-        def gain_of(place: _Place) -> float | None:
-            node, state = place[0].builder.node(place[1])
-            return None if node["feature"] == LEAF else float(state["gain"])
 
-        def divide(place: _Place) -> list[_Place]:
-            fragment, index = place
-            if fragment.divide():
-                self.training.workers.map(self._open, fragment.children)
-                fragments.extend(fragment.children)
-                return [(child, 0) for child in fragment.children]
-            assert isinstance(fragment.builder, SortedBuilder)
-            first = int(fragment.builder.node(index)[0]["first_child"])
-            for sibling in (first, first + 1):
-                fragment.builder.open(sibling, fragment.on_new_nodes)
-            return [(fragment, first), (fragment, first + 1)]
+def _follow_plan(
+    training: TrainingData, root: OpenNode, on_rows_done: Callable[[float], object]
+) -> tuple[list[Fragment], dict[int, OpenNode]]:
+    """A fragment for each node that a plan settles, and by their ids the nodes where it ends."""
+    fragments, unplanned, ids, lock = [], {}, count(1), Lock()
 
-        self._open(root)
-        for fragment, index in split_best_first((root, 0), max_leaves, gain_of, divide):
-            node = fragment.builder.node(index)[0]
-            node["feature"], node["n_children"] = LEAF, 0
-        for fragment in fragments:
-            fragment.finish()
+    def follow(item: tuple[int, OpenNode]) -> list[tuple[int, OpenNode]]:
+        own_id, node = item
+        if (
+            not isinstance(node, PlannedNode)
+            or not (split := PlannedSplit(training, node)).decide()
+        ):
+            unplanned[own_id] = node
+            return []
+        with lock:
+            children = [(next(ids), child) for child in split.divide()]
+        split.nodes["first_child"] = children[0][0] if children else 0
+        fragments.append(make_fragment(split.nodes, split.values, split.table, [own_id]))
+        on_rows_done(0 if children else len(node.rows))
+        return children
+
+    (training.workers if isinstance(root, PlannedNode) else ALONE).drain(follow, (0, root))
+    return fragments, unplanned
+
+
+def _split_best_first(
+    builder: SortedBuilder,
+    path_gain: float,
+    budget: LeafBudget,
+    on_new_nodes: Callable[[int], None],
+) -> None:
+    """Open the nodes under the builder's root that a limit on the leaves may leave room for."""
+    path_gains, refused = {0: path_gain}, []
+
+    def gain_of(index: int) -> float | None:
+        node, state = builder.node(index)
+        return None if node["feature"] == LEAF else float(state["gain"])
+
+    def divide(index: int) -> tuple[int, ...]:
+        node, state = builder.node(index)
+        if not budget.admits(gain := min(path_gains[index], float(state["gain"]))):
+            refused.append(index)
+            return ()
+        first = int(node["first_child"])
+        for sibling in (first, first + 1):
+            builder.open(sibling, on_new_nodes)
+            path_gains[sibling] = gain
+        return first, first + 1
+
+    for index in split_best_first(0, budget.leaves_below, gain_of, divide) + refused:
+        builder.node(index)[0]["feature"] = LEAF
 
 
 def _node_limit(training: TrainingData) -> Callable[[int], None]:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from cleartree.kernels.compile import Array
-from cleartree.learn.grow.assembly import in_users_units
 from cleartree.learn.grow.grower import Grower
 from cleartree.learn.lookahead.plan_builder import MOST_LEAVES
 from cleartree.learn.lookahead.planned import PlannedNode
@@ -41,7 +40,7 @@ def grow_searched(grower: Grower, rows: Array, effort: float = EFFORT) -> Tree:
     training = grower.training
     plan, whole = search(training, rows, effort), most_leaves(training) <= MOST_LEAVES
     root = PlannedNode(rows, training.root_state(), plan=plan, whole=whole)
-    return in_users_units(grower.grow_from(root), training)
+    return training.in_users_units(grower.grow_from(root))
 
 
 def compare_on_validation(grower: Grower, greedy: Tree, rows: HeldOut) -> Sized | None:

@@ -2,18 +2,26 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from cleartree.kernels.compile import Record
+from cleartree.kernels.compile import Array
 from cleartree.kernels.plans import UNPLANNED
 from cleartree.kernels.routing import branches_taken
-from cleartree.learn.grow.histogram_node import OpenNode
 from cleartree.learn.grow.sorting import Sorter
 from cleartree.learn.lookahead.plan_builder import PlanBuilder, subset
 from cleartree.learn.lookahead.plans import lone_test
 from cleartree.learn.training_data import TrainingData
 from cleartree.tree.nodes import LEAF
 from cleartree.tree.tree import Tree
+
+
+@dataclass
+class OpenNode:
+    """A node that has its rows, but is not yet described or split."""
+
+    rows: Array
+    state: Array
+    """NODE_STATE (1,)."""
+    spread: Array | None = None
+    """Marks the rows that are only the shares that a blank further up sent here."""
 
 
 @dataclass(kw_only=True)
@@ -28,7 +36,7 @@ class PlannedNode(OpenNode):
 
 
 class PlannedSplit:
-    """Builds the `nodes`, `values` and `table` of one planned node, as `HistogramNode` does."""
+    """Builds the `nodes`, `values` and `table` of one planned node."""
 
     def __init__(self, training: TrainingData, open_node: PlannedNode) -> None:
         self._training, self._open_node = training, open_node
@@ -46,17 +54,14 @@ class PlannedSplit:
         grown = builder.follow(lone_test(open_node.plan, open_node.plan_node, min(feature, 0)), 1)
         self.nodes, self.values = grown.nodes[:1].copy(), grown.values[:1].copy()
         self.table, self._states = grown.table.copy(), grown.states[:3].copy()
+        self._followed = [] if feature == LEAF else builder.followed()
         if feature == LEAF:
             return True
-        self._followed = builder.followed()
         if len(grown.nodes) == 1 or UNPLANNED in self._followed:  # the limits forbid the test here
             return False
         self._sides = branches_taken(self.nodes[0], self.table, column.matrix.flat)
-        self.nodes["feature"], self._states["gain"][0] = feature, np.inf  # expanded before others
+        self.nodes["feature"] = feature
         return True
-
-    def node(self, index: int) -> tuple[Record, Record]:
-        return self.nodes[0], self._states[0]
 
     def divide(self) -> list[OpenNode]:
         open_node = self._open_node
@@ -71,6 +76,3 @@ class PlannedSplit:
             )
             for child, plan_node in enumerate(self._followed, 1)
         ]
-
-    def finish(self) -> None:
-        del self._open_node

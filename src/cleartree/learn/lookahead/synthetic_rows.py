@@ -11,8 +11,8 @@ import numpy as np
 from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix
 from cleartree.learn.grow.grower import Grower
-from cleartree.learn.grow.histogram_node import OpenNode
 from cleartree.learn.lookahead.plan_builder import ERROR_COST
+from cleartree.learn.lookahead.planned import OpenNode
 from cleartree.learn.predict import resting_nodes
 from cleartree.learn.prune.losses import row_losses
 from cleartree.learn.training_data import TrainingData

@@ -19,7 +19,7 @@ from cleartree.kernels.c45_pruning import (
 from cleartree.kernels.compile import Array
 from cleartree.kernels.search import C45_SLACK
 from cleartree.learn.grow.c45_thresholds import on_training_values
-from cleartree.learn.subtrees import joined_tree, kept_nodes, make_subtree, trimmed
+from cleartree.learn.subtrees import joined_tree, kept_nodes, make_fragment, trimmed
 from cleartree.learn.training_data import TrainingData
 from cleartree.tree.nodes import ENTRY, LEAF, NODE
 from cleartree.tree.tree import Tree, entropy_of
@@ -158,6 +158,5 @@ class Pruner:
         shares = sums / weight[:, None]
         nodes["rows"], nodes["weight"] = rows, weight
         nodes["impurity"] = entropy_of(shares)
-        subtree = make_subtree(nodes, shares, table)
-        origins = np.where(test == NO_TEST, origin, test)[subtree.kept]
-        return joined_tree(self._tree.schema, [subtree], [0]), origins
+        tree, kept = joined_tree(self._tree.schema, [make_fragment(nodes, shares, table, [0])])
+        return tree, np.where(test == NO_TEST, origin, test)[kept]

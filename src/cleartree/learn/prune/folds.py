@@ -13,6 +13,7 @@ from cleartree.data.target import encode_target
 from cleartree.errors import InputError
 from cleartree.kernels.compile import Array
 from cleartree.learn.training_data import TrainingData
+from cleartree.tuning import TUNING
 
 _SMALL_TABLES = ((1_500, 3), (3_000, 2), (10_000, 1))
 """Up to so many rows, so many rounds of ten folds: there luck matters and folds are cheap."""
@@ -66,19 +67,38 @@ def by_draws(training: TrainingData, draws: Array, n_folds: int | None) -> list[
     )
 
 
-def lone_fold(training: TrainingData) -> Fold:
-    """The only fold of a large table."""
-    keys, rows = (
-        copy_keys(training.matrix.values, training.schema.columns, True),
-        training.all_rows(),
-    )
-    held = is_held_out(keys, training.seed)
-    return rows[~held], rows[held]
+def folds_needed(training: TrainingData) -> int | None:
+    """How many of five folds hold out enough rows to choose a size; None if that is all five."""
+    telling = n_rows = training.matrix.n_rows
+    if training.schema.classes and n_rows > TUNING.held_out_rows:
+        # Where one class has nearly all the rows, it is the others that tell sizes apart.
+        telling = min(10 * (n_rows - np.bincount(training.y.astype(np.intp)).max()), n_rows)
+    needed = -(-_FOLDS * TUNING.held_out_rows // max(int(telling), 1))
+    return needed if needed < _FOLDS else None
+
+
+def hashed_folds(training: TrainingData, groups: Any, n_folds: int) -> list[Fold] | None:
+    """The first of five folds, unstratified: in so many rows, chance evens the classes out.
+
+    None if there are too few `groups` for that.
+    """
+    if groups is None:
+        keys = copy_keys(training.matrix.values, training.schema.columns, True)
+    elif (keys := _group_codes(training, groups)).max() < TUNING.held_out_rows / 10:
+        return None
+    draws, rows = hashed_draws(keys, training.seed, FOLD_SALT), training.all_rows()
+    folds = (draws * _FOLDS).astype(np.int8)
+    return [(rows[folds != fold], rows[folds == fold]) for fold in range(n_folds)]
 
 
 def is_held_out(keys: Array, seed: int) -> Array:
-    """By that fold."""
+    """By the first of `hashed_folds`."""
     return hashed_draws(keys, seed, FOLD_SALT) < LONE_SHARE
+
+
+def _group_codes(training: TrainingData, groups: Any) -> Array:
+    keys = np.asarray(groups)[slice(None) if training.kept is None else training.kept]
+    return np.asarray(pd.factorize(keys if keys.dtype.kind in "iu" else keys.astype(str))[0])
 
 
 def _usable(folds: Iterable[Fold]) -> list[Fold]:
@@ -102,10 +122,9 @@ def _renumber(training: TrainingData, pairs: list[Any], n_rows: int) -> list[Fol
 def _stratified(training: TrainingData, groups: Any, n_folds: int, rounds: int) -> list[Fold]:
     """The user's groups stay together or, failing those, the copies of a row."""
     if groups is None:
-        keys = copy_keys(training.matrix.values)
+        groups = pd.factorize(copy_keys(training.matrix.values))[0]
     else:
-        keys = np.asarray(groups)[slice(None) if training.kept is None else training.kept]
-    groups = pd.factorize(keys if keys.dtype.kind in "iu" else keys.astype(str))[0]
+        groups = _group_codes(training, groups)
     rows, random, folds = training.all_rows(), np.random.default_rng(training.seed), []
     for _ in range(rounds):
         own = stratified_folds(training.y, not training.schema.classes, groups, random, n_folds)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cleartree.data.encoded import take_rows
 from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix
 from cleartree.learn.grow.grower import Grower
@@ -41,16 +42,22 @@ class HeldOut(NamedTuple):
     """These numbers, and not the order of the rows, deal them into parts."""
 
 
-def least_alpha(impurity: float) -> float:
-    """What a leaf of a large table's tree must remove to be on offer, given the root's impurity.
+def least_share(large: bool, few_folds: int | None) -> float:
+    """The share of the root's impurity that a leaf must remove to be on offer.
 
-    It keeps the tree under 100,000 leaves. Rounding makes it the same however rows were summed.
+    It spares growing a big table's tree to the end, and keeps that of a `large` one under 100,000
+    leaves.
     """
-    return float(f"{_LEAST_SHARE_OF_IMPURITY * impurity:.3g}")
+    return _LEAST_SHARE_OF_IMPURITY if large else _LEAST_SHARE_OF_IMPURITY / 10 * bool(few_folds)
+
+
+def least_alpha(impurity: float, share: float = _LEAST_SHARE_OF_IMPURITY) -> float:
+    """That share of the root's impurity, rounded so as to be the same however rows were summed."""
+    return float(f"{share * impurity:.3g}")
 
 
 def held_out_of(training: TrainingData, rows: Array) -> HeldOut:
-    matrix = Matrix.of(training.matrix.values[rows])
+    matrix = Matrix.of(take_rows(training.matrix.values, rows))
     return HeldOut(matrix, training.y[rows] * training.y_unit, training.weights_of(rows))
 
 
@@ -96,26 +103,27 @@ def _size_for_numbers(losses: list[_Loss]) -> int:
     return losses[SQUARED].smallest_within(0.1)
 
 
-def size_by_folds(grower: Grower, folds: list[Fold], large: bool) -> tuple[Tree, SizeCurve | None]:
-    """Grow a tree on all the rows, and prune it as the trees grown on the folds advise."""
-    training = grower.training
-    tree = grower.grow(training.all_rows())
+def size_by_folds(grower: Grower, folds: list[Fold], share: float) -> tuple[Tree, SizeCurve | None]:
+    """Grow a tree on all the rows, and prune it as the trees grown on the folds advise.
+
+    `share` is the `least_share`.
+    """
+    training, rows = grower.training, grower.training.all_rows()
     if not folds:
-        return tree, None
-    least = least_alpha(tree.impurity[0]) if large else 0.0
-    path = Path(tree, least)
+        return grower.grow(rows), None
+    least = least_alpha(grower.impurity(), share) if share else 0.0
+    path = Path(grower.grow(rows, least), least)
 
     def try_fold(fold: Fold) -> list[Trial]:
         train, test = fold
-        held_out = held_out_of(training, test)._replace(positions=test if large else None)
-        return path.try_on(
-            pruned_unless_zero(grower.grow(train), least), held_out, 1 if len(folds) > 1 else PARTS
-        )
+        held_out = held_out_of(training, test)._replace(positions=test if share else None)
+        n_parts = -(-PARTS // len(folds)) if share or len(folds) == 1 else 1
+        return path.try_on(pruned_unless_zero(grower.grow(train, least), least), held_out, n_parts)
 
     # A large table's own growth keeps every thread busy.
     tried = map(try_fold, folds) if grower.bins else training.workers.map(try_fold, folds)
     trials = [trial for parts in tried for trial in parts]
-    rounds = sum(trial.weight for trial in trials) * training.weight_unit / tree.weight[0]
+    rounds = sum(trial.weight for trial in trials) * training.weight_unit / path.tree.weight[0]
     return path.choose(trials, max(rounds, 1.0))
 
 
