@@ -41,6 +41,8 @@ class Tuning:
     """A node is sorted after all if a larger share of its values lie in candidate bins."""
     block_rows: int = 1 << 16
     """The rows of a large node that one thread counts or routes at a time."""
+    handed_rows: int = 16_000
+    """A branch of a sorted node gets its own copy of the cells, and a thread, from so many rows."""
     task_cells: int = 10_000_000
     """On a cluster, the most rows x columns of a node whose whole subtree one task grows."""
     split_task_cells: int = 1_000_000

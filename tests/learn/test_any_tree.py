@@ -142,8 +142,12 @@ def test_any_tree_is_true_to_its_rows(seed, tmp_path, tune):
     job = random_job(seed)
     if seed % 5 and (job.cuts is not None or seed % 5 == 1):
         tune(large_cells=0)  # one fold, and on Dask no gathering of the rows
+    if seed % 7 == 0:  # so that a table of this size gets fewer folds, and stops growing early
+        tune(held_out_rows=len(job.y) // 3 + 1)
     if seed % 3:  # so that a table of this size needs every kind of pass on Dask
         tune(task_cells=job.X.size // 4, most_sent_cells=1000)
+    if seed % 2:  # so that sorted branches go to other threads
+        tune(handed_rows=len(job.y) // 20 + 1)
     model = fitted(job)
     if seed % 4 == 0:
         assert_same_tree(fitted(job, n_jobs=4 - model.n_jobs % 3).tree_, model.tree_)

@@ -41,6 +41,22 @@ def test_histograms_and_sorting_give_the_same_tree(seed, monkeypatch, tune):
     assert_same_tree(by_histograms, by_sorting)
 
 
+@pytest.mark.parametrize(
+    "model",
+    [
+        ct.C45Classifier(),
+        ct.ID3Classifier(max_depth=4),
+        ct.CARTClassifier(max_features=3, ccp_alpha=0),
+    ],
+)
+def test_branches_that_go_to_other_threads_give_the_same_tree(model, tune):
+    X, y = awkward_table(np.random.default_rng(0), 5000)
+    y = np.digitize(y, np.quantile(y, [0.3, 0.6]))
+    on_one_thread = model.fit(X, y).tree_
+    tune(handed_rows=40)
+    assert_same_tree(model.fit(X, y).tree_, on_one_thread)
+
+
 def test_a_value_far_beyond_edges_that_lie_close_together_finds_its_bin():
     values = np.array([[-1e300], [-1e-3], [1e-61], [1e-50], [1e-3], [1e300]])
     edges = np.full((1, BINS), np.inf)

@@ -2,7 +2,6 @@
 subtree of each small one."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -13,15 +12,13 @@ from cleartree.distributed.narrowing import narrow
 from cleartree.distributed.partial_tree import PartialTree
 from cleartree.distributed.passes import Pass, add_counts
 from cleartree.distributed.shuffle import shuffle
-from cleartree.kernels.arrange import Fragment
 from cleartree.kernels.compile import Array
 from cleartree.kernels.levels import TO_SEARCH, Level
-from cleartree.learn.grow.best_first import LeafBudget
 from cleartree.learn.grow.blocks import CellRequest, empty_samples, histogram_shape
+from cleartree.learn.grow.growing_tree import GrowingTree
 from cleartree.learn.grow.level_grower import Frontier, LevelGrower, new_frontier, runs_of
 from cleartree.learn.grow.searching import add_aggregates
-from cleartree.learn.subtrees import joined_tree, make_fragment
-from cleartree.learn.training_data import TrainingData
+from cleartree.learn.subtrees import make_fragment
 from cleartree.tree.nodes import ENTRY, LEAF, NODE
 from cleartree.tree.tree import Tree
 from cleartree.tuning import TUNING
@@ -32,21 +29,20 @@ HISTOGRAM_BYTES = 32_000_000
 
 class ClusterRows:
     def __init__(
-        self, training: TrainingData, chunks: Partitions, edges: Array, single: Array, in_fold: bool
+        self, tree: GrowingTree, chunks: Partitions, edges: Array, single: Array, in_fold: bool
     ) -> None:
-        """`training` holds just one row, which has a typical target. `edges` and `single` are as
-        in `Bins`."""
-        self._training, self._chunks, self._edges, self.single = training, chunks, edges, single
-        self._bytes = 8 * math.prod(histogram_shape(training))
-        self._tree = PartialTree(_leaves(1), np.empty(0, ENTRY), np.ones(1), in_fold)
+        """The tree's `training` holds just one row, which has a typical target. `edges` and
+        `single` are as in `Bins`."""
+        self._tree, self._training, self._chunks = tree, tree.training, chunks
+        self._edges, self.single = edges, single
+        self._bytes = 8 * math.prod(histogram_shape(tree.training))
+        self._tests = PartialTree(_leaves(1), np.empty(0, ENTRY), np.ones(1), in_fold)
         self._branches: dict[int, jobs.Branches] = {}
 
-    def grow(self, n_rows: int, on_rows_done: Callable[[float], object]) -> Tree:
+    def grow(self, n_rows: int) -> Tree:
         """The tree, in the user's units."""
-        training, budget = self._training, LeafBudget(self._training.max_leaves)
-        roots = new_frontier(training.root_state(), [n_rows], [0])
-        fragments = LevelGrower(training, self, budget, on_rows_done).grow(roots, 1)
-        return training.in_users_units(budget.spent_on(*joined_tree(training.schema, fragments)))
+        LevelGrower(self._tree, self).grow(new_frontier(self._training.root_state(), [n_rows], [0]))
+        return self._training.in_users_units(self._tree.finished())
 
     def are_small(self, frontier: Frontier) -> Array:
         """Those that fit in a task, and whose rows are less to send than their histograms."""
@@ -108,7 +104,7 @@ class ClusterRows:
 
     def divide(self, level: Level, table: Array, children: Frontier) -> None:
         """No row moves: later passes send them down the new tests too."""
-        tree, parents = self._tree, np.flatnonzero(level.nodes["n_children"])
+        tree, parents = self._tests, np.flatnonzero(level.nodes["n_children"])
         ids, shares = level.opened["id"][parents], []
         for at, own_id in zip(parents, ids, strict=True):
             own, branches = children.opened["parent"] == at, self._branches.pop(own_id)
@@ -120,21 +116,19 @@ class ClusterRows:
         nodes[ids] = level.nodes[parents]
         nodes["table_start"][ids] += len(tree.table)
         table = np.concatenate([tree.table, table], dtype=ENTRY)
-        self._tree = PartialTree(nodes, table, np.concatenate([tree.shares, *shares]), tree.in_fold)
+        self._tests = PartialTree(
+            nodes, table, np.concatenate([tree.shares, *shares]), tree.in_fold
+        )
 
-    def grow_small(
-        self, frontier: Frontier, budget: LeafBudget, on_rows_done: Callable[[float], object]
-    ) -> list[Fragment]:
+    def grow_small(self, frontier: Frontier) -> None:
         opened, states = frontier.opened, list(frontier.states[:, None])
         rows = self._chunks.map(self._pass(opened).gather)
         sizes = (opened["size"] * self._training.matrix.n_columns).tolist()
         grow_subtree = partial(jobs.grow_subtree, self._training)
         grown = shuffle(rows, grow_subtree, states, sizes, TUNING.task_cells)
-        on_rows_done(float(opened["size"] @ opened["undone"]))
-        return [
-            make_fragment(nodes.copy(), values.copy(), table.copy(), [own_id])
-            for (nodes, values, table), own_id in zip(grown, opened["id"], strict=True)
-        ]
+        for (nodes, values, table), own_id in zip(grown, opened["id"], strict=True):
+            self._tree.add(make_fragment(nodes.copy(), values.copy(), table.copy(), [own_id]))
+        self._tree.on_rows_done(float(opened["size"] @ opened["undone"]))
 
     def _count_finely(
         self, opened: Array, request: CellRequest, sub_bins: list[int]
@@ -143,7 +137,7 @@ class ClusterRows:
         return dict(counts.reduce(add_counts).histograms)
 
     def _pass(self, opened: Array) -> Pass:
-        return Pass(self._training, self._edges, self._tree, opened["id"].tolist())
+        return Pass(self._training, self._edges, self._tests, opened["id"].tolist())
 
 
 def _leaves(count: int) -> Array:

@@ -21,6 +21,7 @@ from cleartree.errors import InputError, Keyword
 from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix
 from cleartree.learn.grow.binning import choose_edges
+from cleartree.learn.grow.growing_tree import GrowingTree
 from cleartree.learn.parameters import checked_parameters, fixed_alpha
 from cleartree.learn.preparing import prepare
 from cleartree.learn.profiling import profile_of, sample_of
@@ -98,13 +99,13 @@ def train_on_partitions(
         on_rows_done = progress_by_rows(progress or float, int(counts[0] + counts[1] * by_fold))
         if by_fold or validation:
             stump = replace(limited.with_params(max_depth=0), max_leaves=None)
-            root = ClusterRows(stump, chunks, edges, single, False).grow(n_rows, float)
+            root = ClusterRows(GrowingTree(stump, float), chunks, edges, single, False).grow(n_rows)
             alpha = least_alpha(root.impurity[0])
 
         def grow(in_fold: bool) -> Tree:
             own = limited.stopping_at(alpha, weights[int(in_fold)])
-            rows = ClusterRows(own, chunks, edges, single, in_fold)
-            return pruned_unless_zero(rows.grow(int(counts[int(in_fold)]), on_rows_done), alpha)
+            rows = ClusterRows(GrowingTree(own, on_rows_done), chunks, edges, single, in_fold)
+            return pruned_unless_zero(rows.grow(int(counts[int(in_fold)])), alpha)
 
         tree = grow(False)
         if by_fold:

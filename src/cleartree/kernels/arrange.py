@@ -13,6 +13,8 @@ from cleartree.kernels.compile import Array, inlined, kernel, signed, unsigned
 from cleartree.kernels.intrinsics import prefetch
 from cleartree.tree.nodes import LEAF
 
+MOVED = LEAF - 1
+"""The `feature` of a node that is the root of another fragment. Its `first_child` is that id."""
 _FIRST_CHILD, _CHILDREN, _ENTRIES = range(3)
 
 NodeArrays = tuple[Array, Array, Array]
@@ -46,6 +48,8 @@ def link_nodes(part: Fragment, base: int, splits: Array, links: Array) -> None:
         link = links[unsigned(part.roots[index] if index < len(part.roots) else base + index)]
         link[_FIRST_CHILD] = node.first_child + offset
         link[_CHILDREN], link[_ENTRIES] = node.n_children * kept, node.table_size * kept
+        if node.feature == MOVED:
+            link[_FIRST_CHILD], link[_CHILDREN], link[_ENTRIES] = node.first_child, 0, MOVED
 
 
 @kernel
@@ -58,6 +62,8 @@ def breadth_first(links: Array, order: Array) -> tuple[int, int]:
     order[0], count, place, entries = 0, 1, 0, 0
     while place < count:
         prefetch(links, 3 * signed(order[min(place + 16, count - 1)]))
+        if links[unsigned(order[place]), _ENTRIES] == MOVED:
+            order[place] = links[order[place], _FIRST_CHILD]
         link = links[unsigned(order[place])]
         first, n_children, size = link[_FIRST_CHILD], link[_CHILDREN], link[_ENTRIES]
         link[_FIRST_CHILD], link[_CHILDREN], link[_ENTRIES] = count, ~place, entries

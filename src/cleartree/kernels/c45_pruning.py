@@ -1,4 +1,4 @@
-"""Sending training rows down a C4.5 tree, as its pruning needs.
+"""C4.5's pruning, which sends the training rows down the tree again.
 
 Only the tree's tests are used. Branches and the shares of blanks follow from the rows, so rows that
 a raised subtree has never seen can fill its empty branches.
@@ -11,13 +11,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cleartree.kernels.compile import Array, allocating_kernel, kernel, signed, unsigned
-from cleartree.kernels.criteria import clear
+from cleartree.kernels.compile import (
+    Array,
+    allocating_kernel,
+    inlined,
+    kernel,
+    signed,
+    subroutine,
+    unsigned,
+)
+from cleartree.kernels.criteria import add_sums, clear
 from cleartree.kernels.matrix import Matrix, prefetch_value, value_at
+from cleartree.kernels.partition import copy_items
 from cleartree.kernels.routing import route
+from cleartree.kernels.search import C45_SLACK
 
 NO_TEST = -1
 """In place of a node: a leaf, or the end of a branch that was empty when the tree was grown."""
+KEPT, MADE_LEAF, RAISED = range(3)
+DECISION = 6
+"""The figures of a decision that come before its class weights."""
+_ALLOWANCE = 0.1 + C45_SLACK
+"""A simpler tree is taken even if its estimated errors are this much higher."""
 
 
 class PruneState(NamedTuple):
@@ -38,6 +53,15 @@ class PruneState(NamedTuple):
     """int64 (most categories,): scratch, which is all zeros between calls."""
     sums: Array
     """float64 (classes,): the class weights that `errors_as_leaf` last summed."""
+    errors: Array
+    """float64 (nodes,): the estimated errors of each subtree or leaf that has been judged."""
+    unspread: Array
+    """bool (nodes,): whether no row met a blank at any test of such a subtree."""
+    leaf_sums: Array
+    """float64 (nodes, classes): the class weights of such a leaf."""
+    added: Array
+    """float64 (nodes, classes + 1): scratch, which is all zeros between calls."""
+    raising: bool
     confidence: float
     z: float
     """The normal deviate of `confidence`."""
@@ -134,7 +158,7 @@ def estimated_errors(weight: float, errors: float, confidence: float, z: float) 
     return float(flawless + errors * (max(upper, 1.0) - flawless))
 
 
-@kernel
+@subroutine
 def add_classes(pruning: PruneState, rows: Array, weights: Array, sums: Array) -> int:
     """Fill `sums`, float64 (classes,), with each class's weight. Returns the whole rows."""
     clear(sums)
@@ -146,14 +170,28 @@ def add_classes(pruning: PruneState, rows: Array, weights: Array, sums: Array) -
     return whole
 
 
-@kernel
+@inlined
+def _total(sums: Array) -> float:
+    weight = 0.0
+    for amount in sums:
+        weight += amount
+    return weight
+
+
+@inlined
+def _errors_of(pruning: PruneState, sums: Array) -> float:
+    """The estimated errors of a leaf with these class weights."""
+    weight, most = _total(sums), 0.0
+    for amount in sums:
+        most = max(most, amount)
+    return estimated_errors(weight, weight - most, pruning.confidence, pruning.z)
+
+
+@subroutine
 def errors_as_leaf(pruning: PruneState, rows: Array, weights: Array) -> float:
     """The estimated errors of a leaf with these rows. Fills `pruning.sums`."""
     add_classes(pruning, rows, weights, pruning.sums)
-    weight = most = 0.0
-    for amount in pruning.sums:
-        weight, most = weight + amount, max(most, amount)
-    return estimated_errors(weight, weight - most, pruning.confidence, pruning.z)
+    return _errors_of(pruning, pruning.sums)
 
 
 @allocating_kernel
@@ -188,12 +226,109 @@ def evaluate_subtree(
 
 
 @allocating_kernel
-def errors_of_leaves(pruning: PruneState, grouped: BranchRows) -> float:
-    """The estimated errors of those branches that end in a leaf."""
-    errors = 0.0
-    for branch in range(len(grouped.children)):
-        child = grouped.children[branch]
-        if child == NO_TEST or pruning.tests[child] == NO_TEST:
+def _least_added_errors(pruning: PruneState, grouped: BranchRows, largest: int) -> float:
+    """At least how many estimated errors the other branches' rows would add to the largest one.
+
+    That holds if its own rows meet no blank, since a leaf's estimate only grows with more rows.
+    It spares sending those, the most, down again for a raising that can't pay.
+    """
+    nodes, tests, added, reached = pruning.nodes, pruning.tests, pruning.added, [signed(0)][:0]
+    for place in range(grouped.starts[-1]):
+        if grouped.starts[largest] <= place < grouped.starts[largest + 1]:
+            continue
+        row, index = signed(grouped.rows[place]), grouped.children[largest]
+        prefetch_value(pruning.matrix, grouped.rows[min(place + 8, len(grouped.rows) - 1)], 0)
+        while index != NO_TEST and tests[index] != NO_TEST:
+            node = nodes[tests[index]]
+            branch = route(node, pruning.table, value_at(pruning.matrix, row, signed(node.feature)))
+            index = node.first_child + branch if branch >= 0 else NO_TEST
+        if index != NO_TEST:
+            if not added[index, -1]:
+                reached.append(index)
+            added[index, -1] = 1.0
+            added[index, int(pruning.y[row])] += grouped.weights[place]
+    more = 0.0
+    for index in reached:
+        sums = added[index, :-1]
+        add_sums(sums, pruning.leaf_sums[index], 1.0)
+        more += _errors_of(pruning, sums) - pruning.errors[index]
+        clear(added[index])
+    return more
+
+
+@allocating_kernel
+def _judge(pruning: PruneState, index: int, grouped: BranchRows) -> Array:
+    """Keep a node's test, make it a leaf, or raise its largest branch. Its children are pruned.
+
+    Returns the decision, as `prune_subtree` lists it.
+    """
+    tests, as_subtree, as_branch, largest, most = pruning.tests, 0.0, np.inf, 0, 0.0
+    unspread = grouped.starts[-1] == len(grouped.rows)
+    for branch, child in enumerate(grouped.children):
+        most = max(most, grouped.shares[branch])
+        if child != NO_TEST and tests[child] != NO_TEST:
+            as_subtree, unspread = (
+                as_subtree + pruning.errors[child],
+                unspread & pruning.unspread[child],
+            )
+            continue
+        rows, weights = branch_rows(grouped, branch)
+        errors = errors_as_leaf(pruning, rows, weights)
+        as_subtree += errors
+        if child != NO_TEST:
+            pruning.errors[child] = errors
+            copy_items(pruning.sums, pruning.leaf_sums[child])
+    decision = np.empty(DECISION + len(pruning.sums))
+    as_leaf, code = errors_as_leaf(pruning, grouped.rows, grouped.weights), -1
+    copy_items(pruning.sums, decision[DECISION:])
+    slack = C45_SLACK / _total(pruning.sums)
+    for branch in range(len(grouped.codes)):  # Of equal branches, the last category's.
+        if grouped.shares[branch] >= most - slack and grouped.codes[branch] > code:
+            largest, code = branch, grouped.codes[branch]
+    child, limit = grouped.children[largest], as_subtree + _ALLOWANCE
+    if pruning.raising and child != NO_TEST and tests[child] != NO_TEST:
+        least = 0.0
+        if pruning.unspread[child] and pruning.z > 0:
+            least = pruning.errors[child] + _least_added_errors(pruning, grouped, largest)
+        if least <= limit * (1 + 1e-9):
+            errors, _ = evaluate_subtree(pruning, child, grouped.rows, grouped.weights, limit)
+            as_branch = errors if errors <= limit else np.inf
+    outcome = KEPT if as_branch == np.inf else RAISED
+    outcome = MADE_LEAF if as_leaf <= min(as_subtree, as_branch) + _ALLOWANCE else outcome
+    decision[0], decision[1], decision[2] = tests[index], child, outcome
+    decision[3], decision[4], decision[5] = as_leaf, as_subtree, as_branch
+    pruning.errors[index], pruning.unspread[index] = as_subtree, unspread
+    if outcome != KEPT:
+        tests[index] = NO_TEST if outcome == MADE_LEAF else tests[child]
+    return decision
+
+
+@allocating_kernel
+def prune_subtree(
+    pruning: PruneState, root: int, rows: Array, weights: Array, below_too: bool
+) -> list[Array]:
+    """Prune the subtree under a test, from the bottom up; without `below_too`, that part is done.
+
+    Each decision is float64 (`DECISION` + classes,): the grown node whose test was judged, that at
+    the end of its largest branch, the outcome, the estimated errors as a leaf, with its subtree and
+    as that branch, and the weight of each class.
+    """
+    decisions, tests = [weights][:0], pruning.tests
+    # Each visit: a node, its rows by branch, and the next branch to prune.
+    grouped = group_by_branch(pruning, tests[root], rows, weights)
+    visits = [(root, grouped, 0 if below_too else len(grouped.codes))]
+    while visits:
+        index, grouped, branch = visits.pop()
+        if branch < len(grouped.codes):
+            visits.append((index, grouped, branch + 1))
+            index = grouped.children[branch]
+            if index == NO_TEST or tests[index] == NO_TEST:
+                continue
             rows, weights = branch_rows(grouped, branch)
-            errors += errors_as_leaf(pruning, rows, weights)
-    return errors
+        else:
+            decisions.append(_judge(pruning, index, grouped))
+            if decisions[-1][2] != RAISED:
+                continue
+            rows, weights = grouped.rows, grouped.weights
+        visits.append((index, group_by_branch(pruning, tests[index], rows, weights), 0))
+    return decisions

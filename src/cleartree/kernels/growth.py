@@ -51,7 +51,7 @@ class NodeBuffer(NamedTuple):
 NODES, ENTRIES, WAITING = range(3)
 
 # Why `grow` returned.
-FINISHED, PAUSED, NEEDS_NODES, NEEDS_ENTRIES, NEEDS_ROWS = range(5)
+FINISHED, PAUSED, NEEDS_NODES, NEEDS_ENTRIES, NEEDS_ROWS, HANDS_OVER = range(6)
 
 _CELLS_PER_CALL = 20_000_000
 """`grow` returns after about this much work, so that Python can notice Ctrl-C."""
@@ -199,11 +199,17 @@ def apply_split(
 
 @kernel
 def grow(
-    samples: SortedSamples, tree: NodeBuffer, workspace: SplitWorkspace, multiway: Multiway
+    samples: SortedSamples,
+    tree: NodeBuffer,
+    workspace: SplitWorkspace,
+    least_handed: int,
+    multiway: Multiway,
 ) -> int:
     """Open the nodes on `tree.stack` and those below them, filling `tree`. Reorders `samples`.
 
     Returns `FINISHED`, or why the caller must call again: `PAUSED`, or an array `NEEDS_` more room.
+    Or it `HANDS_OVER` the node that it has just taken off the stack: one of `least_handed` rows or
+    more, but at most half of all.
     """
     columns, params, total = workspace.columns, workspace.params, workspace.total
     flat, used, budget = samples.cells.reshape(-1), tree.used, _CELLS_PER_CALL
@@ -216,15 +222,18 @@ def grow(
             return NEEDS_NODES
         if used[ENTRIES] + len(workspace.keys) > len(tree.table):
             return NEEDS_ENTRIES
+        start, stop, n_spread = state.start, state.stop, state.blank_stop - state.blank_start
+        if index and least_handed <= stop - start + n_spread <= tree.nodes[0].rows // 2:
+            used[WAITING] -= 1
+            return HANDS_OVER
         if state.free > len(samples.targets):
             return NEEDS_ROWS
         if budget < 0:
             return PAUSED
         used[WAITING] -= 1
 
-        start, stop, n_spread = state.start, state.stop, state.blank_stop - state.blank_start
         if multiway is not None and n_spread:
-            take_spread_rows(samples, state)
+            take_spread_rows(samples, state, samples, state.merged_start)
             start, stop = state.merged_start, state.merged_start + stop - start + n_spread
         members = samples.cells[-1, start:stop]
         width = summarise(members, samples.targets, total, node, state, tree.values[index], params)
@@ -232,7 +241,7 @@ def grow(
         if not may_split(node, state, params):
             continue
         if multiway is not None and n_spread:
-            merge_columns(samples, state)
+            merge_columns(samples, state, samples, state.merged_start)
             state.start, state.stop = start, stop
         budget -= (len(members) + 8) * len(columns) * (1 if width <= 4 else 4) + len(workspace.keys)
         sums, entries = total[:width], tree.table[used[ENTRIES] :]

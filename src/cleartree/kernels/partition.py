@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 from cleartree.kernels.cells import FIRST_BLANK, ROW, ROW_BITS, differ
-from cleartree.kernels.compile import Array, Record, inlined, signed, subroutine, unsigned
+from cleartree.kernels.compile import Array, Record, inlined, kernel, signed, subroutine, unsigned
+
+_LAST_CELL = FIRST_BLANK | ROW
 
 
 class SortedSamples(NamedTuple):
@@ -87,35 +89,50 @@ def partition_in_many(cells: Array, marks: Array, spare: Array, starts: Array, e
 
 
 @subroutine
-def take_spread_rows(samples: SortedSamples, state: Record) -> None:
-    """List a child's own rows and its share of the parent's spread ones, at `state.merged_start`.
+def take_spread_rows(samples: SortedSamples, state: Record, new: SortedSamples, first: int) -> None:
+    """List a child's own rows and its share of the parent's spread ones, in `new` from `first` on.
 
     The child that is opened last reuses the parent's range and rows; the others work on copies.
     """
-    members, targets = samples.cells[-1], samples.targets
-    in_place = state.merged_start <= state.start
-    n_known = state.stop - state.start
+    members, n_known = samples.cells[-1], state.stop - state.start
+    in_place = first <= state.start and len(new.targets) == len(samples.targets)
     for at in range(n_known + state.blank_stop - state.blank_start):
         row = members[state.start + at if at < n_known else state.blank_start + at - n_known]
-        copy = row if in_place else state.merged_start + at
-        samples.marks[row] = members[state.merged_start + at] = copy
-        samples.origins[copy], targets[copy] = samples.origins[row], targets[row]
+        copy = row if in_place else first + at
+        samples.marks[row] = new.cells[-1, first + at] = copy
+        new.origins[copy], new.targets[copy] = samples.origins[row], samples.targets[row]
         if at >= n_known:
-            targets[copy].weight *= state.share
-            targets[copy].rows = 0
+            new.targets[copy].weight *= state.share
+            new.targets[copy].rows = 0
+
+
+@inlined
+def _renumbered(cell: int, marks: Array) -> int:
+    """A constant column is not partitioned, so its cells may name rows that are long gone."""
+    return cell & ~ROW | signed(marks[unsigned(min(cell & ROW, len(marks) - 1))])
 
 
 @subroutine
-def merge_columns(samples: SortedSamples, state: Record) -> None:
+def merge_columns(samples: SortedSamples, state: Record, new: SortedSamples, first: int) -> None:
     """After `take_spread_rows`, merge each column's own and spread cells into the same range."""
+    size = state.stop - state.start + state.blank_stop - state.blank_start
     for column in range(len(samples.cells) - 1):
-        cells = samples.cells[column]
-        own, blank = state.start, state.blank_start
-        merged = samples.spare[: state.stop - own + state.blank_stop - blank]
-        for at in range(len(merged)):
-            if blank == state.blank_stop or (own < state.stop and cells[own] < cells[blank]):
-                cell, own = cells[own], own + 1
-            else:
-                cell, blank = cells[blank], blank + 1
-            merged[at] = cell & ~ROW | samples.marks[cell & ROW]
-        copy_items(merged, cells[state.merged_start :])
+        own = samples.cells[column, state.start : state.stop]
+        spread = samples.cells[column, state.blank_start : state.blank_stop]
+        merged, at, place = samples.spare[:size], unsigned(0), unsigned(0)
+        for turn in range(len(spread) + 1):
+            blank = spread[turn] if turn < len(spread) else _LAST_CELL
+            while at < len(own) and own[at] < blank:
+                merged[place] = _renumbered(own[at], samples.marks)
+                at, place = at + unsigned(1), place + unsigned(1)
+            if turn < len(spread):
+                merged[place] = _renumbered(blank, samples.marks)
+                place += unsigned(1)
+        copy_items(merged, new.cells[column, first:])
+
+
+@kernel
+def copy_node(samples: SortedSamples, state: Record, new: SortedSamples) -> None:
+    """Fill `new` with the rows of a node that is waiting to be opened, numbered afresh."""
+    take_spread_rows(samples, state, new, signed(0))
+    merge_columns(samples, state, new, signed(0))

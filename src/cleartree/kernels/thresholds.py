@@ -74,7 +74,7 @@ def place_thresholds(
         for cell in (states[later].low, states[later].high):
             prefetch_value(matrix, cell & ROW, signed(nodes[later].feature))
         column = signed(node.feature)
-        if column != LEAF and not columns[column].nominal:
+        if column > LEAF and not columns[column].nominal:
             low = value_at(matrix, state.low & ROW, column)
             high = value_at(matrix, state.high & ROW, column)
             node.threshold = _between(low, high, columns[column], params)

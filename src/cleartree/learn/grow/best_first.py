@@ -1,7 +1,7 @@
 """The order of splits under a limit on the leaves."""
 
 import heapq
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from itertools import count
 from threading import Lock
 from typing import TypeVar
@@ -50,13 +50,17 @@ class LeafBudget:
     them. So a split is never made if enough others are known to have a greater one.
     """
 
-    def __init__(self, max_leaves: int | None, planned: Sequence[int] = ()) -> None:
-        """The splits with the `planned` ids come before all others."""
-        self._max_leaves, self._planned = max_leaves, planned
-        self.leaves_below = (max_leaves or 0) - len(planned)
-        """The most that any one subtree can have."""
+    def __init__(self, max_leaves: int | None) -> None:
+        self._max_leaves = max_leaves
+        self.planned: list[int] = []
+        """The ids of the splits that come before all others."""
         self._best: list[float] = []
         self._lock = Lock()
+
+    @property
+    def leaves_below(self) -> int:
+        """The most that any one subtree can have."""
+        return (self._max_leaves or 0) - len(self.planned)
 
     def admits(self, path_gain: float) -> bool:
         """Take note of a split. False if it is sure to be left out."""
@@ -72,7 +76,7 @@ class LeafBudget:
         """The tree, whose nodes have these ids, with only the splits that the limit allows."""
         if self._max_leaves is None:
             return tree
-        gains, splits = np.where(np.isin(ids, self._planned), np.inf, tree.gains()), ~tree.is_leaf
+        gains, splits = np.where(np.isin(ids, self.planned), np.inf, tree.gains()), ~tree.is_leaf
         unmade = split_best_first(
             0, self._max_leaves, lambda node: gains[node] if splits[node] else None, tree.children
         )

@@ -2,34 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from itertools import count
-from threading import Lock
 
 import numpy as np
 
-from cleartree.errors import InputError
-from cleartree.kernels.arrange import Fragment
 from cleartree.kernels.compile import Array
-from cleartree.learn.grow.best_first import LeafBudget, split_best_first
+from cleartree.kernels.records import NODE_STATE
 from cleartree.learn.grow.binning import Bins, bin_table
+from cleartree.learn.grow.growing_tree import GrowingTree
 from cleartree.learn.grow.level_grower import LevelGrower, new_frontier
 from cleartree.learn.grow.local_rows import LocalRows, fewest_large_rows
-from cleartree.learn.grow.sorted_builder import SortedBuilder
+from cleartree.learn.grow.sorted_subtrees import SortedSubtrees
 from cleartree.learn.grow.sorting import Sorter
 from cleartree.learn.lookahead.planned import OpenNode, PlannedNode, PlannedSplit
-from cleartree.learn.subtrees import joined_tree, make_fragment
+from cleartree.learn.subtrees import make_fragment
 from cleartree.learn.training_data import TrainingData
 from cleartree.learn.workers import ALONE
-from cleartree.tree.nodes import LEAF
 from cleartree.tree.tree import Tree
 from cleartree.tuning import TUNING
-
-_MOST_SHARES = 40_000_000
-_MOST_SHARES_A_ROW = 100
-"""Every node stores a share for each class. A tree is refused if it has more shares in all than
-both of these limits allow.
-"""
 
 
 class Grower:
@@ -72,67 +61,28 @@ class Grower:
     def _grow(
         self, training: TrainingData, root: OpenNode, on_rows_done: Callable[[float], object]
     ) -> Tree:
-        planned, unplanned = _follow_plan(training, root, on_rows_done)
-        n_planned, ids = len(planned) + len(unplanned), list(unplanned)
-        budget = LeafBudget(
-            training.max_leaves, [one.roots[0] for one in planned if one.nodes["n_children"][0]]
-        )
-        grow_subtree = partial(self._grow_sorted, training, _node_limit(training))
-        fragments = []
-        if nodes := list(unplanned.values()):
-            states, sizes = (
-                np.concatenate([one.state for one in nodes]),
-                [len(one.rows) for one in nodes],
+        tree = GrowingTree(training, on_rows_done)
+        if unplanned := _follow_plan(tree, root):
+            rows, states = (
+                [one.rows for one in unplanned.values()],
+                [one.state for one in unplanned.values()],
             )
-            roots = new_frontier(states, sizes, ids)
+            roots = new_frontier(
+                np.concatenate(states, dtype=NODE_STATE), [*map(len, rows)], [*unplanned]
+            )
+            subtrees = SortedSubtrees(tree, self._sorter)
             if self.bins is None:
-                fragments = training.workers.map(
-                    lambda at: grow_subtree(
-                        nodes[at].rows,
-                        roots.opened[at],
-                        nodes[at].state,
-                        budget,
-                        on_rows_done,
-                        nodes[at].spread,
-                    ),
-                    range(len(nodes)),
-                )
+                subtrees.grow(roots.opened, roots.states, rows, root.spread)
             else:
-                rows = LocalRows(
-                    training, self.bins, np.concatenate([one.rows for one in nodes]), grow_subtree
-                )
-                fragments = LevelGrower(training, rows, budget, on_rows_done).grow(roots, n_planned)
-                del rows
-        tree, order = joined_tree(training.schema, planned + fragments, workers=training.workers)
-        return tree if len(planned + fragments) == 1 else budget.spent_on(tree, order)
-
-    def _grow_sorted(
-        self,
-        training: TrainingData,
-        on_new_nodes: Callable[[int], None],
-        rows: Array,
-        opened: Array,
-        state: Array,
-        budget: LeafBudget,
-        on_rows_done: Callable[[float], object],
-        spread: Array | None = None,
-    ) -> Fragment:
-        builder = SortedBuilder(training, self._sorter, rows, state)
-        if spread is not None:
-            builder.mark_spread(spread)
-        builder.open(0, on_new_nodes)
-        if training.max_leaves is not None:
-            _split_best_first(builder, float(opened["path_gain"]), budget, on_new_nodes)
-        builder.finish()
-        on_rows_done(len(rows) * opened["undone"])
-        return make_fragment(builder.nodes, builder.values, builder.table, [int(opened["id"])])
+                LevelGrower(
+                    tree, LocalRows(training, self.bins, np.concatenate(rows), subtrees)
+                ).grow(roots)
+        return tree.finished()
 
 
-def _follow_plan(
-    training: TrainingData, root: OpenNode, on_rows_done: Callable[[float], object]
-) -> tuple[list[Fragment], dict[int, OpenNode]]:
-    """A fragment for each node that a plan settles, and by their ids the nodes where it ends."""
-    fragments, unplanned, ids, lock = [], {}, count(1), Lock()
+def _follow_plan(tree: GrowingTree, root: OpenNode) -> dict[int, OpenNode]:
+    """Add the nodes that a plan settles to the tree. Returns those where it ends, by their ids."""
+    training, unplanned = tree.training, {}
 
     def follow(item: tuple[int, OpenNode]) -> list[tuple[int, OpenNode]]:
         own_id, node = item
@@ -142,59 +92,14 @@ def _follow_plan(
         ):
             unplanned[own_id] = node
             return []
-        with lock:
-            children = [(next(ids), child) for child in split.divide()]
-        split.nodes["first_child"] = children[0][0] if children else 0
-        fragments.append(make_fragment(split.nodes, split.values, split.table, [own_id]))
-        on_rows_done(0 if children else len(node.rows))
-        return children
+        children = split.divide()
+        split.nodes["first_child"] = first = tree.new_ids(len(children))
+        tree.add(make_fragment(split.nodes, split.values, split.table, [own_id]))
+        if children:
+            tree.budget.planned.append(own_id)
+        else:
+            tree.on_rows_done(len(node.rows))
+        return list(enumerate(children, first))
 
     (training.workers if isinstance(root, PlannedNode) else ALONE).drain(follow, (0, root))
-    return fragments, unplanned
-
-
-def _split_best_first(
-    builder: SortedBuilder,
-    path_gain: float,
-    budget: LeafBudget,
-    on_new_nodes: Callable[[int], None],
-) -> None:
-    """Open the nodes under the builder's root that a limit on the leaves may leave room for."""
-    path_gains, refused = {0: path_gain}, []
-
-    def gain_of(index: int) -> float | None:
-        node, state = builder.node(index)
-        return None if node["feature"] == LEAF else float(state["gain"])
-
-    def divide(index: int) -> tuple[int, ...]:
-        node, state = builder.node(index)
-        if not budget.admits(gain := min(path_gains[index], float(state["gain"]))):
-            refused.append(index)
-            return ()
-        first = int(node["first_child"])
-        for sibling in (first, first + 1):
-            builder.open(sibling, on_new_nodes)
-            path_gains[sibling] = gain
-        return first, first + 1
-
-    for index in split_best_first(0, budget.leaves_below, gain_of, divide) + refused:
-        builder.node(index)[0]["feature"] = LEAF
-
-
-def _node_limit(training: TrainingData) -> Callable[[int], None]:
-    """A thread-safe counter of new nodes, which refuses a tree that is too large to hold."""
-    most = max(_MOST_SHARES, _MOST_SHARES_A_ROW * training.matrix.n_rows) // training.n_values
-    total, lock = 0, Lock()
-
-    def add(n_nodes: int) -> None:
-        nonlocal total
-        with lock:
-            total += n_nodes
-        if total > most:
-            raise InputError(
-                f"With {training.n_values:,} classes, a tree of these rows may have {most:,} "
-                "nodes, and this one needs more. Limit its depth or its leaves, or merge classes. "
-                "If the target is an amount, use regression."
-            )
-
-    return add
+    return unplanned

@@ -6,13 +6,11 @@ best cuts, part the rows, and count the children. Small nodes are set aside, and
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator
-from threading import Lock
+from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from cleartree.kernels.arrange import Fragment
 from cleartree.kernels.bins import BINS
 from cleartree.kernels.compile import Array
 from cleartree.kernels.levels import (
@@ -25,10 +23,9 @@ from cleartree.kernels.levels import (
     screen_level,
 )
 from cleartree.kernels.records import NODE_STATE, OPEN_NODE
-from cleartree.learn.grow.best_first import LeafBudget
 from cleartree.learn.grow.blocks import empty_histograms, histogram_shape
+from cleartree.learn.grow.growing_tree import GrowingTree
 from cleartree.learn.subtrees import make_fragment
-from cleartree.learn.training_data import TrainingData
 from cleartree.tree.nodes import ENTRY, LEAF, NODE
 
 
@@ -65,10 +62,8 @@ class Rows(Protocol):
     def divide(self, level: Level, table: Array, children: Frontier) -> None:
         """Give the children their rows."""
 
-    def grow_small(
-        self, frontier: Frontier, budget: LeafBudget, on_rows_done: Callable[[float], object]
-    ) -> list[Fragment]:
-        """The whole subtree of each node."""
+    def grow_small(self, frontier: Frontier) -> None:
+        """Add the whole subtree of each node to the tree."""
 
 
 def new_frontier(states: Array, sizes: list[int], ids: list[int]) -> Frontier:
@@ -82,23 +77,14 @@ def new_frontier(states: Array, sizes: list[int], ids: list[int]) -> Frontier:
 class LevelGrower:
     """Grows one tree, or what lies below some of its nodes."""
 
-    def __init__(
-        self,
-        training: TrainingData,
-        rows: Rows,
-        budget: LeafBudget,
-        on_rows_done: Callable[[float], object],
-    ) -> None:
-        self._training, self._rows, self._budget = training, rows, budget
-        self._on_rows_done, self._shape = on_rows_done, histogram_shape(training)
-        self._max_depth = int(training.params["max_depth"])
-        self._fragments: list[Fragment] = []
+    def __init__(self, tree: GrowingTree, rows: Rows) -> None:
+        self._tree, self._training, self._rows = tree, tree.training, rows
+        self._shape = histogram_shape(tree.training)
+        self._max_depth = int(tree.training.params["max_depth"])
         self._small: list[Frontier] = []
-        self._lock, self._next_id = Lock(), 0
 
-    def grow(self, roots: Frontier, first_id: int) -> list[Fragment]:
-        """`first_id` is the first that is free for a new node."""
-        training, self._next_id = self._training, first_id
+    def grow(self, roots: Frontier) -> None:
+        training = self._training
         if not training.schema.classes:
             some = np.arange(0, len(training.y), len(training.y) // 1024 + 1)
             y, weights = training.y[some], training.weights_of(some)
@@ -113,10 +99,7 @@ class LevelGrower:
                 waiting += self._step(waiting.popleft())
         if self._small:
             opened, states = (np.concatenate([one[at] for one in self._small]) for at in (0, 1))
-            self._fragments += self._rows.grow_small(
-                Frontier(opened, states), self._budget, self._on_rows_done
-            )
-        return self._fragments
+            self._rows.grow_small(Frontier(opened, states))
 
     def _step(self, frontier: Frontier) -> list[Frontier]:
         """Split some nodes, and return those that are open after that."""
@@ -137,7 +120,7 @@ class LevelGrower:
             )
         kept = slice(None) if done.all() else done
         ids = level.opened["id"][kept]
-        self._fragments.append(make_fragment(level.nodes[kept], level.values[kept], table, ids))
+        self._tree.add(make_fragment(level.nodes[kept], level.values[kept], table, ids))
         return waiting
 
     def _divide(self, level: Level, table: Array) -> Frontier:
@@ -147,7 +130,7 @@ class LevelGrower:
         if training.max_leaves is not None:
             for at in np.flatnonzero(divided):
                 gain = min(opened["path_gain"][at], level.states["gain"][at])
-                divided[at] = self._budget.admits(float(gain))
+                divided[at] = self._tree.budget.admits(float(gain))
             nodes["feature"][~divided] = LEAF
         nodes["n_children"] = np.maximum(nodes["n_children"], 2) * divided
         self._tell_progress(level, divided)
@@ -155,8 +138,7 @@ class LevelGrower:
         children = Frontier(np.zeros(count, OPEN_NODE), np.zeros(count, NODE_STATE))
         if not count:
             return children
-        with self._lock:
-            first_id, self._next_id = self._next_id, self._next_id + count
+        first_id = self._tree.new_ids(count)
         open_children(level, training.columns, first_id, children.opened, children.states)
         self._rows.divide(level, table, children)
         small = children.opened["is_small"] = self._rows.are_small(children)
@@ -212,7 +194,7 @@ class LevelGrower:
         levels = min(self._max_depth - depth, math.log2(size)) + 1
         done = opened["undone"] * np.where(divided, 1 / levels, opened["status"] == DONE)
         opened["undone"] -= done
-        self._on_rows_done(float(done @ opened["size"]))
+        self._tree.on_rows_done(float(done @ opened["size"]))
 
 
 def runs_of(frontier: Frontier, count: int) -> Iterator[Frontier]:

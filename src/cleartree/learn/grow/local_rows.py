@@ -1,18 +1,16 @@
 """The `Rows` of a table in memory, which threads share."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
-from cleartree.kernels.arrange import Fragment
 from cleartree.kernels.compile import Array
 from cleartree.kernels.levels import TO_SEARCH, TO_SORT, Level
-from cleartree.learn.grow.best_first import LeafBudget
 from cleartree.learn.grow.binning import Bins
 from cleartree.learn.grow.blocks import Blocks, CellRequest, histogram_shape
 from cleartree.learn.grow.level_grower import Frontier, runs_of
 from cleartree.learn.grow.searching import add_aggregates, search
+from cleartree.learn.grow.sorted_subtrees import SortedSubtrees
 from cleartree.learn.training_data import TrainingData
 from cleartree.tuning import TUNING
 
@@ -22,9 +20,6 @@ _SORTING_PAYS = 8
 """A sort serves all the levels below it. With fewer than these, histograms win on fewer rows."""
 _BATCH_BYTES, _BATCH_BLOCKS = 1 << 21, 4
 """A step's histograms should stay in the cache, and its samples small."""
-
-SubtreeGrower = Callable[[Array, Array, Array, LeafBudget, Callable[[float], object]], Fragment]
-"""Takes a node's rows, its OPEN_NODE and its NODE_STATE (1,)."""
 
 
 def fewest_large_rows(training: TrainingData) -> int:
@@ -38,11 +33,11 @@ class LocalRows:
     """Each open node has a range of one list of rows, which its children then share out."""
 
     def __init__(
-        self, training: TrainingData, bins: Bins, rows: Array, grow_subtree: SubtreeGrower
+        self, training: TrainingData, bins: Bins, rows: Array, subtrees: SortedSubtrees
     ) -> None:
         """`rows` is reordered."""
         self._training, self._bins, self.single = training, bins, bins.single
-        self._rows, self._spare, self._grow_subtree = rows, np.empty_like(rows), grow_subtree
+        self._rows, self._spare, self._subtrees = rows, np.empty_like(rows), subtrees
         self._shape, self._fewest = histogram_shape(training), fewest_large_rows(training)
 
     def are_small(self, frontier: Frontier) -> Array:
@@ -87,17 +82,11 @@ class LocalRows:
         starts[::2] = level.opened["start"][parents]
         starts[1::2] = starts[::2] + sizes[::2]
 
-    def grow_small(
-        self, frontier: Frontier, budget: LeafBudget, on_rows_done: Callable[[float], object]
-    ) -> list[Fragment]:
+    def grow_small(self, frontier: Frontier) -> None:
         del self._spare
-
-        def grow(at: int) -> Fragment:
-            own = frontier.opened[at]
-            rows = self._rows[own["start"] : own["start"] + own["size"]]
-            return self._grow_subtree(rows, own, frontier.states[at : at + 1], budget, on_rows_done)
-
-        return self._training.workers.map(grow, np.argsort(-frontier.opened["size"]).tolist())
+        ranges = frontier.opened[["start", "size"]].tolist()
+        rows = [self._rows[start : start + size] for start, size in ranges]
+        self._subtrees.grow(frontier.opened, frontier.states, rows)
 
     def _blocks(self, opened: Array, places: Array, lanes: int = 0) -> Blocks:
         own = opened[places]

@@ -1,32 +1,33 @@
 """C4.5's pruning: collapse subtrees that don't help, then prune and raise by estimated errors."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from statistics import NormalDist
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from cleartree.kernels.c45_pruning import (
+    DECISION,
+    MADE_LEAF,
     NO_TEST,
+    RAISED,
     PruneState,
     branch_rows,
-    errors_as_leaf,
-    errors_of_leaves,
     evaluate_subtree,
     group_by_branch,
+    prune_subtree,
 )
 from cleartree.kernels.compile import Array
-from cleartree.kernels.search import C45_SLACK
 from cleartree.learn.grow.c45_thresholds import on_training_values
 from cleartree.learn.subtrees import joined_tree, kept_nodes, make_fragment, trimmed
 from cleartree.learn.training_data import TrainingData
 from cleartree.tree.nodes import ENTRY, LEAF, NODE
 from cleartree.tree.tree import Tree, entropy_of
+from cleartree.tuning import TUNING
 
 _COLLAPSE_SLACK = 1e-3
-_ALLOWANCE = 0.1 + C45_SLACK
-"""A simpler tree is taken even if its estimated errors are this much higher."""
+_DEEPEST_THREADED = 60
+"""Each such level is a few Python calls deep."""
 
 
 def prune_c45(grown: Tree, training: TrainingData, parameters: Mapping[str, Any]) -> Tree:
@@ -40,28 +41,28 @@ def training_errors(tree: Tree) -> tuple[Array, Array]:
     return errors, tree.sum_upward(errors * tree.is_leaf)
 
 
-@dataclass(frozen=True)
-class ErrorEstimates:
+class ErrorEstimates(NamedTuple):
     """The estimated errors of a node as a leaf, with its subtree, and as its largest branch."""
 
     node: int
     """The grown node whose test was judged."""
+    largest: int
+    """The grown node at the end of the largest branch."""
+    outcome: int
     as_leaf: float
     as_subtree: float
     as_branch: float
     """Infinite if that branch is a leaf or does worse than the subtree, or raising is off."""
-    largest: int
-    """The grown node at the end of the largest branch."""
     counts: list[float]
     """The weight of each class among the rows that it was judged on."""
 
     @property
     def makes_leaf(self) -> bool:
-        return self.as_leaf <= min(self.as_subtree, self.as_branch) + _ALLOWANCE
+        return self.outcome == MADE_LEAF
 
     @property
     def raises_branch(self) -> bool:
-        return self.as_branch < np.inf and not self.makes_leaf
+        return self.outcome == RAISED
 
 
 class Pruner:
@@ -73,7 +74,7 @@ class Pruner:
         """Marks the splits that make fewer training errors than a leaf. The others collapse."""
         self._tree = tree = on_training_values(grown, training.matrix, self.helpful)
         self._training, self._parameters = training, parameters
-        confidence, self._raising = parameters["confidence"], parameters["subtree_raising"]
+        confidence, shape = parameters["confidence"], tree.value.shape
         self._pruning = PruneState(
             training.matrix,
             training.y,
@@ -83,62 +84,57 @@ class Pruner:
             tests=np.where(self.helpful, np.arange(len(tree.nodes)), NO_TEST),
             groups=np.zeros(max(training.most_categories, 2), np.int64),
             sums=np.empty(training.n_values),
+            errors=np.zeros(shape[0]),
+            unspread=np.zeros(shape[0], np.bool_),
+            leaf_sums=np.zeros(shape),
+            added=np.zeros((shape[0], shape[1] + 1)),
+            raising=bool(parameters["subtree_raising"]),
             confidence=float(confidence),
             z=-NormalDist().inv_cdf(confidence),
             links=np.empty((0, 4), np.int64),
             node_sums=np.empty((0, training.n_values)),
         )
-        self._errors: dict[int, float] = {}
-        """The estimated errors of each subtree that has been pruned."""
-        self.decisions: list[ErrorEstimates] = []
+        self._decisions: list[Array] = []
+
+    @property
+    def decisions(self) -> list[ErrorEstimates]:
+        figures = [decision.tolist() for decision in self._decisions]
+        return [
+            ErrorEstimates._make([*map(int, own[:3]), *own[3:DECISION], own[DECISION:]])
+            for own in figures
+        ]
 
     def prune(self) -> tuple[Tree, Array]:
         """The pruned tree, and for each of its nodes the grown one, or -1 for a new leaf."""
         if not self._parameters["prune"]:
             return trimmed(self._tree, self.helpful), kept_nodes(self._tree, self.helpful)
         everything = (0, self._training.all_rows(), self._pruning.weights)
-        # Each visit yields the visits that it waits for, so depth costs no recursion.
-        visits = [self._visit(*everything)]
-        while visits:
-            below = next(visits[-1], None)
-            if below is None:
-                visits.pop()
-            else:
-                visits.append(self._visit(*below))
-        _, size = evaluate_subtree(self._pruning, *everything, np.inf)
-        links, sums = np.empty((size, 4), np.int64), np.empty((size, self._training.n_values))
-        evaluate_subtree(self._pruning._replace(links=links, node_sums=sums), *everything, np.inf)
-        return self._rebuild(links, sums)
+        self._decisions = self._visit(*everything, 0)
+        size = len(self._tree.nodes)
+        while True:  # Raising can fill empty branches, so the tree may have more nodes than before.
+            links, sums = np.empty((size, 4), np.int64), np.empty((size, self._training.n_values))
+            pruning = self._pruning._replace(links=links, node_sums=sums)
+            if (size := evaluate_subtree(pruning, *everything, np.inf)[1]) <= len(links):
+                return self._rebuild(links[:size], sums[:size])
 
-    def _visit(self, node: int, rows: Array, weights: Array) -> Iterator[tuple[int, Array, Array]]:
-        """Prune under a node, yielding each child that must be pruned first, with its rows."""
-        pruning, tests = self._pruning, self._pruning.tests
-        as_leaf = self._errors[node] = errors_as_leaf(pruning, rows, weights)
-        counts = pruning.sums.tolist()
-        while tests[node] != NO_TEST:
-            grouped = group_by_branch(pruning, int(tests[node]), rows, weights)
-            as_subtree, as_branch = errors_of_leaves(pruning, grouped), np.inf
-            for branch, child in enumerate(grouped.children.tolist()):
-                if child != NO_TEST and tests[child] != NO_TEST:
-                    yield child, *branch_rows(grouped, branch)
-                    as_subtree += self._errors[child]
-            tied = grouped.shares >= grouped.shares.max() - C45_SLACK / weights.sum()
-            largest = int(grouped.children[np.where(tied, grouped.codes, -1).argmax()])
-            if self._raising and largest != NO_TEST and tests[largest] != NO_TEST:
-                limit = as_subtree + _ALLOWANCE
-                errors, _ = evaluate_subtree(pruning, largest, rows, weights, limit)
-                as_branch = errors if errors <= limit else np.inf
-            decision = ErrorEstimates(
-                int(tests[node]), as_leaf, as_subtree, as_branch, largest, counts
+    def _visit(self, node: int, rows: Array, weights: Array, depth: int) -> list[Array]:
+        """Prune under a node, a large one's branches on threads. Returns the decisions."""
+        shared, below = self._pruning, list[Array]()
+        if node == NO_TEST or shared.tests[node] == NO_TEST:
+            return below
+        pruning = shared._replace(groups=np.zeros_like(shared.groups), sums=shared.sums.copy())
+        if at_once := len(rows) < TUNING.handed_rows or depth == _DEEPEST_THREADED:
+            return prune_subtree(pruning, node, rows, weights, at_once)
+        grouped = group_by_branch(pruning, int(shared.tests[node]), rows, weights)
+
+        def visit(branch: int) -> list[Array]:
+            return self._visit(
+                int(grouped.children[branch]), *branch_rows(grouped, branch), depth + 1
             )
-            self.decisions.append(decision)
-            if decision.makes_leaf:
-                tests[node] = NO_TEST
-            elif decision.raises_branch:
-                tests[node] = tests[largest]
-            else:
-                self._errors[node] = as_subtree
-                return
+
+        for decisions in self._training.workers.map(visit, range(len(grouped.codes))):
+            below += decisions
+        return below + prune_subtree(pruning, node, rows, weights, at_once)
 
     def _rebuild(self, links: Array, sums: Array) -> tuple[Tree, Array]:
         """The result of `prune`, from the `links` and `node_sums` of `evaluate_subtree`."""

@@ -60,8 +60,7 @@ def search(
         weights=samples.weights,
         columns=training.columns[picked],
     )
-    builder = SortedBuilder(own, Sorter(own), own.all_rows(), samples.state)
-    builder.mark_spread(samples.spread)
+    builder = SortedBuilder.of_rows(own, Sorter(own), own.all_rows(), samples.state, samples.spread)
     builder.workspace.candidates["gain"] = np.nan
     builder.open(0)
     return builder
