@@ -43,7 +43,6 @@ def assert_same_tree(one, other):
     for field in ("feature", "threshold", "missing", "unlisted", "rows"):
         np.testing.assert_array_equal(one.nodes[field], other.nodes[field])
     np.testing.assert_array_equal(one.table, other.table)
-    np.testing.assert_array_equal(one.category_rows, other.category_rows)
     np.testing.assert_allclose(one.weight, other.weight, rtol=1e-9)
     np.testing.assert_allclose(one.value, other.value, rtol=1e-9, atol=1e-12)
     np.testing.assert_allclose(one.impurity, other.impurity, rtol=1e-6, atol=1e-12)

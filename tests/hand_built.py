@@ -34,7 +34,7 @@ def build(columns, classes, root, algorithm="cart", **record):
         split = item if isinstance(item, Split) else Split(LEAF, [])
         shape = (split.threshold, split.feature, next_child, len(split.children))
         nodes[at] = (*shape, len(table), len(split.table), split.missing, split.unlisted, 0, 0, 0.5)
-        table += sorted(split.table.items())
+        table += [(*entry, 0) for entry in sorted(split.table.items())]
         next_child += len(split.children)
     sums = np.zeros((len(order), len(classes or "ab")))
     for at in reversed(range(len(order))):

@@ -185,9 +185,16 @@ def test_lists_hold_the_categories_that_came_largest_first(outputs, shops, tmp_p
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_each_category_has_its_rows_counted(seed):
+@pytest.mark.parametrize("way", ["sorted", "histograms", "lookahead"])
+def test_each_category_has_its_rows_counted(seed, way, tune):
+    if way == "histograms":
+        tune(binned_cells=0, histogram_rows=30, most_candidate_share=1.0)
     X, y, _ = random_table(seed, rows=400, categories=9, blanks=0.1)
-    tree = ct.CARTClassifier(ccp_alpha=0).fit(X, y, sample_weight=np.arange(1, 401)).tree_
+    tree = (
+        ct.CARTClassifier(ccp_alpha=0, lookahead=way == "lookahead")
+        .fit(X, y, sample_weight=np.arange(1, 401))
+        .tree_
+    )
     values = encode_for(tree.schema, X).values
     tests = np.flatnonzero(tree.nodes["table_size"] > 2)
     assert len(tests) > 2
@@ -196,8 +203,7 @@ def test_each_category_has_its_rows_counted(seed):
         came = [row for row in values if all(one.share(row[one.feature]) for one in path)]
         codes = [row[tree.feature[node]] for row in came]
         expected = [codes.count(code) for code in tree.entries(node)["category"]]
-        start = tree.nodes["table_start"][node]
-        assert tree.category_rows[start : start + len(expected)].tolist() == expected
+        assert tree.entries(node)["rows"].tolist() == expected
 
 
 def test_a_written_tree_reads_as_written(outputs):

@@ -35,6 +35,8 @@ class Tuning:
     binned_cells: int = 800_000
     """A table of fewer rows x columns is only sorted: histograms would not repay compiling them.
     A narrow table counts as 20 columns wide."""
+    aligned_rows: int = 100_000
+    """From so many rows it pays to move bin edges to where no value need be compared with them."""
     histogram_rows: int = 8_000
     """A node of fewer rows is sorted, and then its whole subtree needs no more sorting."""
     most_candidate_share: float = 0.2

@@ -146,8 +146,8 @@ def test_any_tree_is_true_to_its_rows(seed, tmp_path, tune):
         tune(held_out_rows=len(job.y) // 3 + 1)
     if seed % 3:  # so that a table of this size needs every kind of pass on Dask
         tune(task_cells=job.X.size // 4, most_sent_cells=1000)
-    if seed % 2:  # so that sorted branches go to other threads
-        tune(handed_rows=len(job.y) // 20 + 1)
+    if seed % 2:  # so that sorted branches go to other threads, and bin edges are aligned
+        tune(handed_rows=len(job.y) // 20 + 1, aligned_rows=0)
     model = fitted(job)
     if seed % 4 == 0:
         assert_same_tree(fitted(job, n_jobs=4 - model.n_jobs % 3).tree_, model.tree_)

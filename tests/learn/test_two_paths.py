@@ -5,10 +5,13 @@ import pytest
 from awkward_tables import assert_same_tree, awkward_table
 
 import cleartree as ct
+from cleartree.data.containers import open_table
 from cleartree.kernels.bins import BINS
 from cleartree.kernels.matrix import Matrix
 from cleartree.learn.grow import local_rows
-from cleartree.learn.grow.binning import find_bins
+from cleartree.learn.grow.binning import SAMPLE, bin_table, find_bins
+from cleartree.learn.parameters import checked_parameters
+from cleartree.learn.preparing import prepare
 from cleartree.learn.workers import ALONE
 
 
@@ -35,6 +38,7 @@ def test_histograms_and_sorting_give_the_same_tree(seed, monkeypatch, tune):
     searched, search = [], local_rows.search
     monkeypatch.setattr(local_rows, "search", lambda *of: searched.append(of[1]) or search(*of))
     tune(binned_cells=0, histogram_rows=30, most_candidate_share=1.0, block_rows=700)
+    tune(aligned_rows=0 if seed % 7 % 2 else 10**6)
     by_histograms = model.fit(X, y, weights).tree_
 
     assert searched[0].nodes["feature"][0] == by_sorting.feature[0]
@@ -55,6 +59,41 @@ def test_branches_that_go_to_other_threads_give_the_same_tree(model, tune):
     on_one_thread = model.fit(X, y).tree_
     tune(handed_rows=40)
     assert_same_tree(model.fit(X, y).tree_, on_one_thread)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_values_on_both_sides_of_aligned_edges_find_their_bins(dtype, tune):
+    rng = np.random.default_rng(0)
+    shapes = [
+        rng.normal(size=70_000),
+        rng.lognormal(0, 3, 70_000),
+        rng.standard_cauchy(70_000),
+        rng.random(70_000),
+    ]
+    X = np.column_stack(
+        [
+            one * scale + shift
+            for one in shapes
+            for scale, shift in [(1, 0), (1e-30, 0), (1, 1e3), (-1e20, 0)]
+        ]
+    ).astype(dtype)
+    training = prepare(
+        open_table(X), X[:, 0], None, "cart", True, checked_parameters("cart", True, {}), ALONE
+    )
+    unaligned = bin_table(training).edges
+    tune(aligned_rows=0)
+    edges = bin_table(training).edges
+    assert (edges != unaligned).any(axis=1).sum() >= 8
+    # The edges come from a seeded sample, so the other rows can be changed without moving them.
+    others = np.setdiff1d(np.arange(70_000), np.random.default_rng(0).integers(70_000, size=SAMPLE))
+    near = np.where(edges < np.inf, edges, 0).T.astype(dtype)
+    X[others[:768]] = np.concatenate(
+        [near, np.nextafter(near, -np.inf), np.nextafter(near, np.inf)]
+    )
+    bins = bin_table(training)
+    np.testing.assert_array_equal(bins.edges, edges)
+    for own, codes, values in zip(edges, bins.data.codes.T, X.T, strict=True):
+        np.testing.assert_array_equal(codes, own.searchsorted(values.astype(float)))
 
 
 def test_a_value_far_beyond_edges_that_lie_close_together_finds_its_bin():

@@ -224,7 +224,7 @@ def _records(nodes: list[_DictNode], columns: Sequence[Column]) -> tuple[Records
         shape = (test.threshold, feature, first, count, start, len(table) - start)
         records.append((*shape, test.missing, test.unlisted, 0, 0, 0))
         first += count
-    return np.array(records, NODE), np.array(table, ENTRY)
+    return np.array(records, NODE), np.array([(*entry, 0) for entry in table], ENTRY)
 
 
 def _with_values(shape: Tree, answers: list[Label]) -> Tree:

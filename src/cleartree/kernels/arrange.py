@@ -89,6 +89,8 @@ def copy_nodes(part: Fragment, base: int, splits: Array, links: Array, whole: No
             node.n_children = node.table_size = 0
         for own in range(node.table_size):
             table[link[_ENTRIES] + own] = part.table[node.table_start + own]
+            if node.table_size <= node.n_children:
+                table[link[_ENTRIES] + own].rows = 0
         node.first_child, node.table_start = link[_FIRST_CHILD], link[_ENTRIES]
         for slot in range(values.shape[1]):
             values[place, slot] = part.values[index, slot]

@@ -26,12 +26,14 @@ LOOKUP = np.dtype(
         ("scale", np.float64),
         ("floor", np.int32),
         ("shift", np.int32),
+        ("aligned", np.bool_),  # every edge is the last value of its position, so none need be read
         ("first_bin", np.uint16, _BLANK_POSITION + 1),
     ],
     align=True,
 )
 """A column's table from a position to its first bin, and the arguments of `_position`."""
 
+_MOST_HALVINGS = 100
 TILE = 1024
 """The rows that are binned together."""
 
@@ -70,7 +72,7 @@ def _make_lookup(edges: Array, lookup: Record) -> None:
     lookup.floor, lookup.shift = max(min(_size_bits(near * scale), top) - (2 << 23), 0), 0
     while top - lookup.floor >> lookup.shift >= _REACH:
         lookup.shift += 1
-    code = 0
+    code, lookup.aligned = 0, False
     for position in range(_BLANK_POSITION):
         first = code
         while code < count:
@@ -86,6 +88,35 @@ def make_lookups(edges: Array, lookups: Array) -> None:
     """Fill `lookups`, LOOKUP (columns,), from `edges`, float64 (columns, BINS), padded with inf."""
     for column in range(len(edges)):
         _make_lookup(edges[column], lookups[column])
+
+
+@kernel
+def align_edges(edges: Array, lookup: Record, rounded: Array) -> None:
+    """Move a column's edges up to the ends of their positions, if that leaves nearly all apart.
+
+    `edges` is float64 (BINS,). `rounded`, (BINS,) of the table's type, is scratch.
+    """
+    centre, scale, floor, shift = lookup.centre, lookup.scale, lookup.floor, lookup.shift
+    count = merged = 0
+    while edges[count] < np.inf:
+        low, high = edges[count], edges[count] + 2 / scale
+        position = _position(low, centre, scale, floor, shift)
+        for _ in range(_MOST_HALVINGS):
+            rounded[count] = low / 2 + high / 2
+            middle = np.float64(rounded[count])
+            if not low < middle < high:
+                break
+            same = _position(middle, centre, scale, floor, shift) == position
+            low, high = (middle, high) if same else (low, middle)
+        else:
+            return
+        if _position(high, centre, scale, floor, shift) == position or not high < np.inf:
+            return
+        rounded[count] = low
+        merged, count = merged + (count > 0 and rounded[count - 1] == low), count + 1
+    lookup.aligned = merged < BINS // 16
+    for code in range(count if lookup.aligned else 0):
+        edges[code] = rounded[code]
 
 
 @kernel
@@ -114,7 +145,9 @@ def assign_bins(
             for place in range(len(tile)):
                 positions[place] = _position(values[place], centre, scale, floor, shift)
             first_bin, found = lookup.first_bin, tile[:, column]
-            for place in range(len(tile)):
+            for place in range(len(tile) if lookup.aligned else 0):
+                found[place] = own_codes[place] = first_bin[positions[place]]
+            for place in range(0 if lookup.aligned else len(tile)):
                 value, entry = values[place], first_bin[positions[place]]
                 code = unsigned(entry % _SEVERAL_EDGES)
                 # Without a branch: past one edge, or the two around a value with its own bin.

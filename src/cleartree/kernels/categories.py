@@ -36,7 +36,7 @@ CODE, ORDER, SIDE = range(3)
 def multiway_table(values: Array) -> Array:
     """The `ENTRY`s of a test that has a branch for each category among `values`."""
     categories = np.unique(values[~np.isnan(values)])
-    table = np.empty(len(categories), ENTRY)
+    table = np.zeros(len(categories), ENTRY)
     table["category"], table["branch"] = categories, range(len(categories))
     return table
 

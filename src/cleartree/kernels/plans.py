@@ -130,8 +130,10 @@ def _take_test(
             last = last if branch else at
         elif at == 0 or differ(cells[at - 1], cell):
             entry = entries[node.table_size]
-            entry.category, entry.branch = cell >> ROW_BITS, branch
+            entry.category, entry.branch, entry.rows = cell >> ROW_BITS, branch, 1
             node.table_size += 1
+        else:
+            entries[node.table_size - 1].rows += 1
     if both_enough(left, total, goal):
         consider(cells[last], cells[last + 1], left, total, goal, best)
 

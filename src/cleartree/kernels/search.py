@@ -9,6 +9,7 @@ from cleartree.kernels.cells import ROW, count_known, differ
 from cleartree.kernels.chance import real_share
 from cleartree.kernels.compile import Array, Record, inlined, kernel, signed, unsigned
 from cleartree.kernels.criteria import (
+    ROWS,
     SLOTS,
     TIE,
     WEIGHT,
@@ -199,6 +200,7 @@ def find_split(
             for item in range(node.table_size):
                 entries[item].category = workspace.items[CODE, item]
                 entries[item].branch = workspace.items[SIDE, item]
+                entries[item].rows = workspace.tallies[item * width + ROWS]
 
     if multiway is not None and params.gain_ratio:
         winner = _highest_ratio(workspace.candidates, columns, node.weight)

@@ -7,7 +7,6 @@ import numpy as np
 
 from cleartree.kernels.compile import Array
 from cleartree.kernels.routing import Traversal, count_arrivals
-from cleartree.learn.category_rows import count_categories, grouping_tests
 from cleartree.learn.training_data import TrainingData
 from cleartree.tree.observed import Observed, Weighted
 from cleartree.tree.tree import Tree
@@ -19,13 +18,13 @@ RowCounter = Callable[[Tree, TrainingData], Array]
 def with_counts(
     tree: Tree, training: TrainingData, total: Callable[[RowCounter], Array] | None = None
 ) -> Tree:
-    """The tree with its `recount` and `category_rows`, where it needs them.
+    """The tree with its `recount`, if it needs one.
 
     If the rows are not in `training`, `total` must apply a counter to all of them and this tree.
     """
     total = total or (lambda count: count(tree, training))
-    category_rows = total(count_categories) if len(grouping_tests(tree)) else None
-    return replace(tree, recount=_real_counts(tree, training, total), category_rows=category_rows)
+    recount = _real_counts(tree, training, total)
+    return replace(tree, recount=recount) if recount else tree
 
 
 def _real_counts(

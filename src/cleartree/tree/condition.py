@@ -167,11 +167,11 @@ def _ranges(n_categories: int, threshold: float) -> list[Set[int]]:
     return [CodeRange(0, cut), CodeRange(cut, n_categories)]
 
 
-def _groups(entries: list[tuple[int, int]], count: int, unlisted: int) -> list[Set[int]]:
+def _groups(entries: list[tuple[int, int, int]], count: int, unlisted: int) -> list[Set[int]]:
     """Each branch's codes; for the branch of the unlisted ones, the codes that it turns away."""
     groups: list[list[int]] = [[] for _ in range(count)]
-    for category, branch in entries:
+    for category, branch, _ in entries:
         groups[branch].append(category)
     if unlisted != STOP:
-        groups[unlisted] = [category for category, branch in entries if branch != unlisted]
+        groups[unlisted] = [category for category, branch, _ in entries if branch != unlisted]
     return [frozenset(group) for group in groups]

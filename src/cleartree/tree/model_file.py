@@ -140,7 +140,7 @@ def _document(model: Model) -> dict[str, Any]:
             "value": tree.recount.value.T.tolist(),
         },
         "table": _fields(tree.table, _ENTRY_FIELDS),
-        "category_rows": None if tree.category_rows is None else tree.category_rows.tolist(),
+        "category_rows": tree.table["rows"].tolist() if tree.table["rows"].any() else None,
         "curve": curve
         and {
             "leaves": [int(leaves) for leaves in curve.leaves],
@@ -198,19 +198,20 @@ def _model(document: dict[str, Any]) -> Model:
     nodes = _records(part(document, "nodes", dict), _NODE_FIELDS, NODE)
     nodes["first_child"] = 1 + np.cumsum(nodes["n_children"]) - nodes["n_children"]
     nodes["table_start"] = np.cumsum(nodes["table_size"]) - nodes["table_size"]
+    table = _records(part(document, "table", dict), _ENTRY_FIELDS, ENTRY)
+    if document.get("category_rows") is not None:
+        rows = ints_from_json(part(document, "category_rows", list), "category_rows", np.int32)
+        require(len(rows) == len(table), '"category_rows" has the wrong size')
+        require(rows >= 0, "a count of rows is negative")
+        table["rows"] = rows
     tree = Tree(
         schema,
         nodes,
         _value(part(document, "value", list), schema, len(nodes)),
-        _records(part(document, "table", dict), _ENTRY_FIELDS, ENTRY),
+        table,
         part(document, "counted", bool),
         None if document.get("observed") is None else _observed(document, schema, len(nodes)),
     )
-    if document.get("category_rows") is not None:
-        rows = ints_from_json(part(document, "category_rows", list), "category_rows", np.int64)
-        require(len(rows) == len(tree.table), '"category_rows" has the wrong size')
-        require(rows >= 0, "a count of rows is negative")
-        tree = replace(tree, category_rows=rows)
     return Model(
         tree,
         part(document, "algorithm", str),

@@ -26,4 +26,11 @@ NODE = np.dtype(
     ],
     align=True,
 )
-ENTRY = np.dtype([("category", np.int32), ("branch", np.int32)], align=True)
+ENTRY = np.dtype(
+    [
+        ("category", np.int32),
+        ("branch", np.int32),
+        ("rows", np.int32),  # in training, if known and the test has more categories than branches
+    ],
+    align=True,
+)

@@ -41,8 +41,6 @@ class Tree:
     """False for a tree that was written by hand, whose weights stand for no rows."""
     recount: Observed | None = None
     """The real figures, if weights or constraints make `weight` and `value` differ from them."""
-    category_rows: Ints | None = None
-    """The training rows of each entry of `table`, at tests with more categories than branches."""
 
     def __post_init__(self) -> None:
         for array in (self.nodes, self.value, self.table):
@@ -125,12 +123,9 @@ class Tree:
 
     @cached_property
     def categories_by_rows(self) -> list[int]:
-        """The codes in `table`, with each node's in falling order of `category_rows`."""
-        codes = self.table["category"]
-        if self.category_rows is not None:
-            owner = np.repeat(np.arange(len(self.nodes)), self.nodes["table_size"])
-            codes = codes[np.lexsort((-self.category_rows, owner))]
-        return list(codes.tolist())
+        """The codes in `table`, with each node's in falling order of their rows."""
+        owner = np.repeat(np.arange(len(self.nodes)), self.nodes["table_size"])
+        return list(self.table["category"][np.lexsort((-self.table["rows"], owner))].tolist())
 
     @cached_property
     def features_used(self) -> frozenset[int]:

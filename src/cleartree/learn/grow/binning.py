@@ -4,12 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cleartree.kernels.bins import BINS, BLANK_BIN, LOOKUP, TILE, assign_bins, make_lookups
+from cleartree.kernels.bins import (
+    BINS,
+    BLANK_BIN,
+    LOOKUP,
+    TILE,
+    align_edges,
+    assign_bins,
+    make_lookups,
+)
 from cleartree.kernels.compile import Array
 from cleartree.kernels.histograms import Binned
 from cleartree.kernels.matrix import Matrix
 from cleartree.learn.training_data import TrainingData
 from cleartree.learn.workers import Workers
+from cleartree.tuning import TUNING
 
 _EDGES = BLANK_BIN - 1
 SAMPLE = 32 * BINS
@@ -33,24 +42,41 @@ def bin_table(training: TrainingData) -> Bins:
     size = min(SAMPLE, matrix.n_rows // 8 + 1)
     picked = np.random.default_rng(0).integers(matrix.n_rows, size=size)
     edges, single = choose_edges(training, matrix.values[picked])
+    lookups = _lookups(edges)
+    if matrix.n_rows >= TUNING.aligned_rows:
+        for column in np.flatnonzero(~single[:, :BLANK_BIN].any(axis=1) & (edges[:, 0] < np.inf)):
+            align_edges(edges[column], lookups[column], np.empty(BINS, matrix.flat.dtype))
     by_column = np.empty((matrix.n_columns, matrix.n_rows), np.uint8)
-    codes = find_bins(matrix, edges, training.workers, by_column)
+    codes = _assigned(matrix, edges, lookups, by_column, training.workers)
     return Bins(Binned.of(matrix, codes, training.y, training.weights, by_column), edges, single)
 
 
-def find_bins(
-    matrix: Matrix, edges: Array, workers: Workers, by_column: Array | None = None
-) -> Array:
-    """The bin of every value, as uint8 (rows, columns). `by_column` gets its transpose."""
-    copy = np.empty((matrix.n_columns, 0), np.uint8) if by_column is None else by_column
-    lookups = np.empty(matrix.n_columns, LOOKUP)
+def find_bins(matrix: Matrix, edges: Array, workers: Workers) -> Array:
+    """The bin of every value, as uint8 (rows, columns)."""
+    return _assigned(matrix, edges, _lookups(edges), np.empty((len(edges), 0), np.uint8), workers)
+
+
+def _lookups(edges: Array) -> Array:
+    lookups = np.empty(len(edges), LOOKUP)
     make_lookups(edges, lookups)
+    return lookups
+
+
+def _assigned(
+    matrix: Matrix, edges: Array, lookups: Array, by_column: Array, workers: Workers
+) -> Array:
     codes = np.empty((matrix.n_rows, matrix.n_columns), np.uint8)
     size = max(_CELLS_PER_JOB // matrix.n_columns, TILE)
 
     def assign(start: int) -> None:
         assign_bins(
-            matrix, start, edges, lookups, codes[start : start + size], copy, np.empty(2 * TILE)
+            matrix,
+            start,
+            edges,
+            lookups,
+            codes[start : start + size],
+            by_column,
+            np.empty(2 * TILE),
         )
 
     workers.map(assign, range(0, matrix.n_rows, size))

@@ -103,11 +103,7 @@ def _stump(
         builder.finish()
         nodes, table = builder.nodes[:1], builder.table
         nodes["feature"] = feature
-        stump = Tree(training.schema, nodes, np.empty((1, 0)), table)
-        if not len(table):
-            return stump
-        rows = np.bincount(values[values >= 0].astype(np.intp))
-        return replace(stump, category_rows=rows[table["category"]])
+        return Tree(training.schema, nodes, np.empty((1, 0)), table)
     # C4.5 may have refused the test, so the builder need not hold it.
     nodes, table = np.zeros(1, NODE), np.empty(0, ENTRY)
     nodes["feature"], nodes["threshold"] = feature, np.nan

@@ -139,7 +139,9 @@ def same_tree(one: Tree, other: Tree) -> bool:
             np.array_equal(one.nodes[name], other.nodes[name], equal_nan=True)
             for name in ("feature", "n_children", "threshold")
         )
-        and np.array_equal(one.table, other.table)
+        and all(
+            np.array_equal(one.table[name], other.table[name]) for name in ("category", "branch")
+        )
         and np.allclose(one.weight, other.weight, rtol=1e-9, atol=0)
         and np.allclose(one.value, other.value, rtol=1e-9, atol=1e-12 * np.abs(one.value).max())
     )

@@ -14,7 +14,6 @@ from cleartree.data.matching import match_columns
 from cleartree.errors import InputError, check_limit
 from cleartree.kernels.compile import Array
 from cleartree.kernels.records import ENTROPY
-from cleartree.learn.category_rows import count_categories, grouping_tests
 from cleartree.learn.grow.sorted_builder import SortedBuilder
 from cleartree.learn.lookahead.planned import PlannedNode, PlannedSplit
 from cleartree.learn.parameters import checked_parameters
@@ -126,8 +125,6 @@ class _Replay:
         self._searched = searched
         self._training = replace(training, schema=regrowth.grown.schema)
         self._regrowth, self._tree, self._parameters = regrowth, regrowth.grown, parameters
-        if len(grouping_tests(self._tree)):  # so that lists of categories read largest first
-            self._tree = replace(self._tree, category_rows=count_categories(self._tree, training))
 
     def steps(self, start: int, levels: int) -> Iterator[tuple[int, Step]]:
         """Each node's step, depth first. The nodes above `start` only pass their rows down."""
