@@ -65,7 +65,12 @@ CASES = [
     Case("threads", tables.classes, peers=("one thread",)),
     Case("threads", tables.classes, depth=None, peers=("one thread",)),
     Case("huge", tables.classes, 10 * MILLION, peers=(), memory=True),
-    Case("default fit", tables.classes, 100_000, None, job="default fit"),
+    *(
+        Case(f"default {title}", table, rows, None, learner, job="default fit")
+        for rows in (100_000, MILLION)
+        for title, table, learner in CORE[::2]
+    ),
+    Case("default C4.5", tables.classes, depth=None, learner="c45"),
     Case("lookahead to 16 leaves", tables.classes, 100_000, None, leaves=16),
     Case("first command", tables.adult, 15_000, None, peers=(), job="first fit"),
 ]

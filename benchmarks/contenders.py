@@ -85,7 +85,10 @@ def first_command(table: Table) -> float:
 def scikit_learn(case: Case, table: Table) -> float:
     estimator = DecisionTreeRegressor if case.learner == "squared_error" else DecisionTreeClassifier
     model = estimator(
-        criterion=case.learner, max_depth=case.depth, max_leaf_nodes=case.leaves, random_state=0
+        criterion="gini" if case.learner == "c45" else case.learner,
+        max_depth=case.depth,
+        max_leaf_nodes=case.leaves,
+        random_state=0,
     )
     if table.text_columns:
         # Ordinal codes are its quickest way to take text; one-hot columns would flatter us.

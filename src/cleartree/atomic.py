@@ -1,6 +1,7 @@
 """Writing a file, or several that belong together, so that it is either whole or untouched."""
 
 import os
+import stat
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
@@ -74,8 +75,9 @@ def _swap(drafts: Mapping[Path, Path], guard: AbstractContextManager[object]) ->
 
 def _target(path: str | os.PathLike[str]) -> Path:
     target = Path(os.path.realpath(path))
-    if target.exists() and not target.is_file():
-        raise WriteError(path, "it is not an ordinary file")
+    with suppress(FileNotFoundError, NotADirectoryError):  # One look, as another run may move it.
+        if not stat.S_ISREG(target.stat().st_mode):
+            raise WriteError(path, "it is not an ordinary file")
     return target
 
 
