@@ -7,6 +7,7 @@ import re
 import sys
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -66,12 +67,28 @@ def first_bytes(path: Path, size: int) -> bytes:
 def load_bytes(path: Path | None) -> bytes:
     """The content of a file or of standard input, unpacked if it is gzipped."""
     try:
-        data = sys.stdin.buffer.read() if path is None else path.read_bytes()
+        data = sys.stdin.buffer.read() if path is None else _read_bytes(path)
     except OSError as error:
         raise InputError(f"{error.strerror or error}.") from None
     if not data.startswith(GZIP):
         return data
     return b"".join(unpack(io.BytesIO(data), len(data)))
+
+
+def _read_bytes(path: Path) -> bytes:
+    """A large file is read on all cores, since most of the time goes on touching fresh memory."""
+    if (size := path.stat().st_size) < 2**24:
+        return path.read_bytes()
+    whole, step = io.BytesIO(bytes(size)), 2**23  # Neither this nor `getvalue` copies.
+
+    def fill(start: int) -> None:
+        with path.open("rb") as file:
+            file.seek(start)
+            file.readinto(view[start : start + step])
+
+    with whole.getbuffer() as view, ThreadPoolExecutor(pa.cpu_count()) as pool:
+        list(pool.map(fill, range(0, size, step)))
+    return whole.getvalue()
 
 
 def unpack(packed: BinaryIO, size: int) -> Iterator[bytes]:

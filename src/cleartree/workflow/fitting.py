@@ -162,7 +162,7 @@ def _fit(
     y = reduce(pd.Series.astype, target_casts(targets, regression), targets)
     classes = encode_target(y, len(y), regression=regression).classes
     learner = Learner(settings, classes, **class_choices(classes, None, *choices))
-    noted, tests = notes.on_reading(dataset.summary, roles.left_out), {}
+    noted, tests = notes.on_reading(dataset.summary, roles), {}
     if test_source is not None:
         on_cluster = runner if scheduler else None
         test_rows = _test_rows(test_source, listing, dataset, roles, learner, on_cluster)

@@ -19,13 +19,14 @@ _GUESSED = ("numbers the rows", "codes the rows", "names groups")
 """The reasons for leaving a column out that the user can overrule."""
 
 
-def on_reading(summary: DatasetSummary, left_out: dict[str, DataNote]) -> list[DataNote]:
-    notes = file_notes(summary.notes) + _if_any("blank target", summary.rows_without_target)
+def on_reading(summary: DatasetSummary, roles: Roles) -> list[DataNote]:
+    notes = file_notes(summary.notes) + _on_bands(roles)
+    notes += _if_any("blank target", summary.rows_without_target)
     return notes + [
         DataNote(
             "identifier" if why.kind in _GUESSED else "left out", {"column": name, "reason": why}
         )
-        for name, why in left_out.items()
+        for name, why in roles.left_out.items()
     ]
 
 
@@ -50,8 +51,8 @@ def on_division(
     others: dict[str, Evaluation],
     drift: LatestTrial | None,
 ) -> list[DataNote]:
-    """Which columns were put in order, and how the rows were divided and why."""
-    division, notes = learned.division, _on_bands(roles)
+    """How the rows were divided, and why."""
+    division, notes = learned.division, list[DataNote]()
     if len(parts) == 1:
         few = dataset.summary.rows < FEWEST_ROWS
         notes.append(
