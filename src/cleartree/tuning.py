@@ -41,7 +41,7 @@ class Tuning:
     """A node of fewer rows is sorted, and then its whole subtree needs no more sorting."""
     most_candidate_share: float = 0.2
     """A node is sorted after all if a larger share of its values lie in candidate bins."""
-    block_rows: int = 1 << 16
+    block_rows: int = 1 << 17
     """The rows of a large node that one thread counts or routes at a time."""
     handed_rows: int = 16_000
     """A branch of a sorted node gets its own copy of the cells, and a thread, from so many rows."""

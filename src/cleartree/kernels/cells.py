@@ -6,8 +6,8 @@ number of its row. Sorted cells are all that a search needs; it never looks at a
 
 import numpy as np
 
-from cleartree.kernels.compile import Array, inlined, kernel
-from cleartree.kernels.matrix import Matrix, value_at
+from cleartree.kernels.compile import Array, inlined, kernel, signed
+from cleartree.kernels.matrix import Matrix, prefetch_value, value_at
 from cleartree.kernels.ordering import sort_by
 
 ROW_BITS = 32
@@ -46,6 +46,9 @@ def pack_keys(matrix: Matrix, rows: Array, first_column: int, keys: Array, row_b
     top = -1 << row_bits
     for start in range(0, len(rows), 64):  # tiles keep both layouts of the matrix in cache
         tile = rows[start : start + 64]
+        for row in rows[start + 64 : start + 128 if matrix.row_step > 1 else 0]:
+            prefetch_value(matrix, signed(row), first_column)
+            prefetch_value(matrix, signed(row), first_column + len(keys) - 1)
         for column in range(len(keys)):
             packed = keys[column, start:]
             for place in range(len(tile)):

@@ -183,16 +183,16 @@ def apply_split(
     used[NODES] += node.n_children
     used[ENTRIES] += node.table_size
     children = tree.states[node.first_child : used[NODES]]
-    last = 0
     if multiway is not None and (node.n_children > 2 or tested[-1] >= FIRST_BLANK):
         last = _partition_multiway(samples, state, children, workspace)
     else:
         _partition_binary(samples, state, children, params)
+        last = signed(2 * children[0].stop < state.start + state.stop)
     for branch in range(len(children)):
         init_child_state(state, children[branch], branch, signed(traits.direction))
         if params.one_level:
             tree.nodes[node.first_child + branch].feature = LEAF
-        else:  # the child that reuses its parent's range must be opened last
+        else:  # The largest child is opened last, as it may reuse its parent's range.
             tree.stack[used[WAITING]] = node.first_child + (last + branch) % node.n_children
             used[WAITING] += 1
 
@@ -209,7 +209,7 @@ def grow(
 
     Returns `FINISHED`, or why the caller must call again: `PAUSED`, or an array `NEEDS_` more room.
     Or it `HANDS_OVER` the node that it has just taken off the stack: one of `least_handed` rows or
-    more, but at most half of all.
+    more that has a larger sibling.
     """
     columns, params, total = workspace.columns, workspace.params, workspace.total
     flat, used, budget = samples.cells.reshape(-1), tree.used, _CELLS_PER_CALL
@@ -223,7 +223,7 @@ def grow(
         if used[ENTRIES] + len(workspace.keys) > len(tree.table):
             return NEEDS_ENTRIES
         start, stop, n_spread = state.start, state.stop, state.blank_stop - state.blank_start
-        if index and least_handed <= stop - start + n_spread <= tree.nodes[0].rows // 2:
+        if used[WAITING] > 1 and stop - start + n_spread >= least_handed:
             used[WAITING] -= 1
             return HANDS_OVER
         if state.free > len(samples.targets):

@@ -168,8 +168,12 @@ def collect_cells(data: Binned, rows: Array, blocks: Array, marks: Array, found:
             n_wanted += most >= WANTED
         for start in range(0, len(own) if n_wanted else 0, 64):
             tile = own[start : start + 64]
-            for place in range(len(tile) if data.row_step > 1 else 0):
-                _prefetch_codes(data, own, start + place + 64, columns[0], columns[n_wanted - 1])
+            # A dense run of rows needs no help, and a row's columns share their cache lines.
+            later = own[start + 64 : start + 128]
+            if len(later) and (later[-1] - later[0]) * data.row_step > 512:
+                for column in columns[: n_wanted if data.row_step == 1 else 1]:
+                    for row in later:
+                        prefetch(data.scanned, row * data.row_step + column * data.column_step)
             for column in columns[:n_wanted]:
                 flags, hits = own_marks[column], unsigned(0)
                 codes = data.scanned[column * data.column_step :]
@@ -214,7 +218,8 @@ def route_rows(
         sides[BLANK_BIN] = node.missing
         n_right = unsigned(0)
         for place in range(len(own)):
-            row = own[place]
+            row, later = own[place], own[unsigned(min(place + 2 * _AHEAD, len(own) - 1))]
+            prefetch(codes, later * data.row_step)
             right = unsigned(sides[codes[unsigned(row) * unsigned(data.row_step)]])
             if right == _MIXED:
                 right = unsigned(route(node, table, value_at(data.matrix, row, column)))

@@ -7,16 +7,20 @@ import numpy as np
 from cleartree.kernels.compile import Array
 from cleartree.kernels.matrix import Matrix
 from cleartree.kernels.thresholds import shortest_decimal
+from cleartree.learn.workers import ALONE, Workers
 from cleartree.tree.tree import Tree
 
 
-def on_training_values(tree: Tree, matrix: Matrix, splits: Array) -> Tree:
+def on_training_values(tree: Tree, matrix: Matrix, splits: Array, workers: Workers = ALONE) -> Tree:
     """Move the marked splits' midpoints down to the nearest values in the whole table."""
     nodes = tree.nodes.copy()
     cuts = np.flatnonzero(splits & np.isfinite(tree.threshold))
-    for feature in np.unique(tree.feature[cuts]):
+
+    def move(feature: int) -> None:
         own = cuts[tree.feature[cuts] == feature]
         nodes["threshold"][own] = moved_down(tree.threshold[own], matrix.values[:, feature])
+
+    workers.map(move, np.unique(tree.feature[cuts]).tolist())
     return replace(tree, nodes=nodes)
 
 

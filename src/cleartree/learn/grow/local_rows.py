@@ -18,7 +18,7 @@ _LARGE_CELLS = 160_000
 """In a wide table a node is large from this many rows x columns, though it has fewer rows."""
 _SORTING_PAYS = 8
 """A sort serves all the levels below it. With fewer than these, histograms win on fewer rows."""
-_BATCH_BYTES, _BATCH_BLOCKS = 1 << 21, 4
+_BATCH_BYTES, _BATCH_BLOCKS = 1 << 21, 2
 """A step's histograms should stay in the cache, and its samples small."""
 
 

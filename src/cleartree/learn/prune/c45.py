@@ -72,7 +72,9 @@ class Pruner:
         as_leaf, as_subtree = training_errors(grown)
         self.helpful = as_subtree < as_leaf - _COLLAPSE_SLACK
         """Marks the splits that make fewer training errors than a leaf. The others collapse."""
-        self._tree = tree = on_training_values(grown, training.matrix, self.helpful)
+        self._tree = tree = on_training_values(
+            grown, training.matrix, self.helpful, training.workers
+        )
         self._training, self._parameters = training, parameters
         confidence, shape = parameters["confidence"], tree.value.shape
         self._pruning = PruneState(
