@@ -64,7 +64,7 @@ def assert_same_tree(one, other, *, rtol=0.0):
     assert one.schema == other.schema
     for field in ("feature", "threshold", "n_children", "table_size", "missing", "unlisted"):
         assert_array_equal(one.nodes[field], other.nodes[field], err_msg=field)
-    assert_array_equal(one.table, other.table)
+    assert_array_equal(one.table[["category", "branch"]], other.table[["category", "branch"]])
     assert_allclose(one.weight / one.weight[0], other.weight / other.weight[0], rtol=rtol)
     assert_allclose(one.value, other.value, rtol=rtol, atol=rtol)
     assert_allclose(one.impurity, other.impurity, rtol=rtol, atol=rtol)

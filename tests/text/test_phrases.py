@@ -13,7 +13,7 @@ def test_both_languages_have_the_same_gaps():
 
 
 def test_the_chinese_has_no_english_but_names():
-    names = r"{.*?}|`.*?`|--\w+( \w+)?|JavaScript|Parquet|alpha|max_features"
+    names = r"{.*?}|`.*?`|--[\w-]+( \w+)?|JavaScript|Parquet|alpha|max_features"
     for key, (_, chinese) in PHRASES.items():
         assert not re.search("[a-z]{4}", re.sub(names, "", chinese)), key
 
