@@ -42,11 +42,12 @@ def test_leaks_that_miss_a_few_rows(rate):
         {
             "closed": when.where(y & (rng.random(3000) < 0.95)),
             "reference": 100_000 + 50_000 * astray + rng.integers(0, 50_000, 3000),
+            "refund": rng.lognormal(3, 1, 3000).round() * (y & (rng.random(3000) < 0.95)),
             "useful": 2 * y + rng.normal(size=3000),
             "mostly filled": when.where(rng.random(3000) < np.where(y, 0.9, 0.4)),
         }
     )
-    assert sorted(named(table, y)) == ["closed", "reference"]
+    assert sorted(named(table, y)) == ["closed", "reference", "refund"]
 
 
 def test_a_reference_that_orders_most_of_a_number(table):

@@ -69,6 +69,56 @@ def test_a_fixed_income_is_a_key_too(options):
     assert "share a target though neighbouring values don't" in notes(fit)
 
 
+@pytest.mark.parametrize("name", ["patient", "email", "device_id"])
+def test_a_few_people_with_many_rows_each(name):
+    table = customers(np.random.default_rng(0), people=40, each=100, name=name)[0]
+    fit = ct.fit_table(table.assign(region=table.index % 3), "y")
+    assert fit.summary["division"]["group"] == name
+
+
+@pytest.mark.parametrize(("name", "options"), [("store", {}), ("code", {"keep": "code"})])
+def test_what_follows_from_a_category_is_no_key(name, options):
+    table = customers(np.random.default_rng(0), people=45, each=100, key="income")[0]
+    table[name] = "S" + table["income"].rank(method="dense").astype(int).astype(str)
+    summary = ct.fit_table(table, "y", **options).summary
+    assert (summary["division"]["group"], summary["scores"]["test"]["accuracy"]) == (None, 1)
+
+
+def test_words_are_categories_however_well_they_predict():
+    table = customers(np.random.default_rng(0), name="breed")[0]
+    table["breed"] = table["breed"].str.translate(str.maketrans("0123456789", "abcdefghij"))
+    assert ct.fit_table(table, "y").summary["columns_left_out"] == {}
+
+
+def test_correlated_answers_repeat_by_chance():
+    rng = np.random.default_rng(0)
+    mood = rng.normal(size=(5000, 1))
+    table = (noise(rng, 5000, 5) * 0.7 + mood + 3).round().clip(1, 5)
+    table["y"] = coin(rng, 1 / (1 + np.exp(-mood[:, 0])))
+    assert ct.fit_table(table, "y").summary["repeats_kept_together"] == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "written"),
+    [
+        ("day", lambda day: day.dt.strftime("%Y-%m-%d")),
+        ("when", lambda day: (day + pd.to_timedelta(day.index, "s")).astype(str)),
+        ("month", lambda day: day.dt.strftime("%Y/%m")),
+        ("quarter", lambda day: day.dt.to_period("Q").astype(str)),
+        ("quarter", lambda day: day.dt.to_period("Q").dt.strftime("Q%q %Y")),
+        ("week", lambda day: day.dt.strftime("%G-W%V")),
+        ("date_key", lambda day: day.dt.strftime("%Y%m%d").astype(int)),
+        ("time", lambda day: (day - pd.Timestamp(0)).dt.total_seconds()),
+    ],
+)
+def test_drift_is_found_however_the_date_is_written(name, written):
+    table = dated(np.random.default_rng(0), "walk")[0]
+    table[name] = written(table.pop("day"))
+    summary = ct.fit_table(table, "y").summary
+    assert summary["division"]["time"] == name
+    assert summary["scores"]["test"]["r2"] < 0.4
+
+
 def test_the_folds_keep_a_key_together_too():
     fit, _ = fit_and_try(partial(customers, key="income"), test=0)
     assert fit.summary["leaves"] < 10

@@ -23,7 +23,9 @@ _NEARLY_ALL = 0.95
 """Above this share, the table is a few kinds of row, each met again and again."""
 _LEAST_BLOCK = 10
 _PEERS = 10
-_CHANCE_MARGIN = 1.5
+_CHANCE_MARGIN, _WIDER_MARGIN = 1.5, 4.0
+"""Correlated columns repeat more often than estimated. The wider margin allows for that, unless
+few rows occur only once, as in a table that was stacked on itself."""
 
 
 class Grouping(NamedTuple):
@@ -80,6 +82,7 @@ def _repeat_by_chance(values: Array, counts: Array) -> bool:
     identical, squares = float(counts @ (counts - 1)), float(counts @ counts)
     if not identical or values.shape[1] == 1:
         return bool(identical)
+    margin = _WIDER_MARGIN if np.mean(counts == 1) > 0.2 else _CHANCE_MARGIN
     columns = _telling_columns(values)
     hashes = [hash_array(codes * len(columns) + at) for at, codes in enumerate(columns)]
     whole = np.sum(hashes, axis=0, dtype=np.uint64)
@@ -94,7 +97,7 @@ def _repeat_by_chance(values: Array, counts: Array) -> bool:
         # A column that nearly always agrees would make much of a few stray rows.
         if 0 < agreeing <= 4 * differing:
             expected = pairs(pd.factorize(whole - own)[0]) * agreeing / differing
-            if _CHANCE_MARGIN * expected >= identical:
+            if margin * expected >= identical:
                 return True
     return False
 

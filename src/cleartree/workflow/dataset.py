@@ -27,7 +27,7 @@ from cleartree.tree.tree import Floats, Ints
 from cleartree.workflow.orders import in_order
 from cleartree.workflow.roles import Roles, as_target
 from cleartree.workflow.sources import naming_lines
-from cleartree.workflow.timeline import times_of
+from cleartree.workflow.timeline import times_if_any, times_of
 
 BLANK_CODE = np.uint64(2**64 - 1)
 _MOST_NUMBERS = 10_000
@@ -129,9 +129,13 @@ class Dataset:
         return Dataset(Partitions.from_values([rows]), summary, False, repeats)
 
     def timed_by(self, feature: Column) -> "Dataset":
+        """Any other column than a feature is the one that the rows have as `times` already."""
+
         def timed(rows: LabelledRows) -> LabelledRows:
+            if feature.name not in rows.X.names:
+                return rows
             raw = rows.X.raw(rows.X.names.index(feature.name))
-            return rows._replace(times=times_of(feature, raw))
+            return rows._replace(times=times_if_any(feature, raw))
 
         return replace(self, partitions=self.partitions.map(timed))
 
@@ -188,6 +192,8 @@ def _encode(
             )
         if roles.time is not None:
             times = times_of(roles.time, raw(roles.time.name))
+        elif roles.idle_time is not None:
+            times = times_if_any(roles.idle_time, raw(roles.idle_time.name))
         codes = {name: _hashed(raw(name)) for name in roles.codes}
         if y.dtype.kind in "iuf":
             encode_target(y, len(y), regression=y.dtype.kind == "f")  # refuses infinities

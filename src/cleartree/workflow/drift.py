@@ -18,6 +18,7 @@ from cleartree.workflow.evaluating import evaluation_of, tallied
 from cleartree.workflow.holdout import Division, Part, divide
 from cleartree.workflow.identifiers import is_birth_date, is_named_as_time
 from cleartree.workflow.learning import Learned, Learner
+from cleartree.workflow.timeline import are_written_dates, times_if_any
 
 _FILLED, _IN_ORDER = 0.9, 0.99
 _FEWEST_PERIODS = 3
@@ -62,7 +63,11 @@ class LatestTrial(NamedTuple):
 
 
 def learn_minding_drift(
-    learner: Learner, dataset: Dataset, division: Division, progress: Callable[[float], None] | None
+    learner: Learner,
+    dataset: Dataset,
+    division: Division,
+    idle_time: Column | None,
+    progress: Callable[[float], None] | None,
 ) -> tuple[Learned, LatestTrial | None]:
     """Hold out the latest rows instead of random ones, if they prove clearly harder.
 
@@ -70,7 +75,11 @@ def learn_minding_drift(
     """
     learned = drift = None
     open_choice = "test" in division.shares and division.time is None
-    if open_choice and dataset.summary.rows >= FEWEST_ROWS and (dates := _dates(dataset.sample)):
+    if (
+        open_choice
+        and dataset.summary.rows >= FEWEST_ROWS
+        and (dates := _dates(dataset.sample, idle_time))
+    ):
         sample = dataset.subset(dataset.sample)
         if len(dataset.sample.y) == dataset.summary.rows and not dataset.large:
             learned = learner.learn(dataset, division, progress)
@@ -89,17 +98,30 @@ def learn_minding_drift(
     return learned or learner.learn(dataset, division, progress), drift
 
 
-def _dates(sample: LabelledRows) -> dict[Column, bool]:
-    """The features that may say when a row was, and whether the table is sorted by each."""
+def _dates(sample: LabelledRows, idle_time: Column | None) -> dict[Column, bool]:
+    """The columns that may say when a row was, and whether the table is sorted by each."""
+    offered = [(idle_time, sample.times, False)] if idle_time else []
+    for at, (column, cells) in enumerate(zip(sample.X.columns, sample.X.values.T, strict=True)):
+        name = column.name
+        if column.kind is Kind.NUMBER and is_named_as_time(name, loosely=True):
+            # 202403, 20240304 and seconds since 1970 are dates. A year may be a car's or a house's.
+            is_date = bool(
+                np.fmin.reduce(cells) > 190_000
+                and np.fmax.reduce(cells) < 1.5 * np.fmin.reduce(cells)
+            )
+            offered += [(Column(name), cells, is_date)] * (is_date or is_named_as_time(name))
+        elif column.kind in (Kind.DATE, Kind.DATETIME) or are_written_dates(column.categories[:20]):
+            date = Column(name, Kind.DATETIME)
+            offered += [(date, times_if_any(date, sample.X.raw(at)), True)] * (
+                not is_birth_date(name)
+            )
     found = {}
-    for column, cells in zip(sample.X.columns, sample.X.values.T, strict=True):
-        is_date = column.kind in (Kind.DATE, Kind.DATETIME) and not is_birth_date(column.name)
-        if not (is_date or (column.kind is Kind.NUMBER and is_named_as_time(column.name))):
-            continue
+    for column, cells, in_any_order in offered:
+        assert cells is not None
         times = cells[~np.isnan(cells)]
         usable = len(times) >= _FILLED * len(cells) and len(np.unique(times)) >= _FEWEST_PERIODS
-        if usable and ((is_sorted := _is_sorted(times)) or is_date):
-            found[Column(column.name, Kind.DATETIME if is_date else Kind.NUMBER)] = is_sorted
+        if usable and ((is_sorted := _is_sorted(times)) or in_any_order):
+            found[column] = is_sorted
     return found
 
 

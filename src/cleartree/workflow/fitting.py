@@ -170,7 +170,7 @@ def _fit(
         tests["test"] = as_one_part(test, regression)
         noted += notes.on_test_file(test_file, test, dataset)
 
-    learned, drift = learn_minding_drift(learner, dataset, division, progress)
+    learned, drift = learn_minding_drift(learner, dataset, division, roles.idle_time, progress)
     others = drift.scores if drift else {}
     if learned.wants_cross_validation:
         others = {"cross_validated": learner.cross_validated(dataset, learned), **others}

@@ -35,19 +35,22 @@ _PERSON = (
     r"|客户|客戶|顾客|用户|用戶|会员|會員|患者|病人|学生|员工|受访者|被试|借款人|账户)"
 )
 _PERSON_ID = re.compile(
-    rf"(\b|[^\x00-\x7f]){_PERSON} ?(id|uid|uuid|guid|no|nr|nbr|num|number|code|key|ref|name|#"
+    rf"(\b|[^\x00-\x7f])({_PERSON}|device|session|sensor|设备) ?"
+    r"(id|uid|uuid|guid|no|nr|nbr|num|number|code|key|ref|name|#"
     r"|编号|編號|编码|代码|号|號|姓名|名称)$|^id (of )?" + _PERSON + "$|(学号|工号|身份证号)$"
 )
 _CATEGORY = re.compile(
     r"\b(store|shop|branch|product|item|sku|brand|model|make|category|type|class|plan|channel|city"
     r"|town|county|district|region|state|province|country|zip|zipcode|postcode|postal|neighbou?rhood"
-    r"|department|dept|job|occupation|title|industry)( (id|code|name|no|number))?$"
+    r"|department|dept|job|occupation|title|industry|diagnosis|campaign|carrier|route)"
+    r"( (id|code|name|no|number))?$"
     r"|(门店|网点|产品|商品|品牌|型号|类别|类型|渠道|城市|地区|区县|省份|国家|邮编|小区|部门|职业|行业)"
     r" ?(id|编号|编码|代码|名称)?$"
 )
 _TIME = re.compile(
     r"\b(date|day|week|month|quarter|year|period|timestamp|yyyymm(dd)?)$|(日期|年份|月份|年月|期数)$"
 )
+_ANY_TIME = re.compile(r"date|time|day|week|month|period|yyyy|\b(dt|ts|at)$|日期|时间|月")
 _BIRTH = re.compile(r"birth|\b(dob|born)\b|出生|生日")
 
 
@@ -56,6 +59,8 @@ class Naming(Enum):
 
     PERSON_ID = auto()
     """Each is one customer, patient or the like; new rows bring new ones."""
+    PERSON = auto()
+    """Probably the same, but the name could be a category's, as `subject` can."""
     ID = auto()
     CATEGORY = auto()
     """Each is one store, product or the like, which new rows have too."""
@@ -68,12 +73,14 @@ def naming_of(name: str) -> Naming:
         return Naming.PERSON_ID
     if _CATEGORY.search(words):
         return Naming.CATEGORY
-    named = _ID.search(words) or _NAME.search(words) or re.fullmatch(_PERSON, words)
-    return Naming.ID if named else Naming.OTHER
+    if re.fullmatch(f"{_PERSON}|id|name|e ?mail( address)?|姓名|邮箱|手机号", words):
+        return Naming.PERSON
+    return Naming.ID if _ID.search(words) else Naming.OTHER
 
 
-def is_named_as_time(name: str) -> bool:
-    return bool(_TIME.search(_words(name))) and not is_birth_date(name)
+def is_named_as_time(name: str, *, loosely: bool = False) -> bool:
+    """`loosely` is for a column whose numbers look like dates."""
+    return bool((_ANY_TIME if loosely else _TIME).search(_words(name))) and not is_birth_date(name)
 
 
 def is_birth_date(name: str) -> bool:

@@ -5,6 +5,7 @@ The sign of such a key is that equal values share a target, and neighbouring val
 category, such as a town, can look the same, so the column's name sets how much proof is needed.
 """
 
+import re
 from typing import Any
 
 import numpy as np
@@ -12,15 +13,16 @@ import pandas as pd
 
 from cleartree.data.grouping import Grouping, are_blocks
 from cleartree.reporting.notes import DataNote
-from cleartree.tree.schema import Kind
+from cleartree.tree.schema import Column, Kind
 from cleartree.tree.tree import Flags, Floats, Ints
 from cleartree.workflow.dataset import BLANK_CODE, Dataset
 from cleartree.workflow.identifiers import Naming, naming_of
 from cleartree.workflow.neighbours import Targets
 from cleartree.workflow.roles import Roles
+from cleartree.workflow.timeline import are_written_dates
 
 _FEWEST_PEOPLE, _FEWEST_VALUES, _FEWEST_CODES = 10, 20, 50
-_NAMED_CODE, _QUANTITY, _OTHER_CODE = 0.1, 0.2, 0.5
+_LEAST_SETTLED, _QUANTITY = {Naming.PERSON: 0.05, Naming.ID: 0.3, Naming.OTHER: 0.5}, 0.2
 """The share of the target's variation that equal values must settle, beyond what neighbours do."""
 _STANDARD_ERRORS = 4.5
 _LEAST_REPEATED = 0.25
@@ -30,27 +32,30 @@ _LEAST_CORRELATION = 0.01
 def with_key(dataset: Dataset, roles: Roles, regression: bool) -> tuple[str | None, Roles]:
     """The table's key, if it has one; and the roles, less the features that only name a group.
 
-    A key that the user keeps is taken to have the same values in new rows.
+    A column that the user keeps is taken to have the same values in new rows.
     """
     sample = dataset.sample
     targets = Targets.of(sample.y, regression)
     originals = ~pd.Series(dataset.copies.keys(sample.hashes)).duplicated().to_numpy()
     offered = [(name, _as_cells(codes), True) for name, codes in sample.codes.items()]
-    offered += [
-        (column.name, cells, column.kind is Kind.NOMINAL)
-        for column, cells in zip(sample.X.columns, sample.X.values.T, strict=True)
-        if column.kind is not Kind.ORDERED
-    ]
+    categories = []
+    for column, cells in zip(sample.X.columns, sample.X.values.T, strict=True):
+        if column.name in roles.kept or naming_of(column.name) is Naming.CATEGORY:
+            categories.append(cells)
+        elif _may_be_key(column):
+            offered.append((column.name, cells, column.kind is Kind.NOMINAL))
     found = []
     for name, cells, is_text in offered:
         naming = naming_of(name)
-        if strength := _strength(cells, is_text, naming, targets, originals, dataset.summary.rows):
+        strength = _strength(cells, is_text, naming, targets, originals, dataset.summary.rows)
+        # A store's floor area groups the rows just as the store does, which new rows share.
+        if strength and not any(_follows_from(cells, category) for category in categories):
             is_code = is_text or naming is not Naming.OTHER
             found.append((strength, name, is_code, pd.Series(cells).dropna().duplicated().sum()))
     _, key, _, repeats = max(found, key=lambda one: one[0], default=(0, "", False, 0))
-    if not found or key in roles.kept:
+    if not found:
         return None, roles
-    codes = [name for _, name, is_code, _ in found if is_code and name not in roles.kept]
+    codes = [name for _, name, is_code, _ in found if is_code]
     if features := [name for name in roles.features if name not in codes]:
         useless = {name: DataNote("names groups") for name in codes if name in roles.features}
         roles = roles._replace(features=features, left_out=roles.left_out | useless)
@@ -78,6 +83,22 @@ def grouping_by(
     return Grouping(True, apart), max(float(correlation), _LEAST_CORRELATION)
 
 
+def _may_be_key(column: Column) -> bool:
+    """Text must be named as a key or look like codes: words and dates are categories."""
+    if column.kind is not Kind.NOMINAL:
+        return column.kind is not Kind.ORDERED
+    some = column.categories[:: len(column.categories) // 20 + 1]
+    coded = all(re.search(r"[\d@]", str(label)) for label in some) and not are_written_dates(some)
+    return coded or naming_of(column.name) is not Naming.OTHER
+
+
+def _follows_from(cells: Floats, other: Floats) -> bool:
+    """Whether the `other` column repeats, and nearly always with the same value in `cells`."""
+    pairs = pd.DataFrame({"own": cells, "other": other}).dropna()
+    values = pairs["other"].nunique()
+    return len(pairs) - values > len(cells) / 4 and len(pairs.drop_duplicates()) <= 1.1 * values
+
+
 def _as_cells(codes: Any) -> Floats:
     return np.where(codes == BLANK_CODE, np.nan, codes >> 11)
 
@@ -91,10 +112,11 @@ def _strength(
         return 0.0
     if naming is Naming.PERSON_ID:
         return 2 + len(values) / len(cells)
-    is_code, steps = is_text or naming is Naming.ID, np.diff(values)
+    is_code, steps = is_text or naming is not Naming.OTHER, np.diff(values)
     # Codes and evenly spaced numbers may be categories, of which each has many rows.
     fewest = _FEWEST_VALUES if naming is Naming.ID else _FEWEST_CODES
     may_be_category = is_code or np.median(steps) < 1.5 * steps.min()
+    may_be_category &= naming is not Naming.PERSON
     if len(values) < (max(fewest, total**0.5) if may_be_category else _FEWEST_VALUES):
         return 0.0
     usable = originals & ~np.isnan(cells) & ~np.isin(cells, values[are_blocks(counts)])
@@ -106,8 +128,8 @@ def _strength(
     if 2 * len(rows) < originals.sum() or not repeated or equal.all():
         return 0.0
     settled = _settled(targets, rows, equal, is_code)
-    least = _NAMED_CODE if naming is Naming.ID else _OTHER_CODE if is_code else _QUANTITY
-    return settled + (naming is Naming.ID) if settled >= least else 0.0
+    least = _LEAST_SETTLED[naming] if is_code else _QUANTITY
+    return settled + (naming is not Naming.OTHER) if settled >= least else 0.0
 
 
 def _settled(targets: Targets, rows: Ints, equal: Flags, is_code: bool) -> float:

@@ -85,7 +85,11 @@ def leakage_notes(model: Model, sample: LeakageSample, but: Container[str] = ())
         # Copies of a row agree with each other whatever the column says.
         rows = rows[originals[rows]] if distinct > _FEW_VALUES else rows
         orders_rows = not column.categories and 2 * distinct > len(rows)
-        doubt = min(_unexplained(targets, rows, orders_rows), _by_blanks(targets, np.isnan(cells)))
+        empty = np.isnan(cells)
+        if distinct > _FEW_VALUES:  # A stand-in such as 0 may say that there is nothing to fill in.
+            values, counts = np.unique(ranked, return_counts=True)
+            empty |= (cells == values[counts.argmax()]) & (counts.max() >= _LEAST_DISAGREEMENT)
+        doubt = min(_unexplained(targets, rows, orders_rows), _by_blanks(targets, empty))
         found.append((doubt, column.name))
     return [
         DataNote("gives away", {"column": name, "target": schema.target or "y"})

@@ -14,11 +14,11 @@ from cleartree.errors import InputError, Keyword
 from cleartree.io import Source
 from cleartree.io.many.listing import Listing
 from cleartree.reporting.notes import DataNote
-from cleartree.tree.schema import Column
-from cleartree.workflow.identifiers import Naming, identifier_reason, naming_of
+from cleartree.tree.schema import Column, Kind
+from cleartree.workflow.identifiers import Naming, identifier_reason, is_birth_date, naming_of
 from cleartree.workflow.orders import find_bands, in_order
 from cleartree.workflow.settings import FitSettings
-from cleartree.workflow.timeline import time_column
+from cleartree.workflow.timeline import are_written_dates, time_column
 
 MOST_NUMBERED_CLASSES = 10
 DROPPED = DataNote("dropped")
@@ -42,10 +42,16 @@ class Roles(NamedTuple):
     group: str | None = None
     time: Column | None = None
     weight: str | None = None
+    idle_time: Column | None = None
+    """With no `time`: dates as text that were left out, since each row has its own."""
 
     @property
     def needed(self) -> list[str]:
-        others = [*self.codes, self.time.name if self.time else None, self.weight]
+        others = [
+            *self.codes,
+            time.name if (time := self.time or self.idle_time) else None,
+            self.weight,
+        ]
         return list(dict.fromkeys([*self.features, self.target, *filter(None, others)]))
 
 
@@ -83,6 +89,9 @@ def assign_roles(
     if name := named.get("time"):
         cells = in_order(head[name], orders[name], exact=False) if name in orders else head[name]
         time = time_column(name, raw_column(cells, f"column {quoted(name)}"))
+    idle = [name for name, why in left_out.items() if why != DROPPED and not is_birth_date(name)]
+    dated = [name for name in idle if are_written_dates(head[name].dropna()[:20].tolist())]
+    idle_time = Column(dated[0], Kind.DATETIME) if dated and not time else None
     left_out |= {name: DataNote(f"is the {role}") for role, name in named.items()}
     return file, Roles(
         target,
@@ -94,6 +103,7 @@ def assign_roles(
         group,
         time,
         named.get("weight"),
+        idle_time,
     )
 
 
@@ -119,7 +129,8 @@ def _possible_keys(head: pd.DataFrame, left_out: dict[str, DataNote]) -> tuple[s
     return tuple(
         name
         for name, why in left_out.items()
-        if (naming := naming_of(name)) in (Naming.PERSON_ID, Naming.ID) or why != DROPPED
+        if (naming := naming_of(name)) in (Naming.PERSON_ID, Naming.PERSON, Naming.ID)
+        or why != DROPPED
         if (naming is Naming.PERSON_ID and not is_whole) or head[name].dropna().duplicated().any()
     )
 

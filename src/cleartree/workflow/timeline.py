@@ -1,6 +1,7 @@
 """A column that says when each row was, as numbers that rise with time."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +16,12 @@ from cleartree.errors import InputError, Keyword, RowError
 from cleartree.tree.schema import UNSEEN, Column, Kind
 from cleartree.tree.tree import Floats
 
-_MONTH = re.compile(r"\d{4}-\d\d")
+_YEAR = r"(?P<year>(19|20)\d\d)"
+_QUARTER = re.compile(
+    rf"(?i)(?=.*?{_YEAR})(\d{{4}}[-/ ]?|\d{{4}}年第?)?"
+    r"(Q|(?=\d季))(?P<quarter>[1-4])(季度?|[-/ ]\d{4})?"
+)
+_DAY = re.compile(rf"{_YEAR}[-/](?P<month>\d\d?)([-/](?P<day>\d\d?)(?P<rest>[ T].*)?)?")
 
 
 def time_column(name: str, raw: Raw) -> Column:
@@ -35,8 +41,7 @@ def times_of(column: Column, raw: Raw) -> Floats:
         codes = np.array([*codes_among(column.categories, raw.labels), UNSEEN])[raw.values]  # type: ignore[arg-type]
         return np.where(codes == UNSEEN, np.nan, codes)
     if raw.labels is not None:
-        days = [f"{one}-01" if _MONTH.fullmatch(str(one)) else one for one in raw.labels]
-        raw = replace(raw, labels=np.array(days, object))
+        raw = replace(raw, labels=np.array([*map(_in_iso, raw.labels)], object))
     try:
         return as_moments(raw, what, Kind.DATETIME)
     except RowError as error:
@@ -44,11 +49,36 @@ def times_of(column: Column, raw: Raw) -> Floats:
         raise RowError(*error.args, *advice) from None
 
 
+def times_if_any(column: Column, raw: Raw) -> Floats:
+    """`times_of` a column that only seems to hold times: all blank if it doesn't."""
+    try:
+        return times_of(column, raw)
+    except InputError:
+        return np.full(len(raw.values), np.nan)
+
+
+def are_written_dates(labels: Sequence[Any]) -> bool:
+    """Whether these are text such as 2024-03-04, 2024-03, 2024Q1 or 2024-W10."""
+    if not labels or not all(isinstance(label, str) and not label.isdigit() for label in labels):
+        return False
+    raw = Raw(np.arange(len(labels)), np.array(labels, object))
+    return not np.isnan(times_if_any(Column("", Kind.DATETIME), raw)).any()
+
+
+def _in_iso(label: Any) -> Any:
+    """A month or a quarter as its first day."""
+    if isinstance(label, str) and (found := _QUARTER.fullmatch(label)):
+        return f"{found['year']}-{3 * int(found['quarter']) - 2:02}-01"
+    if isinstance(label, str) and (found := _DAY.fullmatch(label)):
+        return f"{found['year']}-{found['month']:0>2}-{found['day'] or 1:0>2}{found['rest'] or ''}"
+    return label
+
+
 def time_called(column: Column, given: Any) -> float:
     """The time that the user gave as `test_from`."""
     label = str(given) if column.kind is Kind.DATETIME and isinstance(given, int) else given
     if isinstance(label, str) and column.kind is Kind.DATETIME:
-        label = label.replace("/", "-") + "-01" * (len(label) == len("2024"))
+        label = label + "-01" * (len(label) == len("2024"))
     try:
         [time] = times_of(column, Raw(np.zeros(1, np.intp), np.array([label], object)))
     except InputError:
