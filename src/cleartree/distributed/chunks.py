@@ -36,7 +36,7 @@ class Chunk(NamedTuple):
     """For each row, which of the `PARTS` of the held-out rows it is in, or -1."""
 
     def binned(self) -> Binned:
-        return Binned.of(Matrix.of(_plain(self.values)), *map(_plain, self[1:4]))
+        return Binned(Matrix.of(_plain(self.values)), *map(_plain, self[1:4]))
 
     def all_weights(self) -> Array:
         return self.weights if len(self.weights) else np.ones(len(self.y))

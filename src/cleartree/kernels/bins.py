@@ -34,7 +34,7 @@ LOOKUP = np.dtype(
 """A column's table from a position to its first bin, and the arguments of `_position`."""
 
 _MOST_HALVINGS = 100
-TILE = 1024
+TILE = 256
 """The rows that are binned together."""
 
 _narrow = cast(Callable[[Any], int], np.int32)  # Vector instructions take twice as many of these.
@@ -126,15 +126,13 @@ def assign_bins(
     edges: Array,
     lookups: Array,
     codes: Array,
-    by_column: Array,
     values: Array,
 ) -> None:
     """Fill `codes`, uint8 (rows, columns), with the bins of the matrix's rows from `start` on.
 
-    `by_column`, uint8 (columns, all rows or none), gets them too. `edges` and `lookups` are as in
-    `make_lookups`. `values`, float64 (2 x TILE,), is scratch.
+    `edges` and `lookups` are as in `make_lookups`. `values`, float64 (2 x TILE,), is scratch.
     """
-    positions, own_codes = values[TILE:].view(np.uint32), values[-TILE // 8 :].view(np.uint8)
+    positions = values[TILE:].view(np.uint32)
     for first in range(0, len(codes), TILE):
         tile = codes[first : first + TILE]
         for column in range(matrix.n_columns):
@@ -146,7 +144,7 @@ def assign_bins(
                 positions[place] = _position(values[place], centre, scale, floor, shift)
             first_bin, found = lookup.first_bin, tile[:, column]
             for place in range(len(tile) if lookup.aligned else 0):
-                found[place] = own_codes[place] = first_bin[positions[place]]
+                found[place] = first_bin[positions[place]]
             for place in range(0 if lookup.aligned else len(tile)):
                 value, entry = values[place], first_bin[positions[place]]
                 code = unsigned(entry % _SEVERAL_EDGES)
@@ -156,7 +154,4 @@ def assign_bins(
                 )
                 while entry >= _SEVERAL_EDGES and value > own[code]:
                     code += unsigned(1)
-                found[place] = own_codes[place] = code
-            copy = by_column[column, start + first : start + first + len(tile)]
-            for place in range(len(copy)):
-                copy[place] = own_codes[place]
+                found[place] = code

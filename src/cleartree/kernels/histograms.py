@@ -39,19 +39,6 @@ class Binned(NamedTuple):
     """float64 (rows,): the number, or the position of the class."""
     weights: Array
     """float64 (rows,), or empty if they are all one."""
-    scanned: Array
-    """uint8 (rows x columns,): the bins again, for passes that read few columns, which are quicker
-    in column order. A bin is at `row * row_step + column * column_step`."""
-    row_step: int
-    column_step: int
-
-    @classmethod
-    def of(
-        cls, matrix: Matrix, codes: Array, y: Array, weights: Array, by_column: Array | None = None
-    ) -> "Binned":
-        if by_column is None:
-            return cls(matrix, codes, y, weights, codes.reshape(-1), codes.shape[1], 1)
-        return cls(matrix, codes, y, weights, by_column.reshape(-1), 1, len(codes))
 
 
 @inlined
@@ -168,17 +155,13 @@ def collect_cells(data: Binned, rows: Array, blocks: Array, marks: Array, found:
             n_wanted += most >= WANTED
         for start in range(0, len(own) if n_wanted else 0, 64):
             tile = own[start : start + 64]
-            # A dense run of rows needs no help, and a row's columns share their cache lines.
-            later = own[start + 64 : start + 128]
-            if len(later) and (later[-1] - later[0]) * data.row_step > 512:
-                for column in columns[: n_wanted if data.row_step == 1 else 1]:
-                    for row in later:
-                        prefetch(data.scanned, row * data.row_step + column * data.column_step)
+            for place in range(len(tile)):
+                _prefetch_codes(data, own, start + place + 64, columns[0], columns[n_wanted - 1])
             for column in columns[:n_wanted]:
                 flags, hits = own_marks[column], unsigned(0)
-                codes = data.scanned[column * data.column_step :]
+                codes = data.codes[:, column]
                 for place in range(len(tile)):  # one bit a row, so that the loop has no branch
-                    mark = flags[codes[unsigned(tile[place]) * unsigned(data.row_step)]]
+                    mark = flags[codes[unsigned(tile[place])]]
                     hits |= unsigned(mark) >> unsigned(1) << unsigned(place)
                 while hits:
                     found[count] = signed(tile[lowest_bit(hits)]) << 32 | column
@@ -209,7 +192,7 @@ def route_rows(
             spare[block[START] :],
         )
         column = signed(node.feature)
-        edges, codes = all_edges[column], data.scanned[column * data.column_step :]
+        edges, codes = all_edges[column], data.codes[:, column]
         for code in range(BLANK_BIN):
             sides[code] = route(node, table, edges[code])
             above_last = code == 0 or edges[code - 1] < node.threshold
@@ -219,8 +202,8 @@ def route_rows(
         n_right = unsigned(0)
         for place in range(len(own)):
             row, later = own[place], own[unsigned(min(place + 2 * _AHEAD, len(own) - 1))]
-            prefetch(codes, later * data.row_step)
-            right = unsigned(sides[codes[unsigned(row) * unsigned(data.row_step)]])
+            prefetch(data.codes, later * data.matrix.n_columns + column)
+            right = unsigned(sides[codes[unsigned(row)]])
             if right == _MIXED:
                 right = unsigned(route(node, table, value_at(data.matrix, row, column)))
             own[unsigned(place) - n_right] = others[n_right] = row

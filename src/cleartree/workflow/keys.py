@@ -95,7 +95,7 @@ def _may_be_key(column: Column) -> bool:
 def _follows_from(cells: Floats, other: Floats) -> bool:
     """Whether the `other` column repeats, and nearly always with the same value in `cells`."""
     pairs = pd.DataFrame({"own": cells, "other": other}).dropna()
-    values = pairs["other"].nunique()
+    values = int(pairs["other"].nunique())
     return len(pairs) - values > len(cells) / 4 and len(pairs.drop_duplicates()) <= 1.1 * values
 
 

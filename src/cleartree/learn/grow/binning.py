@@ -46,14 +46,13 @@ def bin_table(training: TrainingData) -> Bins:
     if matrix.n_rows >= TUNING.aligned_rows:
         for column in np.flatnonzero(~single[:, :BLANK_BIN].any(axis=1) & (edges[:, 0] < np.inf)):
             align_edges(edges[column], lookups[column], np.empty(BINS, matrix.flat.dtype))
-    by_column = np.empty((matrix.n_columns, matrix.n_rows), np.uint8)
-    codes = _assigned(matrix, edges, lookups, by_column, training.workers)
-    return Bins(Binned.of(matrix, codes, training.y, training.weights, by_column), edges, single)
+    codes = _assigned(matrix, edges, lookups, training.workers)
+    return Bins(Binned(matrix, codes, training.y, training.weights), edges, single)
 
 
 def find_bins(matrix: Matrix, edges: Array, workers: Workers) -> Array:
     """The bin of every value, as uint8 (rows, columns)."""
-    return _assigned(matrix, edges, _lookups(edges), np.empty((len(edges), 0), np.uint8), workers)
+    return _assigned(matrix, edges, _lookups(edges), workers)
 
 
 def _lookups(edges: Array) -> Array:
@@ -62,22 +61,12 @@ def _lookups(edges: Array) -> Array:
     return lookups
 
 
-def _assigned(
-    matrix: Matrix, edges: Array, lookups: Array, by_column: Array, workers: Workers
-) -> Array:
+def _assigned(matrix: Matrix, edges: Array, lookups: Array, workers: Workers) -> Array:
     codes = np.empty((matrix.n_rows, matrix.n_columns), np.uint8)
     size = max(_CELLS_PER_JOB // matrix.n_columns, TILE)
 
     def assign(start: int) -> None:
-        assign_bins(
-            matrix,
-            start,
-            edges,
-            lookups,
-            codes[start : start + size],
-            by_column,
-            np.empty(2 * TILE),
-        )
+        assign_bins(matrix, start, edges, lookups, codes[start : start + size], np.empty(2 * TILE))
 
     workers.map(assign, range(0, matrix.n_rows, size))
     return codes

@@ -7,7 +7,7 @@ import numpy as np
 
 from cleartree.kernels.compile import Array
 from cleartree.kernels.records import NODE_STATE
-from cleartree.learn.grow.binning import Bins, bin_table
+from cleartree.learn.grow.binning import bin_table
 from cleartree.learn.grow.growing_tree import GrowingTree
 from cleartree.learn.grow.level_grower import LevelGrower, new_frontier
 from cleartree.learn.grow.local_rows import LocalRows, fewest_large_rows
@@ -33,8 +33,9 @@ class Grower:
         additive = not training.multiway and params["max_features"] >= matrix.n_columns
         large = matrix.n_rows >= fewest_large_rows(training)
         large &= matrix.n_rows * max(matrix.n_columns, 20) >= TUNING.binned_cells
-        self.bins: Bins | None = bin_table(training) if additive and large else None
-        self._sorter = Sorter(training, often=several and self.bins is None)
+        self.uses_bins = additive and large
+        self._bins = bin_table(training) if several and self.uses_bins else None
+        self._sorter = Sorter(training, often=several and not self.uses_bins)
 
     def grow(self, rows: Array, least_alpha: float = 0.0) -> Tree:
         """The unpruned tree of these rows, in the user's units.
@@ -71,12 +72,14 @@ class Grower:
                 np.concatenate(states, dtype=NODE_STATE), [*map(len, rows)], [*unplanned]
             )
             subtrees = SortedSubtrees(tree, self._sorter)
-            if self.bins is None:
-                subtrees.grow(roots.opened, roots.states, rows, root.spread)
+            if self.uses_bins:  # Bins for one tree are freed before it is put together.
+                local = LocalRows(
+                    training, self._bins or bin_table(training), np.concatenate(rows), subtrees
+                )
+                LevelGrower(tree, local).grow(roots)
+                del local
             else:
-                LevelGrower(
-                    tree, LocalRows(training, self.bins, np.concatenate(rows), subtrees)
-                ).grow(roots)
+                subtrees.grow(roots.opened, roots.states, rows, root.spread)
         return tree.finished()
 
 

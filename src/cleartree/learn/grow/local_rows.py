@@ -83,7 +83,7 @@ class LocalRows:
         starts[1::2] = starts[::2] + sizes[::2]
 
     def grow_small(self, frontier: Frontier) -> None:
-        del self._spare
+        del self._spare, self._bins
         ranges = frontier.opened[["start", "size"]].tolist()
         rows = [self._rows[start : start + size] for start, size in ranges]
         self._subtrees.grow(frontier.opened, frontier.states, rows)

@@ -121,7 +121,7 @@ def size_by_folds(grower: Grower, folds: list[Fold], share: float) -> tuple[Tree
         return path.try_on(pruned_unless_zero(grower.grow(train, least), least), held_out, n_parts)
 
     # A large table's own growth keeps every thread busy.
-    tried = map(try_fold, folds) if grower.bins else training.workers.map(try_fold, folds)
+    tried = map(try_fold, folds) if grower.uses_bins else training.workers.map(try_fold, folds)
     trials = [trial for parts in tried for trial in parts]
     rounds = sum(trial.weight for trial in trials) * training.weight_unit / path.tree.weight[0]
     return path.choose(trials, max(rounds, 1.0))
