@@ -16,7 +16,7 @@ from cleartree.kernels.histograms import Binned
 from cleartree.kernels.matrix import Matrix
 from cleartree.learn.grow.binning import find_bins
 from cleartree.learn.preparing import in_unit
-from cleartree.learn.prune.folds import LONE_SHARE, is_held_out
+from cleartree.learn.prune.folds import LONE_SHARE, fold_numbers
 from cleartree.learn.prune.sizing import PARTS
 from cleartree.learn.training_data import TrainingData
 from cleartree.learn.workers import ALONE
@@ -65,7 +65,7 @@ class Encoder:
             positions, columns = first_row + np.arange(len(values)), self.training.schema.columns
             if rows.draws is None:
                 keys = self.copies.keys(row_hashes(values, columns), first_row)
-                held = is_held_out(keys, self.training.seed)
+                held = fold_numbers(keys, self.training.seed) == 0
             else:
                 weighed = slice(None) if rows.sample_weight is None else rows.sample_weight > 0
                 held = rows.draws[weighed] < LONE_SHARE

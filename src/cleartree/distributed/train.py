@@ -98,7 +98,7 @@ def train_on_partitions(
         limited, alpha, curve = replace(training, params=params), fixed_alpha(parameters), None
         on_rows_done = progress_by_rows(progress or float, int(counts[0] + counts[1] * by_fold))
         if by_fold or validation:
-            stump = replace(limited.with_params(max_depth=0), max_leaves=None)
+            stump = limited.root_only()
             root = ClusterRows(GrowingTree(stump, float), chunks, edges, single, False).grow(n_rows)
             alpha = least_alpha(root.impurity[0])
 

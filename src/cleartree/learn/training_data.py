@@ -65,6 +65,10 @@ class TrainingData:
             params[name] = value
         return replace(self, params=params)
 
+    def root_only(self) -> Self:
+        """To grow no more than the root, which sums all the rows up."""
+        return replace(self.with_params(max_depth=0), max_leaves=None)
+
     def stopping_at(self, alpha: float, weight: float) -> Self:
         """Not to split what pruning at `alpha` would make a leaf, in rows of this total weight."""
         if self.max_leaves is not None:

@@ -1,7 +1,6 @@
 """Growing trees from a table in memory: by a plan, then by histograms, then by sorting."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
@@ -55,7 +54,7 @@ class Grower:
 
     def impurity(self) -> float:
         """That of all the rows, in the user's units."""
-        training = replace(self.training.with_params(max_depth=0), max_leaves=None)
+        training = self.training.root_only()
         root = self._grow(training, OpenNode(training.all_rows(), training.root_state()), float)
         return float(training.in_users_units(root).impurity[0])
 

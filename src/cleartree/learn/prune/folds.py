@@ -86,14 +86,13 @@ def hashed_folds(training: TrainingData, groups: Any, n_folds: int) -> list[Fold
         keys = copy_keys(training.matrix.values, training.schema.columns, True)
     elif (keys := _group_codes(training, groups)).max() < TUNING.held_out_rows / 10:
         return None
-    draws, rows = hashed_draws(keys, training.seed, FOLD_SALT), training.all_rows()
-    folds = (draws * _FOLDS).astype(np.int8)
+    folds, rows = fold_numbers(keys, training.seed), training.all_rows()
     return [(rows[folds != fold], rows[folds == fold]) for fold in range(n_folds)]
 
 
-def is_held_out(keys: Array, seed: int) -> Array:
-    """By the first of `hashed_folds`."""
-    return hashed_draws(keys, seed, FOLD_SALT) < LONE_SHARE
+def fold_numbers(keys: Array, seed: int) -> Array:
+    """Which of the five `hashed_folds` holds out each key, in memory and on a cluster alike."""
+    return (hashed_draws(keys, seed, FOLD_SALT) * _FOLDS).astype(np.int8)
 
 
 def _group_codes(training: TrainingData, groups: Any) -> Array:
